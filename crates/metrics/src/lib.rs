@@ -1,0 +1,1 @@
+//! Translation metrics that equal the reference tools.

@@ -1,0 +1,1 @@
+//! Statistical models on any data. This crate knows nothing of translation.

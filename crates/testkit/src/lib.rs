@@ -1,0 +1,54 @@
+//! Finds and reads the reference data that conformance tests compare against.
+//!
+//! The data belongs to other people and is not in this repository. It is looked for in
+//! `POSTEDIT_DATA`, or else in `../shared/data` beside the repository.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+/// The path of a reference file or folder, or `None` after saying that the test is skipped.
+///
+/// # Panics
+/// If the data is missing and `POSTEDIT_REQUIRE_DATA` is set, as it is in CI.
+pub fn reference_data(relative: &str) -> Option<PathBuf> {
+    let root = std::env::var_os("POSTEDIT_DATA").map_or_else(
+        || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data"),
+        PathBuf::from,
+    );
+    let path = root.join(relative);
+    if path.exists() {
+        return Some(path);
+    }
+    assert!(
+        std::env::var_os("POSTEDIT_REQUIRE_DATA").is_none(),
+        "the reference data {} is required but missing",
+        path.display()
+    );
+    // `eprintln!` would be captured, and a passing test's captured output is never shown.
+    let notice = format!(
+        "SKIPPED conformance test {}: no reference data {relative}\n",
+        std::thread::current().name().unwrap_or("(unnamed)")
+    );
+    std::io::stderr()
+        .write_all(notice.as_bytes())
+        .expect("stderr is writable");
+    None
+}
+
+/// The text of a UTF-8 file, unpacked if its name ends in `.gz`.
+///
+/// # Panics
+/// If the file cannot be read.
+pub fn read_text(path: &Path) -> String {
+    let mut text = String::new();
+    File::open(path)
+        .and_then(|mut file| match path.extension() {
+            Some(extension) if extension == "gz" => {
+                flate2::read::MultiGzDecoder::new(file).read_to_string(&mut text)
+            }
+            _ => file.read_to_string(&mut text),
+        })
+        .unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    text
+}
