@@ -1,0 +1,167 @@
+//! The shifts that tercom considers, in the order in which it tries them.
+//!
+//! A block may move if it also occurs in the reference, there is an error both in the block and in
+//! that occurrence, and the occurrence is aligned with a place near the block but outside it.
+//!
+//! Places in the hypothesis are held as *gaps*: gap 0 is the front, and gap `n + 1` follows word `n`.
+
+use super::distance::AlignedPair;
+use super::{Move, Operation};
+
+/// The most words that move in one shift.
+pub(super) const MAX_BLOCK_WORDS: usize = 10;
+
+/// How far from a block's first word its occurrence may be aligned.
+const MAX_SHIFT_DISTANCE: usize = 50;
+
+/// The candidate shifts for one alignment.
+#[derive(Debug, Default)]
+pub(super) struct Candidates {
+    /// For each reference word, the gap after the last hypothesis word aligned up to there.
+    gaps: Vec<usize>,
+    /// For each word, how many matched words come before the next error; see [`Self::read`].
+    hypothesis_matches_ahead: Vec<usize>,
+    reference_matches_ahead: Vec<usize>,
+    /// Index `n` holds the blocks of `n + 1` words, in order of position and then of occurrence.
+    blocks: [Vec<SharedBlock>; MAX_BLOCK_WORDS],
+}
+
+/// Where the same run of words starts on each side.
+#[derive(Debug, Clone, Copy)]
+struct SharedBlock {
+    first: usize,
+    occurrence: usize,
+}
+
+impl Candidates {
+    /// Finds the blocks that may move, given how the pair is aligned now.
+    pub fn gather(&mut self, pair: &AlignedPair) {
+        self.read(pair);
+        self.blocks.iter_mut().for_each(Vec::clear);
+        // Gaps never decrease, so the occurrences within reach are a window that slides along.
+        let mut in_reach = 0..0;
+        for (first, &word) in pair.hypothesis().iter().enumerate() {
+            if self.hypothesis_matches_ahead[first] >= MAX_BLOCK_WORDS {
+                continue;
+            }
+            let gap_at = |position: usize| self.gaps.get(position).copied();
+            while gap_at(in_reach.start).is_some_and(|gap| gap + MAX_SHIFT_DISTANCE <= first) {
+                in_reach.start += 1;
+            }
+            while gap_at(in_reach.end).is_some_and(|gap| gap <= first + 1 + MAX_SHIFT_DISTANCE) {
+                in_reach.end += 1;
+            }
+            pair.for_each_occurrence(word, in_reach.clone(), |occurrence| {
+                self.add_each_length(SharedBlock { first, occurrence }, pair);
+            });
+        }
+    }
+
+    /// The moves of blocks of `words` words. A move that is listed again could not win, since ties
+    /// go to the first, so repeats are mostly left out.
+    pub fn moves(&self, words: usize) -> impl Iterator<Item = Move> {
+        let blocks = self.blocks[words - 1].chunk_by(|one, other| one.first == other.first);
+        blocks.flat_map(move |occurrences| {
+            let first = occurrences[0].first;
+            let mut seen = GapsSeen::around(first);
+            occurrences
+                .iter()
+                .flat_map(move |&block| self.destinations(block, words))
+                .filter(move |&gap| seen.insert(gap))
+                .map(move |gap| Move {
+                    first,
+                    last: first + words - 1,
+                    destination: gap.checked_sub(1),
+                })
+        })
+    }
+
+    /// The gaps aligned with the word before the occurrence and with each word in it.
+    fn destinations(&self, block: SharedBlock, words: usize) -> impl Iterator<Item = usize> {
+        let before = block
+            .occurrence
+            .checked_sub(1)
+            .map_or(0, |word| self.gaps[word]);
+        let within = self.gaps[block.occurrence..][..words].iter().copied();
+        // The gaps on either side of the first word would leave the block where it is.
+        std::iter::once(before)
+            .chain(within)
+            .filter(move |&gap| gap != block.first && gap != block.first + 1)
+    }
+
+    fn add_each_length(&mut self, block: SharedBlock, pair: &AlignedPair) {
+        let SharedBlock { first, occurrence } = block;
+        let without_errors =
+            self.hypothesis_matches_ahead[first].max(self.reference_matches_ahead[occurrence]);
+        // A block may not grow to take in the word that its occurrence is aligned with.
+        let longest = match self.gaps[occurrence].checked_sub(first + 1) {
+            Some(words_before_it) => words_before_it.min(MAX_BLOCK_WORDS),
+            None => MAX_BLOCK_WORDS,
+        };
+        if without_errors >= longest {
+            return;
+        }
+        let shared = (pair.hypothesis()[first..].iter())
+            .zip(&pair.reference()[occurrence..])
+            .take(longest)
+            .take_while(|(one, other)| one == other)
+            .count();
+        for index in without_errors..shared {
+            self.blocks[index].push(block);
+        }
+    }
+
+    /// Notes where each reference word is aligned, and how far each word is from the next error on
+    /// its side. With no error ahead, it is as far as the longest block.
+    fn read(&mut self, pair: &AlignedPair) {
+        let (mut column, mut row) = (pair.hypothesis().len(), pair.reference().len());
+        self.gaps.resize(row, 0);
+        self.hypothesis_matches_ahead.resize(column, 0);
+        self.reference_matches_ahead.resize(row, 0);
+        let (mut hypothesis_run, mut reference_run) = (MAX_BLOCK_WORDS, MAX_BLOCK_WORDS);
+        for &operation in pair.operations().iter().rev() {
+            let extend = |run: usize| {
+                if operation == Operation::Match {
+                    run + 1
+                } else {
+                    0
+                }
+            };
+            if operation.has_reference_word() {
+                row -= 1;
+                reference_run = extend(reference_run);
+                self.reference_matches_ahead[row] = reference_run;
+                self.gaps[row] = column;
+            }
+            if operation.has_hypothesis_word() {
+                column -= 1;
+                hypothesis_run = extend(hypothesis_run);
+                self.hypothesis_matches_ahead[column] = hypothesis_run;
+            }
+        }
+    }
+}
+
+/// The gaps within 64 of a block that it has been sent to. Those further off always count as new.
+struct GapsSeen {
+    lowest: usize,
+    bits: u128,
+}
+
+impl GapsSeen {
+    fn around(position: usize) -> Self {
+        Self {
+            lowest: position.saturating_sub(64),
+            bits: 0,
+        }
+    }
+
+    /// Whether `gap` is new.
+    fn insert(&mut self, gap: usize) -> bool {
+        let offset = gap.checked_sub(self.lowest);
+        let bit = offset.map_or(0, |offset| 1u128.unbounded_shl(offset as u32));
+        let is_new = self.bits & bit == 0;
+        self.bits |= bit;
+        is_new
+    }
+}

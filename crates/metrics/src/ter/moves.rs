@@ -1,0 +1,93 @@
+//! One shift of a block of words, and the rearrangement that it stands for.
+
+use std::fmt;
+
+/// One shift. Positions count from 0 in the hypothesis as the earlier moves have left it.
+///
+/// It is displayed as tercom's `first,last,destination`, with -1 for the front.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Move {
+    /// The position of the block's first word.
+    pub first: usize,
+    /// The position of the block's last word.
+    pub last: usize,
+    /// The word that the block is put after, or `None` for the front. A destination inside the
+    /// block means that it moves right by `destination - first` words.
+    pub destination: Option<usize>,
+}
+
+impl Move {
+    /// The number of words in the block.
+    pub fn words(self) -> usize {
+        self.last + 1 - self.first
+    }
+
+    /// Carries out the move on a hypothesis, or on anything that has an item for each of its words.
+    ///
+    /// # Panics
+    /// If `words` is too short to hold the block and its destination.
+    pub fn apply<T>(self, words: &mut [T]) {
+        self.swap(words.len()).apply(words);
+    }
+
+    /// What the move does to a hypothesis of `length` words.
+    pub(super) fn swap(self, length: usize) -> Swap {
+        let after_block = self.last + 1;
+        let gap = self.destination.map_or(0, |word| word + 1);
+        let (start, middle, end) = if gap <= self.first {
+            (gap, self.first, after_block)
+        } else if gap > after_block {
+            (self.first, after_block, gap)
+        } else {
+            let passed = gap - 1 - self.first;
+            (self.first, after_block, length.min(after_block + passed))
+        };
+        Swap { start, middle, end }
+    }
+}
+
+impl fmt::Display for Move {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{},{},", self.first, self.last)?;
+        match self.destination {
+            Some(word) => write!(formatter, "{word}"),
+            None => formatter.write_str("-1"),
+        }
+    }
+}
+
+/// The runs `start..middle` and `middle..end` changing places: a block and the words it passes.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Swap {
+    pub start: usize,
+    pub middle: usize,
+    pub end: usize,
+}
+
+impl Swap {
+    pub fn apply<T>(self, words: &mut [T]) {
+        words[self.start..self.end].rotate_left(self.middle - self.start);
+    }
+
+    /// The swap that undoes this one.
+    pub fn inverse(self) -> Self {
+        Self {
+            middle: self.start + self.end - self.middle,
+            ..self
+        }
+    }
+
+    /// The length of the shorter run.
+    pub fn shorter_run(self) -> usize {
+        (self.middle - self.start).min(self.end - self.middle)
+    }
+
+    /// What would follow `words[..start]` after the swap: the two runs, then the unchanged rest.
+    pub fn runs<T>(self, words: &[T]) -> [&[T]; 3] {
+        [
+            &words[self.middle..self.end],
+            &words[self.start..self.middle],
+            &words[self.end..],
+        ]
+    }
+}

@@ -1,0 +1,116 @@
+//! tercom's greedy search: make the shift that helps most, and repeat until none helps.
+
+use super::candidates::{Candidates, MAX_BLOCK_WORDS};
+use super::distance::AlignedPair;
+use super::moves::Swap;
+use super::{Alignment, Move};
+use crate::vocabulary::Symbol;
+
+/// The work after which a segment is given up, in the units of [`AlignedPair::work`].
+const MAX_WORK: u64 = 4_000_000_000;
+
+/// The search for one segment's shifts, with buffers that outlive it.
+#[derive(Debug, Default)]
+pub(super) struct Search {
+    pair: AlignedPair,
+    candidates: Candidates,
+    /// No order of the hypothesis words has a lower distance than this.
+    floor: usize,
+    unmatched: Vec<usize>,
+}
+
+/// A shift, and the distance that remains after it.
+#[derive(Clone, Copy)]
+struct Choice {
+    shift: Move,
+    swap: Swap,
+    distance: usize,
+}
+
+impl Search {
+    /// The alignment, or `None` if finding it takes too much work.
+    pub fn run(&mut self, hypothesis: &[Symbol], reference: &[Symbol]) -> Option<Alignment> {
+        self.pair.reset(hypothesis, reference);
+        self.floor = distance_in_any_order(hypothesis, reference, &mut self.unmatched);
+        let mut moves = Vec::new();
+        while self.pair.distance() > self.floor
+            && let Some(shift) = self.make_best_shift()
+        {
+            moves.push(shift);
+        }
+        (self.pair.work() <= MAX_WORK)
+            .then(|| Alignment::new(moves, self.pair.operations().iter().copied()))
+    }
+
+    fn make_best_shift(&mut self) -> Option<Move> {
+        self.candidates.gather(&self.pair);
+        if !self.pair.beam_matters() {
+            // The beam can only make a shift look worse. So the winner by plain distance is also
+            // tercom's, provided that the beam does not make this very shift look worse.
+            let choice = self.choose(AlignedPair::plain_distance_after)?;
+            self.pair.apply(choice.swap);
+            if self.pair.distance() == choice.distance {
+                return Some(choice.shift);
+            }
+            self.pair.apply(choice.swap.inverse());
+        }
+        let choice = self.choose(AlignedPair::distance_after)?;
+        self.pair.apply(choice.swap);
+        Some(choice.shift)
+    }
+
+    /// The first of the candidates that lower the distance most, trying longer blocks first.
+    ///
+    /// A shift that saves one edit is taken, although it costs one itself.
+    fn choose(
+        &mut self,
+        distance_below: impl Fn(&mut AlignedPair, Swap, usize) -> Option<usize>,
+    ) -> Option<Choice> {
+        let unshifted = self.pair.distance();
+        let mut bound = unshifted;
+        let mut best = None;
+        for words in (1..=MAX_BLOCK_WORDS).rev() {
+            // tercom stops once the gain in hand, less the shift's cost, is twice the block length.
+            let good_enough = unshifted.saturating_sub(2 * words + 1);
+            let unbeatable = self.floor.max(self.pair.floor_after_shifting(words));
+            for shift in self.candidates.moves(words) {
+                if bound <= good_enough.max(unbeatable) {
+                    return best;
+                }
+                if self.pair.work() > MAX_WORK {
+                    return None;
+                }
+                let swap = shift.swap(self.pair.hypothesis().len());
+                if let Some(distance) = distance_below(&mut self.pair, swap, bound) {
+                    bound = distance;
+                    best = Some(Choice {
+                        shift,
+                        swap,
+                        distance,
+                    });
+                }
+            }
+        }
+        best
+    }
+}
+
+/// The edits that would be left if words could be reordered for free.
+fn distance_in_any_order(
+    hypothesis: &[Symbol],
+    reference: &[Symbol],
+    unmatched: &mut Vec<usize>,
+) -> usize {
+    unmatched.clear();
+    unmatched.resize(reference.len() + 1, 0);
+    for &word in reference {
+        unmatched[word as usize] += 1;
+    }
+    let mut matches = 0;
+    for &word in hypothesis {
+        let found = usize::from(unmatched[word as usize] > 0);
+        unmatched[word as usize] -= found;
+        matches += found;
+    }
+    hypothesis.len().max(reference.len()) - matches
+}
