@@ -99,6 +99,7 @@ impl Table {
     }
 
     /// Visits, in order, the positions within `range` at which the pattern has `symbol`.
+    #[inline]
     pub fn for_each_position(
         &self,
         symbol: Symbol,
@@ -270,6 +271,59 @@ impl Block {
         Carry {
             grew: grew >> (BLOCK_ROWS - 1),
             shrank: shrank >> (BLOCK_ROWS - 1),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{related_pair, seeded};
+
+    /// The last column of the textbook table.
+    fn plain_column(text: &[Symbol], pattern: &[Symbol]) -> Vec<usize> {
+        text.iter()
+            .fold((0..=pattern.len()).collect(), |left, symbol| {
+                let mut column = vec![left[0] + 1];
+                for (row, other) in pattern.iter().enumerate() {
+                    let diagonal = left[row] + usize::from(symbol != other);
+                    column.push(diagonal.min(left[row + 1] + 1).min(column[row] + 1));
+                }
+                column
+            })
+    }
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn every_cost_equals_the_plain_one((text, pattern) in related_pair(200)) {
+            let mut table = Table::default();
+            table.reset(pattern.iter().copied());
+            table.extend(text.iter().copied());
+            let column = table.column(text.len());
+            let costs: Vec<_> = (0..=pattern.len()).map(|row| column.cost(row)).collect();
+            prop_assert_eq!(column.minimum_below(1000), costs.iter().copied().min());
+            prop_assert_eq!(costs, plain_column(&text, &pattern));
+        }
+
+        #[test]
+        fn a_text_may_be_cut_anywhere((text, pattern) in related_pair(200), cut: usize) {
+            let distance = plain_column(&text, &pattern)[pattern.len()];
+            let (prefix, suffix) = text.split_at(cut % (text.len() + 1));
+            let (mut forwards, mut backwards) = (Table::default(), Table::default());
+            forwards.reset(pattern.iter().copied());
+            forwards.extend(prefix.iter().copied());
+            backwards.reset(pattern.iter().rev().copied());
+            backwards.extend(suffix.iter().rev().copied());
+
+            let resumed = forwards.column_after(prefix.len(), &[suffix], &mut vec![]).distance();
+            prop_assert_eq!(resumed, distance);
+            let (left, right) = (forwards.column(prefix.len()), backwards.column(suffix.len()));
+            prop_assert_eq!(left.joined_distance_below(right, distance + 1), Some(distance));
+            prop_assert_eq!(left.joined_distance_below(right, distance), None);
         }
     }
 }

@@ -5,4 +5,6 @@
 
 mod levenshtein;
 pub mod ter;
+#[cfg(test)]
+mod testing;
 mod vocabulary;

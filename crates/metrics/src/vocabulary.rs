@@ -51,40 +51,38 @@ enum Key<'a> {
     Long(&'a str),
 }
 
-#[inline]
+#[inline(always)]
 fn key<'a>(word: &'a str, buffer: &'a mut String) -> Key<'a> {
-    if let Some(packed) = PackedWord::new(word).and_then(PackedWord::lower_case_if_ascii) {
-        return Key::Short(packed);
+    match PackedWord::new(word) {
+        Some(packed) if packed.is_ascii() || has_only_ascii_capitals(word) => {
+            Key::Short(packed.to_ascii_lowercase())
+        }
+        _ => key_of_any_word(word, buffer),
     }
-    let lowered = lower_case(word, buffer);
-    PackedWord::new(lowered).map_or(Key::Long(lowered), Key::Short)
 }
 
-/// The same as `str::to_lowercase`, but seldom allocating.
-fn lower_case<'a>(word: &'a str, buffer: &'a mut String) -> &'a str {
-    if word.chars().all(is_surely_unchanged) {
-        return word;
-    }
-    if word.chars().all(|c| c.is_ascii() || is_surely_unchanged(c)) {
+fn key_of_any_word<'a>(word: &str, buffer: &'a mut String) -> Key<'a> {
+    if has_only_ascii_capitals(word) {
         word.clone_into(buffer);
         buffer.make_ascii_lowercase();
     } else {
         *buffer = word.to_lowercase();
     }
-    buffer
+    PackedWord::new(buffer).map_or(Key::Long(buffer), Key::Short)
 }
 
-/// Whether lower-casing leaves `character` alone, as far as can be told without a slow search.
-fn is_surely_unchanged(character: char) -> bool {
-    match character {
-        '\0'..='\u{BF}' => !character.is_ascii_uppercase(),
-        // Hebrew to Myanmar; punctuation; CJK; Hangul; full-width punctuation and digits.
+/// Whether Unicode's slow tables are sure not to be needed to lower-case `word`.
+fn has_only_ascii_capitals(word: &str) -> bool {
+    word.chars().all(|character| match character {
+        // ASCII; Latin-1 but for its capitals; small Cyrillic letters.
+        '\0'..='\u{BF}' | '\u{DF}'..='\u{FF}' | '\u{430}'..='\u{45F}' => true,
+        // Hebrew to Myanmar; punctuation; CJK; Hangul to full-width digits.
         '\u{590}'..='\u{109F}'
         | '\u{2000}'..='\u{20FF}'
         | '\u{2E00}'..='\u{A63F}'
         | '\u{AC00}'..='\u{FF20}' => true,
         _ => character.is_lowercase(),
-    }
+    })
 }
 
 /// Up to 15 bytes of text, with their number in the sixteenth.
@@ -92,8 +90,10 @@ fn is_surely_unchanged(character: char) -> bool {
 struct PackedWord(u128);
 
 impl PackedWord {
+    const TOP_BITS: u128 = in_every_byte(0x80);
+
     /// Reads the two ends of the word, which may overlap: a copy of varying length is much slower.
-    #[inline]
+    #[inline(always)]
     fn new(word: &str) -> Option<Self> {
         let bytes = word.as_bytes();
         let length = bytes.len();
@@ -117,20 +117,102 @@ impl PackedWord {
         Some(Self(u128::from(high) << 64 | u128::from(low)))
     }
 
+    fn is_ascii(self) -> bool {
+        self.0 & Self::TOP_BITS == 0
+    }
+
     /// Lower-cases all bytes at once. The length is too small to be taken for a letter.
-    #[inline]
-    fn lower_case_if_ascii(self) -> Option<Self> {
-        const fn in_every_byte(byte: u8) -> u128 {
-            u128::from_le_bytes([byte; 16])
-        }
-        const TOP_BITS: u128 = in_every_byte(0x80);
-        if self.0 & TOP_BITS != 0 {
-            return None;
-        }
-        let from_a = self.0 + in_every_byte(0x80 - b'A');
-        let after_z = self.0 + in_every_byte(0x7F - b'Z');
-        let capitals = from_a & !after_z & TOP_BITS;
+    fn to_ascii_lowercase(self) -> Self {
+        let low_bits = self.0 & !Self::TOP_BITS;
+        let from_a = low_bits + in_every_byte(0x80 - b'A');
+        let after_z = low_bits + in_every_byte(0x7F - b'Z');
+        let capitals = from_a & !after_z & !self.0 & Self::TOP_BITS;
         // A small letter is its capital plus 0x20, two bits below the top one.
-        Some(Self(self.0 | capitals >> 2))
+        Self(self.0 | capitals >> 2)
+    }
+}
+
+const fn in_every_byte(byte: u8) -> u128 {
+    u128::from_le_bytes([byte; 16])
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    fn are_the_same(hypothesis: &str, reference: &str) -> bool {
+        let mut vocabulary = Vocabulary::default();
+        let (mut learnt, mut found) = (Vec::new(), Vec::new());
+        vocabulary.learn(&[reference], &mut learnt);
+        vocabulary.look_up(&[hypothesis], &mut found);
+        found == learnt
+    }
+
+    #[test]
+    fn letter_case_is_ignored() {
+        assert!(are_the_same("The", "tHE"));
+        assert!(are_the_same("ÜBERSETZUNGSQUALITÄT", "Übersetzungsqualität"));
+        assert!(are_the_same("МОСКВА", "Москва"));
+        assert!(are_the_same("ΟΔΟΣ", "οδο\u{3C2}"));
+        // The Kelvin sign is longer than its small letter, so only one side fits in an integer.
+        assert!(are_the_same("\u{212A}ilogrammeters", "kilogrammeters"));
+    }
+
+    #[test]
+    fn nothing_else_is_ignored() {
+        assert!(!are_the_same("ΟΔΟΣ", "οδο\u{3C3}"));
+        assert!(!are_the_same("STRASSE", "straße"));
+        assert!(!are_the_same("İstanbul", "istanbul"));
+        assert!(!are_the_same("cafe\u{301}", "café"));
+        assert!(!are_the_same("👍🏽", "👍"));
+        assert!(!are_the_same("@[", "`{"));
+        assert!(!are_the_same("", "\0"));
+    }
+
+    #[test]
+    fn every_byte_of_a_word_counts() {
+        for length in 1..20 {
+            let word = "a".repeat(length);
+            assert!(!are_the_same(&word, &word[1..]));
+            for position in 0..length {
+                let with = |letter| [&word[..position], letter, &word[position + 1..]].concat();
+                assert!(!are_the_same(&word, &with("b")));
+                assert!(are_the_same(&word, &with("A")));
+            }
+        }
+    }
+
+    #[test]
+    fn the_short_cut_holds_for_every_character() {
+        for character in '\0'..=char::MAX {
+            let word = character.to_string();
+            let Key::Short(packed) = key(&word, &mut String::new()) else {
+                panic!("{character:?} is not short");
+            };
+            assert_eq!(Some(packed), PackedWord::new(&word.to_lowercase()));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(2000))]
+
+        #[test]
+        fn words_share_a_symbol_if_they_are_equal_in_lower_case(
+            words in vec("(x{13})?[aAäÄΣσςǅǆ中ب\u{301}🎉]{0,2}", 0..30),
+        ) {
+            let words: Vec<_> = words.iter().map(String::as_str).collect();
+            let mut symbols = Vec::new();
+            Vocabulary::default().learn(&words, &mut symbols);
+            for (one, symbol) in words.iter().zip(&symbols) {
+                for (other, other_symbol) in words.iter().zip(&symbols) {
+                    let equal = one.to_lowercase() == other.to_lowercase();
+                    prop_assert_eq!(symbol == other_symbol, equal);
+                }
+            }
+        }
     }
 }

@@ -173,3 +173,33 @@ impl Sum for Counts {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn counts(insertions: usize, reference_words: usize) -> Counts {
+        Counts {
+            insertions,
+            reference_words,
+            ..Counts::default()
+        }
+    }
+
+    #[test]
+    fn the_rate_is_not_capped() {
+        assert_eq!(counts(6, 2).rate(), 3.0);
+    }
+
+    #[test]
+    fn an_empty_reference_scores_all_or_nothing() {
+        assert_eq!(counts(3, 0).rate(), 1.0);
+        assert_eq!(counts(0, 0).rate(), 0.0);
+    }
+
+    #[test]
+    fn a_corpus_rate_is_summed_edits_over_summed_words() {
+        let total: Counts = [counts(1, 1), counts(0, 7), counts(1, 0)].into_iter().sum();
+        assert_eq!(total.rate(), 0.25);
+    }
+}

@@ -3,6 +3,8 @@
 //! It is never below the Levenshtein distance, and is above it when the cheapest alignment has a
 //! long gap. There is a column for each hypothesis word and a row for each reference word.
 
+use foldhash::HashMap;
+
 use super::Operation;
 use super::moves::Swap;
 use crate::vocabulary::Symbol;
@@ -23,12 +25,34 @@ pub(super) struct Beam {
     columns: Vec<Column>,
     filled: usize,
     scratch: [Column; 2],
+    /// A shift disturbs only the columns near it, so most trials hold from one round to the next.
+    trials: HashMap<Swap, Trial>,
+}
+
+/// What a swap would do to the table.
+#[derive(Debug, Clone, Copy)]
+struct Trial {
+    change_in_distance: isize,
+    /// The first column past the swap to have its old shape again, or else the last column.
+    settles_at: usize,
 }
 
 impl Beam {
-    /// Forgets the columns from number `column` on.
-    pub fn forget_from(&mut self, column: usize) {
-        self.filled = self.filled.min(column);
+    /// Starts again, for another pair.
+    pub fn reset(&mut self) {
+        self.filled = 0;
+        self.trials.clear();
+    }
+
+    /// Forgets whatever is out of date now that `swap` has been made.
+    pub fn forget_around(&mut self, swap: Swap) {
+        self.filled = self.filled.min(swap.start + 1);
+        match self.trials.get(&swap).copied() {
+            Some(made) => self.trials.retain(|other, trial| {
+                trial.settles_at <= swap.start || made.settles_at <= other.start
+            }),
+            None => self.trials.clear(),
+        }
     }
 
     /// Works out the missing columns, adding the number of cells to `work`. Returns the distance.
@@ -50,35 +74,44 @@ impl Beam {
         self.columns[last].last_cost()
     }
 
-    /// The distance that the hypothesis of a filled table would have after `swap`.
-    pub fn distance_after(
+    /// How `swap` would change the distance, if that is known from an earlier trial.
+    pub fn known_change(&self, swap: Swap) -> Option<isize> {
+        self.trials.get(&swap).map(|trial| trial.change_in_distance)
+    }
+
+    /// How `swap` would change the distance, adding the number of cells worked out to `work`.
+    pub fn try_swap(
         &mut self,
         swap: Swap,
         hypothesis: &[Symbol],
         reference: &[Symbol],
         work: &mut u64,
-    ) -> usize {
-        let last = hypothesis.len();
-        let [column, spare] = &mut self.scratch;
-        let words = swap.runs(hypothesis).into_iter().flatten();
-        for (index, &word) in (swap.start + 1..).zip(words) {
-            std::mem::swap(column, spare);
-            let is_first = index == swap.start + 1;
-            let left = if is_first {
-                &self.columns[swap.start]
+    ) -> isize {
+        self.fill(hypothesis, reference, work);
+        let [column, left] = &mut self.scratch;
+        let mut index = swap.start;
+        for &word in swap.runs(hypothesis).into_iter().flatten() {
+            std::mem::swap(column, left);
+            let left = if index == swap.start {
+                &self.columns[index]
             } else {
-                &*spare
+                &*left
             };
-            column.follow(left, word, reference, index == last);
+            index += 1;
+            column.follow(left, word, reference, index == hypothesis.len());
             *work += column.costs.len() as u64;
-
             // Past the swap the words are the same, so columns that are alike once stay alike.
-            let unswapped = &self.columns[index];
-            if index >= swap.end && column.has_shape_of(unswapped) {
-                return self.columns[last].last_cost() + column.base - unswapped.base;
+            if index >= swap.end && column.has_shape_of(&self.columns[index]) {
+                break;
             }
         }
-        column.last_cost()
+        let trial = Trial {
+            change_in_distance: column.last_cost() as isize
+                - self.columns[index].last_cost() as isize,
+            settles_at: index,
+        };
+        self.trials.insert(swap, trial);
+        trial.change_in_distance
     }
 
     /// The operation by which the cheapest path enters a cell outside the first row and column.

@@ -19,7 +19,7 @@ const MAX_SHIFT_DISTANCE: usize = 50;
 pub(super) struct Candidates {
     /// For each reference word, the gap after the last hypothesis word aligned up to there.
     gaps: Vec<usize>,
-    /// For each word, how many matched words come before the next error; see [`Self::read`].
+    /// For each word, how many matched words come before the next error on its side.
     hypothesis_matches_ahead: Vec<usize>,
     reference_matches_ahead: Vec<usize>,
     /// Index `n` holds the blocks of `n + 1` words, in order of position and then of occurrence.

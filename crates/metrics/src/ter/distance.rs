@@ -14,6 +14,10 @@ use crate::vocabulary::Symbol;
 /// Joining a column to a known suffix takes about as long as working out this many blocks.
 const BLOCKS_PER_JOIN: usize = 128;
 
+/// How long other steps take, compared with a cell of the beam.
+const WORK_PER_BLOCK: u64 = 2;
+const WORK_PER_LOOK_UP: u64 = 50;
+
 /// A hypothesis and a reference, aligned without shifts as tercom would align them.
 #[derive(Debug, Default)]
 pub(super) struct AlignedPair {
@@ -38,7 +42,7 @@ impl AlignedPair {
         reference.clone_into(&mut self.reference);
         self.prefixes.reset(reference.iter().copied());
         self.suffixes_have_reference = false;
-        self.beam.forget_from(0);
+        self.beam.reset();
         self.work = 0;
         self.align_from(0);
     }
@@ -50,7 +54,7 @@ impl AlignedPair {
         if self.suffixes_have_reference {
             self.suffixes.truncate(self.hypothesis.len() - swap.end);
         }
-        self.beam.forget_from(swap.start + 1);
+        self.beam.forget_around(swap);
         self.align_from(swap.start);
     }
 
@@ -76,7 +80,7 @@ impl AlignedPair {
         self.distance != self.plain_distance
     }
 
-    /// A measure of the time spent on this pair, in cells of the beam and bit-parallel blocks.
+    /// A measure of the time spent on this pair, in cells of the beam.
     pub fn work(&self) -> u64 {
         self.work
     }
@@ -98,7 +102,7 @@ impl AlignedPair {
         }
         let blocks = self.prefixes.blocks_per_column();
         let suffix_len = self.hypothesis.len() - swap.end;
-        self.work += ((swap.end - swap.start) * blocks + BLOCKS_PER_JOIN) as u64;
+        self.work += WORK_PER_BLOCK * ((swap.end - swap.start) * blocks + BLOCKS_PER_JOIN) as u64;
         if suffix_len * blocks <= BLOCKS_PER_JOIN {
             let runs = swap.runs(&self.hypothesis);
             let column = self
@@ -115,12 +119,15 @@ impl AlignedPair {
 
     /// tercom's distance after `swap`, if it is below `bound`.
     pub fn distance_after(&mut self, swap: Swap, bound: usize) -> Option<usize> {
-        self.plain_distance_after(swap, bound)?;
-        let (hypothesis, reference) = (&self.hypothesis, &self.reference);
-        self.beam.fill(hypothesis, reference, &mut self.work);
-        let distance = self
-            .beam
-            .distance_after(swap, hypothesis, reference, &mut self.work);
+        self.work += WORK_PER_LOOK_UP;
+        let change = self.beam.known_change(swap).or_else(|| {
+            self.plain_distance_after(swap, bound)?;
+            Some(
+                self.beam
+                    .try_swap(swap, &self.hypothesis, &self.reference, &mut self.work),
+            )
+        })?;
+        let distance = self.distance.saturating_add_signed(change);
         (distance < bound).then_some(distance)
     }
 
@@ -214,4 +221,52 @@ fn stays_in_beam(operations: &[Operation], table: &Table) -> bool {
         }
     }
     true
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::ter::specification::beam_alignment;
+    use crate::testing::{related_pair, seeded};
+
+    /// A swap of two runs of up to 12 words, if `length` has room for it.
+    fn swap_within(length: usize, (place, first, second): (usize, usize, usize)) -> Option<Swap> {
+        let start = place % (length.checked_sub(first + second)? + 1);
+        let middle = start + first;
+        Some(Swap {
+            start,
+            middle,
+            end: middle + second,
+        })
+    }
+
+    proptest! {
+        #![proptest_config(seeded(300))]
+
+        /// The same swaps are tried after each one is made, so stale trials would show.
+        #[test]
+        fn distances_stay_right_as_swaps_are_made(
+            (hypothesis, reference) in related_pair(300),
+            swaps in vec((any::<usize>(), 1..12usize, 1..12usize), 6),
+        ) {
+            let swaps = swaps.iter().filter_map(|&swap| swap_within(hypothesis.len(), swap));
+            let mut pair = AlignedPair::default();
+            pair.reset(&hypothesis, &reference);
+            for made in swaps.clone() {
+                let (distance, operations) = beam_alignment(pair.hypothesis(), &reference);
+                prop_assert_eq!((pair.distance(), pair.operations()), (distance, &*operations));
+                for tried in swaps.clone() {
+                    let mut swapped = pair.hypothesis().to_vec();
+                    tried.apply(&mut swapped);
+                    let (distance, _) = beam_alignment(&swapped, &reference);
+                    prop_assert_eq!(pair.distance_after(tried, distance), None);
+                    prop_assert_eq!(pair.distance_after(tried, distance + 1), Some(distance));
+                }
+                pair.apply(made);
+            }
+        }
+    }
 }

@@ -57,7 +57,7 @@ impl fmt::Display for Move {
 }
 
 /// The runs `start..middle` and `middle..end` changing places: a block and the words it passes.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Swap {
     pub start: usize,
     pub middle: usize,
@@ -89,5 +89,38 @@ impl Swap {
             &words[self.start..self.middle],
             &words[self.end..],
         ]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(first: usize, last: usize, destination: Option<usize>, expected: &[u8; 6]) {
+        let shift = Move {
+            first,
+            last,
+            destination,
+        };
+        let mut letters = *b"abcdef";
+        shift.apply(&mut letters);
+        assert_eq!(&letters, expected, "{shift}");
+        shift.swap(letters.len()).inverse().apply(&mut letters);
+        assert_eq!(&letters, b"abcdef", "{shift} undone");
+    }
+
+    #[test]
+    fn a_block_is_put_after_its_destination() {
+        check(2, 3, None, b"cdabef");
+        check(2, 3, Some(0), b"acdbef");
+        check(2, 3, Some(1), b"abcdef");
+        check(2, 3, Some(5), b"abefcd");
+    }
+
+    #[test]
+    fn a_destination_inside_the_block_moves_it_right_as_far_as_there_is_room() {
+        check(0, 2, Some(1), b"dabcef");
+        check(0, 2, Some(2), b"deabcf");
+        check(2, 4, Some(4), b"abfcde");
     }
 }

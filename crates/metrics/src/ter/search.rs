@@ -6,9 +6,6 @@ use super::moves::Swap;
 use super::{Alignment, Move};
 use crate::vocabulary::Symbol;
 
-/// The work after which a segment is given up, in the units of [`AlignedPair::work`].
-const MAX_WORK: u64 = 4_000_000_000;
-
 /// The search for one segment's shifts, with buffers that outlive it.
 #[derive(Debug, Default)]
 pub(super) struct Search {
@@ -16,6 +13,7 @@ pub(super) struct Search {
     candidates: Candidates,
     /// No order of the hypothesis words has a lower distance than this.
     floor: usize,
+    max_work: u64,
     unmatched: Vec<usize>,
 }
 
@@ -28,8 +26,14 @@ struct Choice {
 }
 
 impl Search {
-    /// The alignment, or `None` if finding it takes too much work.
-    pub fn run(&mut self, hypothesis: &[Symbol], reference: &[Symbol]) -> Option<Alignment> {
+    /// The alignment, or `None` if finding it takes over `max_work`; see [`AlignedPair::work`].
+    pub fn run(
+        &mut self,
+        hypothesis: &[Symbol],
+        reference: &[Symbol],
+        max_work: u64,
+    ) -> Option<Alignment> {
+        self.max_work = max_work;
         self.pair.reset(hypothesis, reference);
         self.floor = distance_in_any_order(hypothesis, reference, &mut self.unmatched);
         let mut moves = Vec::new();
@@ -38,7 +42,7 @@ impl Search {
         {
             moves.push(shift);
         }
-        (self.pair.work() <= MAX_WORK)
+        (self.pair.work() <= max_work)
             .then(|| Alignment::new(moves, self.pair.operations().iter().copied()))
     }
 
@@ -77,7 +81,7 @@ impl Search {
                 if bound <= good_enough.max(unbeatable) {
                     return best;
                 }
-                if self.pair.work() > MAX_WORK {
+                if self.pair.work() > self.max_work {
                     return None;
                 }
                 let swap = shift.swap(self.pair.hypothesis().len());
@@ -113,4 +117,57 @@ fn distance_in_any_order(
         matches += found;
     }
     hypothesis.len().max(reference.len()) - matches
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::ter::specification;
+    use crate::testing::{related_pair, seeded};
+
+    fn check(search: &mut Search, hypothesis: &[Symbol], reference: &[Symbol]) {
+        let Alignment { moves, steps } = search.run(hypothesis, reference, u64::MAX).unwrap();
+        let operations = steps.iter().map(|step| step.operation).collect();
+        assert_eq!(
+            (moves, operations),
+            specification::align(hypothesis, reference)
+        );
+    }
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn a_reused_search_follows_the_specification(pairs in vec(related_pair(40), 3)) {
+            let mut search = Search::default();
+            for (hypothesis, reference) in pairs {
+                check(&mut search, &hypothesis, &reference);
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(40))]
+
+        #[test]
+        fn the_search_follows_the_specification_on_paragraphs(pairs in vec(related_pair(160), 2)) {
+            let mut search = Search::default();
+            for (hypothesis, reference) in pairs {
+                check(&mut search, &hypothesis, &reference);
+            }
+        }
+    }
+
+    #[test]
+    fn the_search_gives_up_when_its_work_is_spent_and_can_be_used_again() {
+        let hypothesis: Vec<Symbol> = (0..200).map(|index| 1 + index % 2).collect();
+        let reference: Vec<Symbol> = (0..200).map(|index| 1 + index / 2 % 2).collect();
+        let mut search = Search::default();
+        assert_eq!(search.run(&hypothesis, &reference, 100_000), None);
+        assert!(search.pair.work() < 200_000);
+        check(&mut search, &[2, 1, 3], &[1, 2, 3]);
+    }
 }
