@@ -1,5 +1,13 @@
 //! Statistical models on any data. This crate knows nothing of translation.
 
+mod design;
 mod estimate;
+mod fit_error;
+mod formula;
+mod frame;
+pub mod lmm;
 
 pub use estimate::Estimate;
+pub use fit_error::FitError;
+pub use formula::{Formula, FormulaError};
+pub use frame::{Factor, FactorError, Frame};

@@ -1,0 +1,65 @@
+//! The reasons why a model cannot be fitted to the data given.
+
+/// Why there is no fit. Rows count from 1.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum FitError {
+    #[error("no column named {wanted:?}; choose one of: {found}")]
+    MissingColumn { wanted: String, found: String },
+    #[error("column {column:?} has {rows} rows but the response has {expected}; make them equal")]
+    UnequalColumns {
+        column: String,
+        rows: usize,
+        expected: usize,
+    },
+    #[error("{variable} needs numbers, but its column is a factor; give it as a numeric column")]
+    NotNumeric { variable: String },
+    #[error(
+        "row {row}: {variable} is infinite, undefined or beyond 1e100; correct the row or mark it \
+         as missing (log needs positive values, and scale needs values that differ)"
+    )]
+    NotFinite { variable: String, row: usize },
+    #[error("none of the {rows} rows has a value in every column of the formula; check the data")]
+    NoCompleteRows { rows: usize },
+    #[error("{variable} has one level only, so there is nothing to compare; remove it")]
+    OneLevel { variable: String },
+    #[error("{rows} rows are too few for {columns} fixed effects; add rows or remove terms")]
+    TooFewRows { rows: usize, columns: usize },
+    #[error(
+        "a term for {group} has {effects} random effects for {rows} rows, so they cannot be told \
+         from the residual; remove the term or its slopes"
+    )]
+    TooManyRandomEffects {
+        group: String,
+        effects: usize,
+        rows: usize,
+    },
+    #[error(
+        "the model reproduces the response exactly, which leaves no error to estimate; check that \
+         the response varies and is not computed from the predictors"
+    )]
+    NoResidualVariance,
+    #[error(
+        "the model needs at least {needed} {what} and the limit is {limit}; remove terms, or use \
+         factors with fewer levels"
+    )]
+    TooLarge {
+        what: &'static str,
+        needed: usize,
+        limit: usize,
+    },
+}
+
+impl FitError {
+    /// Refuses a size before any time or memory is spent on it.
+    pub(crate) fn check_size(what: &'static str, needed: usize, limit: usize) -> Result<(), Self> {
+        if needed > limit {
+            return Err(Self::TooLarge {
+                what,
+                needed,
+                limit,
+            });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,211 @@
+//! Model formulas in the language of lme4, expanded into lists of terms as R does it.
+
+mod parse;
+mod terms;
+
+use std::fmt;
+use std::str::FromStr;
+
+pub(crate) use terms::{Term, Terms};
+
+/// A parsed model, such as `log(y) ~ a * b + scale(x) + (1 + a | g/h)`.
+///
+/// | Written | Means |
+/// |---|---|
+/// | `a + b`, `a - b` | with and without a term |
+/// | `0 +` or `- 1`, `1 +` | without and with an intercept |
+/// | `a:b`, `a*b`, `a/b` | the interaction; `a + b + a:b`; `a + a:b` |
+/// | `(x \| g)` | a correlated intercept and slope for each level of `g` |
+/// | `(x \|\| g)` | `(1 \| g) + (0 + x \| g)`; as in lme4, a factor's levels stay correlated |
+/// | `(x \| g:h)`, `(x \| g/h)` | one level per combination; `(x \| h:g) + (x \| g)` |
+/// | `log(x)`, `scale(x)` | the natural logarithm; centred and divided by the SD |
+/// | `` `a name` `` | a column whose name has other characters than letters, digits, `_` and `.` |
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Formula {
+    text: String,
+    /// In order of first appearance, starting with the response. Terms hold positions in this.
+    pub(crate) variables: Vec<Variable>,
+    pub(crate) fixed: Terms,
+    pub(crate) random: Vec<RandomTerms>,
+}
+
+/// A column, seen through functions that are listed innermost first.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Variable {
+    pub column: String,
+    pub functions: Vec<Function>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Function {
+    Log,
+    Scale,
+}
+
+/// Effects that vary together between the levels of a grouping: `(effects | grouping)`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct RandomTerms {
+    pub effects: Terms,
+    /// The variables whose combinations are the levels, in the order that names the grouping.
+    pub grouping: Vec<usize>,
+}
+
+/// What is wrong with a formula, and where. It prints the formula with a mark under the place.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{problem}\n  {formula}\n  {}^", indent(.formula, *.offset))]
+pub struct FormulaError {
+    /// The text that was given.
+    pub formula: String,
+    /// The place, in bytes from the start.
+    pub offset: usize,
+    /// What was expected there.
+    pub problem: String,
+}
+
+fn indent(formula: &str, offset: usize) -> String {
+    let before = formula.char_indices().take_while(|&(at, _)| at < offset);
+    " ".repeat(before.count())
+}
+
+impl Formula {
+    /// The position of the response among the variables.
+    pub(crate) const RESPONSE: usize = 0;
+
+    /// Reads a formula.
+    ///
+    /// # Errors
+    /// If the text is not a formula, nests too deeply or expands to too many terms.
+    pub fn parse(text: &str) -> Result<Self, FormulaError> {
+        parse::formula(text)
+    }
+}
+
+impl FromStr for Formula {
+    type Err = FormulaError;
+
+    fn from_str(text: &str) -> Result<Self, FormulaError> {
+        Self::parse(text)
+    }
+}
+
+impl fmt::Display for Formula {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.text)
+    }
+}
+
+impl fmt::Display for Variable {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for function in self.functions.iter().rev() {
+            out.write_str(match function {
+                Function::Log => "log(",
+                Function::Scale => "scale(",
+            })?;
+        }
+        write!(out, "{}{}", self.column, ")".repeat(self.functions.len()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(text: &str, expected: &str) {
+        let formula = Formula::parse(text).unwrap();
+        let name = |variables: &Vec<usize>| {
+            let names = variables.iter().map(|&v| formula.variables[v].to_string());
+            names.collect::<Vec<_>>().join(":")
+        };
+        let sum = |terms: &Terms| {
+            let mut parts = vec![u8::from(terms.has_intercept()).to_string()];
+            parts.extend(terms.by_degree().into_iter().map(name));
+            parts.join(" + ")
+        };
+        let mut parts = vec![sum(&formula.fixed)];
+        for term in &formula.random {
+            let (effects, grouping) = (sum(&term.effects), name(&term.grouping));
+            parts.push(format!("({effects} | {grouping})"));
+        }
+        assert_eq!(parts.join(" + "), expected, "{text}");
+    }
+
+    fn check_error(text: &str, offset: usize, problem: &str) {
+        let error = Formula::parse(text).unwrap_err();
+        assert!(error.problem.contains(problem), "{error}");
+        assert_eq!(error.offset, offset, "{error}");
+    }
+
+    /// The term labels of `terms()` in R 4.2.2.
+    #[test]
+    fn operators_expand_as_in_r() {
+        check("y ~ a*b*c", "1 + a + b + c + a:b + a:c + b:c + a:b:c");
+        check("y ~ b:a + a + a", "1 + a + b:a");
+        check("y ~ a*b - b:a", "1 + a + b");
+        check("y ~ (a + b)/c", "1 + a + b + a:b:c");
+        check("y ~ a/b/c", "1 + a + a:b + a:b:c");
+        check("y ~ (a + b):(c + d)", "1 + a:c + a:d + b:c + b:d");
+        check("y ~ a*b:c", "1 + a + b:c + a:b:c");
+    }
+
+    #[test]
+    fn the_last_word_on_the_intercept_counts() {
+        check("y ~ 0 + a", "0 + a");
+        check("y ~ -1 + a", "0 + a");
+        check("y ~ a - 1", "0 + a");
+        check("y ~ 0 + a + 1", "1 + a");
+    }
+
+    /// The output of `findbars()` in lme4 1.1-31.
+    #[test]
+    fn bars_expand_as_in_lme4() {
+        check("y ~ (x | g/h)", "1 + (1 + x | h:g) + (1 + x | g)");
+        check("y ~ h + (1 | g:h)", "1 + h + (1 | g:h)");
+        check("y ~ (x || g)", "1 + (1 | g) + (0 + x | g)");
+        check("y ~ (0 + x + z || g)", "1 + (0 + x | g) + (0 + z | g)");
+    }
+
+    #[test]
+    fn names_may_be_any_script_or_quoted() {
+        check(
+            "log(时间) ~ scale(log(`a b`)) + طول + e\u{301}",
+            "1 + scale(log(a b)) + طول + e\u{301}",
+        );
+    }
+
+    #[test]
+    fn errors_point_at_the_place() {
+        check_error("", 0, "column name");
+        check_error("y + x", 2, "`~`");
+        check_error("y ~ a b", 6, "expected `+`");
+        check_error("y ~ (1 | g", 10, "`)`");
+        check_error("y ~ 1 | g", 6, "parentheses");
+        check_error("y ~ sqrt(x)", 4, "log() and scale()");
+        check_error("y ~ 2", 4, "0 and 1");
+        check_error("y ~ a:(1 | g)", 5, "only be added");
+        check_error("y ~ a - (1 | g)", 6, "only be added");
+        check_error("y ~ ((1 | h) | g)", 13, "another");
+        check_error("y ~ (0 | g)", 7, "no effects");
+        check_error("y ~ a*1", 5, "only be added");
+        check_error("y ~ `a", 4, "never closed");
+        check_error("y ~ a + y", 8, "response");
+        assert_eq!(
+            Formula::parse("é ~ a +").unwrap_err().to_string(),
+            "expected a column name\n  é ~ a +\n         ^"
+        );
+    }
+
+    #[test]
+    fn enormous_formulas_are_refused() {
+        let names: Vec<String> = (0..5000).map(|number| format!("x{number}")).collect();
+        for text in [
+            "(".repeat(100_000),
+            "log(".repeat(100_000),
+            names.join("*"),
+            names.join(":"),
+            "(1 | g) + ".repeat(5000) + "1",
+        ] {
+            let error = Formula::parse(&format!("y ~ {text}")).unwrap_err();
+            assert!(error.problem.contains("more than"), "{}", error.problem);
+        }
+    }
+}

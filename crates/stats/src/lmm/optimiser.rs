@@ -1,0 +1,210 @@
+//! Minimises the deviance by quasi-Newton steps within a trust region.
+//!
+//! The Hessian is the average information plus a correction learnt from the gradients seen so far.
+//! A general optimiser could use neither that start nor coordinates that change at every step, and
+//! would stop at a zero variance, where the gradient in theta always vanishes. Here such a point
+//! shows negative curvature unless the deviance really rises away from it, and the step follows.
+
+use nalgebra::{DMatrix, DVector};
+
+use super::deviance::{Deviance, Point};
+use super::parameters::Chart;
+use crate::FitError;
+
+/// Each term's variance at the start, relative to the residual variance.
+const START_SHARE: f64 = 0.25;
+/// Converged when no step of length 1 promises to lower the deviance by more than this.
+const TOLERANCE: f64 = 1e-7;
+/// Steps that promise more than this are too long to say much about the Hessian at their end.
+const LEARN_BELOW: f64 = 5.0;
+/// A fit that has taken this many steps goes on with the dearer, observed Hessian.
+const QUASI_NEWTON_STEPS: usize = 30;
+const MAX_STEPS: usize = 200;
+const MAX_RADIUS: f64 = 4.0;
+const MIN_RADIUS: f64 = 1e-7;
+/// The last step is taken unchecked, so it must stay short along directions that are flat.
+const LAST_RADIUS: f64 = 1e-3;
+/// With more relative rounding error than this in the residual variance, there is none to speak of.
+const MAX_ROUNDING: f64 = 1e-6;
+
+/// How the search for the variances ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Convergence {
+    /// At a minimum of the deviance. Every zero variance was checked to be one.
+    Converged,
+    /// Rounding error hid any further gain. The estimates are close, but less precise than usual.
+    Stalled,
+    /// The deviance was still falling at the last step allowed. Do not rely on the estimates.
+    StepLimit,
+}
+
+/// The chart around the best parameters found.
+pub(super) fn minimise<'a>(
+    deviance: &mut Deviance<'a>,
+) -> Result<(Chart<'a>, Convergence), FitError> {
+    let mut chart = Chart::start(deviance.model, START_SHARE);
+    let count = deviance.model.parameters();
+    if count == 0 {
+        return Ok((chart, Convergence::Converged));
+    }
+    let exact = || FitError::NoResidualVariance;
+    let mut point = deviance.evaluate(chart.parameters()).ok_or_else(exact)?;
+    let mut gradient = deviance.gradient(&point);
+    let mut information = deviance.average_information(&point);
+    let mut correction = DMatrix::zeros(count, count);
+    let mut radius = 1.0;
+    for steps in 0..MAX_STEPS {
+        let jacobian = chart.jacobian();
+        let hessian = if steps < QUASI_NEWTON_STEPS {
+            jacobian.tr_mul(&(&information + &correction)) * &jacobian + chart.curvature(&gradient)
+        } else {
+            let observed = deviance.observe(&chart, &point, &gradient);
+            observed.ok_or_else(exact)?.hessian
+        };
+        let quadratic = Quadratic::new(&jacobian.tr_mul(&gradient), hessian).ok_or_else(exact)?;
+        let noise = 10.0 * deviance.residual_df() * point.rounding();
+        if quadratic.best_step(1.0).gain < TOLERANCE.max(noise) {
+            let last = quadratic.best_step(LAST_RADIUS);
+            return Ok((chart.moved(&last.change), Convergence::Converged));
+        }
+        let Some(found) = descend(deviance, &chart, &point, &quadratic, &mut radius) else {
+            return Ok((chart, Convergence::Stalled));
+        };
+        let (next_chart, next) = found;
+        if next.rounding() > MAX_ROUNDING {
+            return Err(exact());
+        }
+        let next_gradient = deviance.gradient(&next);
+        let next_information = deviance.average_information(&next);
+        if point.deviance - next.deviance < LEARN_BELOW {
+            let change = &next.parameters - &point.parameters;
+            let explained = (&information + &next_information) * &change / 2.0;
+            let unexplained = &next_gradient - &gradient - explained;
+            learn(&mut correction, &change, &unexplained);
+        }
+        (chart, point) = (next_chart, next);
+        (gradient, information) = (next_gradient, next_information);
+    }
+    Ok((chart, Convergence::StepLimit))
+}
+
+/// Finds a lower point, and fits `radius` to how well `quadratic` foretold it.
+fn descend<'a>(
+    deviance: &mut Deviance<'a>,
+    chart: &Chart<'a>,
+    point: &Point,
+    quadratic: &Quadratic,
+    radius: &mut f64,
+) -> Option<(Chart<'a>, Point)> {
+    while *radius > MIN_RADIUS {
+        let step = quadratic.best_step(*radius);
+        let moved = chart.moved(&step.change);
+        let next = deviance.evaluate(moved.parameters());
+        let gain = next.as_ref().map_or(0.0, |n| point.deviance - n.deviance);
+        let length = step.change.norm();
+        if gain <= 0.25 * step.gain {
+            *radius = length / 2.5;
+        } else if gain > 0.75 * step.gain {
+            *radius = radius.max(2.0 * length).min(MAX_RADIUS);
+        }
+        if gain > 0.0 {
+            return Some((moved, next?));
+        }
+    }
+    None
+}
+
+/// The symmetric rank-one update, after which `correction * change` equals `wanted`.
+fn learn(correction: &mut DMatrix<f64>, change: &DVector<f64>, wanted: &DVector<f64>) {
+    let missing = wanted - &*correction * change;
+    let overlap = missing.dot(change);
+    if overlap.abs() > 1e-2 * missing.norm() * change.norm() {
+        correction.ger(1.0 / overlap, &missing, &missing, 1.0);
+    }
+}
+
+/// A quadratic function along the eigenvectors of its Hessian.
+struct Quadratic {
+    axes: DMatrix<f64>,
+    slopes: DVector<f64>,
+    curvatures: DVector<f64>,
+}
+
+struct Step {
+    change: DVector<f64>,
+    /// How far the quadratic falls.
+    gain: f64,
+}
+
+impl Quadratic {
+    fn new(gradient: &DVector<f64>, hessian: DMatrix<f64>) -> Option<Self> {
+        if !(gradient.sum() + hessian.sum()).is_finite() {
+            return None;
+        }
+        let eigen = hessian.symmetric_eigen();
+        Some(Self {
+            slopes: eigen.eigenvectors.tr_mul(gradient),
+            axes: eigen.eigenvectors,
+            curvatures: eigen.eigenvalues,
+        })
+    }
+
+    /// The lowest point within `radius`: a Newton step with just enough added to the curvatures.
+    fn best_step(&self, radius: f64) -> Step {
+        let (lowest, least) = self.curvatures.argmin();
+        let step = |extra: f64| {
+            let newton = |slope: f64, curvature: f64| -slope / (curvature - least.min(0.0) + extra);
+            self.slopes.zip_map(&self.curvatures, newton)
+        };
+        let (mut low, mut high) = (1e-9, 1e-9 + self.slopes.norm() / radius);
+        for _ in 0..20 {
+            let middle = (low * high).sqrt();
+            if step(middle).norm() > radius {
+                low = middle;
+            } else {
+                high = middle;
+            }
+        }
+        let mut along = step(high);
+        if least < 0.0 {
+            // At a saddle there is no slope to follow, yet the way down is known.
+            let spare = (radius * radius - along.norm_squared()).max(0.0);
+            along[lowest] = (along[lowest].powi(2) + spare)
+                .sqrt()
+                .copysign(along[lowest]);
+        }
+        let bend = along.component_mul(&self.curvatures).dot(&along);
+        Step {
+            gain: -self.slopes.dot(&along) - bend / 2.0,
+            change: &self.axes * along,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(gradient: [f64; 2], curvatures: [f64; 2], radius: f64, gain: f64) {
+        let hessian = DMatrix::from_diagonal(&DVector::from_row_slice(&curvatures));
+        let quadratic = Quadratic::new(&DVector::from_row_slice(&gradient), hessian).unwrap();
+        let step = quadratic.best_step(radius);
+        assert!(step.change.norm() <= radius * (1.0 + 1e-12));
+        assert!((step.gain - gain).abs() < 1e-3, "{}", step.gain);
+    }
+
+    #[test]
+    fn a_near_minimum_is_reached_in_one_step() {
+        check([2.0, -4.0], [2.0, 4.0], 10.0, 3.0);
+    }
+
+    #[test]
+    fn a_far_minimum_is_approached_as_far_as_the_radius() {
+        check([2.0, 0.0], [0.0, 0.0], 0.5, 1.0);
+    }
+
+    #[test]
+    fn a_saddle_is_left_although_it_has_no_slope() {
+        check([0.0, 0.0], [3.0, -2.0], 1.0, 1.0);
+    }
+}
