@@ -1,0 +1,16 @@
+//! The words that every part of postedit shares. This crate does no I/O.
+
+mod effort;
+mod event;
+mod ids;
+mod lang;
+mod segment;
+mod share;
+pub mod words;
+
+pub use effort::{Effort, Measure};
+pub use event::{Action, Event, Key, Visit};
+pub use ids::{ConditionId, DocumentId, EngineId, ParticipantId, SegmentId, natural_order};
+pub use lang::{Lang, UnknownLang};
+pub use segment::{Origin, Segment, Value};
+pub use share::{BadShare, Share};

@@ -1,0 +1,89 @@
+//! The segment record: one piece of source text, and what one participant made of it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::{ConditionId, DocumentId, Effort, EngineId, Lang, ParticipantId, SegmentId, words};
+
+/// A row of the segment table. Whatever its file did not hold is `None` or empty.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Segment {
+    /// Where the row was read.
+    pub origin: Origin,
+    /// The document that the text belongs to.
+    pub document: Option<DocumentId>,
+    /// The text's name within the document.
+    pub segment: Option<SegmentId>,
+    /// The language of the source.
+    pub source_lang: Option<Lang>,
+    /// The language of the translations.
+    pub target_lang: Option<Lang>,
+    /// Who worked on it.
+    pub participant: Option<ParticipantId>,
+    /// How they worked.
+    pub condition: Option<ConditionId>,
+    /// How long they worked.
+    pub seconds: Option<f64>,
+    /// The text to translate.
+    pub source: Option<String>,
+    /// The length of the source in words, as the file states it.
+    pub stated_words: Option<f64>,
+    /// The length of the source in characters, as the file states it.
+    pub stated_chars: Option<f64>,
+    /// The raw machine translation that the participant started from.
+    pub mt: Option<String>,
+    /// Who made `mt`.
+    pub engine: Option<EngineId>,
+    /// The raw output of each engine, where the file has several.
+    pub outputs: Vec<(EngineId, String)>,
+    /// The final translation.
+    pub target: Option<String>,
+    /// An independent translation.
+    pub reference: Option<String>,
+    /// Keys, pauses and visits.
+    pub effort: Effort,
+    /// Whether the log went on recording while other segments were edited.
+    pub overlapping_log: Option<bool>,
+    /// Whether the participant left the segment without finishing it.
+    pub unfinished: Option<bool>,
+    /// The file's other columns, kept so that converting it loses nothing.
+    pub other: Vec<(Arc<str>, Value)>,
+}
+
+impl Segment {
+    /// The words in the source: counted if the text is there, or else as stated.
+    pub fn source_words(&self) -> Option<f64> {
+        let counted = self.source.as_deref().map(words::count);
+        counted.map(|count| count as f64).or(self.stated_words)
+    }
+
+    /// The characters in the source: counted if the text is there, or else as stated.
+    pub fn source_chars(&self) -> Option<f64> {
+        let counted = self.source.as_ref().map(|text| text.chars().count());
+        counted.map(|count| count as f64).or(self.stated_chars)
+    }
+}
+
+/// A place in an input file.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Origin {
+    /// The file, as the user named it.
+    pub file: Arc<str>,
+    /// The line, from 1.
+    pub line: u64,
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, line {}", self.file, self.line)
+    }
+}
+
+/// The content of a table's cell.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Value {
+    /// Text.
+    Text(String),
+    /// A finite number.
+    Number(f64),
+}
