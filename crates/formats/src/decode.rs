@@ -1,0 +1,124 @@
+//! A file's bytes as text.
+
+use std::io::{BufRead, Read};
+
+pub use encoding_rs::Encoding;
+use flate2::bufread::MultiGzDecoder;
+
+use crate::{Problem, ReadError};
+
+/// The most that one file may hold once unpacked.
+pub const MAX_FILE_BYTES: u64 = 1_000_000_000;
+
+/// Reads to the end, unpacking gzip. A byte-order mark overrides `encoding`, UTF-8 by default.
+pub fn decode(
+    input: impl BufRead,
+    encoding: Option<&'static Encoding>,
+) -> Result<String, ReadError> {
+    let bytes = unpack(input, MAX_FILE_BYTES)?;
+    let (text, encoding, malformed) = encoding.unwrap_or(encoding_rs::UTF_8).decode(&bytes);
+    if text.contains('\0') {
+        return Err(Problem::NotText.into());
+    }
+    if malformed {
+        let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        return Err(Problem::WrongEncoding(encoding.name()).at(Lines::new(&text).at(offset)));
+    }
+    Ok(text.into_owned())
+}
+
+fn unpack(mut input: impl BufRead, limit: u64) -> Result<Vec<u8>, Problem> {
+    let unreadable = |error: std::io::Error| Problem::Unreadable(error.to_string());
+    let mut bytes = Vec::new();
+    if input
+        .fill_buf()
+        .map_err(unreadable)?
+        .starts_with(b"\x1f\x8b")
+    {
+        MultiGzDecoder::new(input)
+            .take(limit + 1)
+            .read_to_end(&mut bytes)
+    } else {
+        input.take(limit + 1).read_to_end(&mut bytes)
+    }
+    .map_err(unreadable)?;
+    if bytes.len() as u64 > limit {
+        return Err(Problem::TooLarge(limit / 1_000_000));
+    }
+    Ok(bytes)
+}
+
+/// Turns byte offsets into line numbers, counting each stretch of the text once.
+pub(crate) struct Lines<'a> {
+    text: &'a [u8],
+    offset: usize,
+    line: u64,
+}
+
+impl<'a> Lines<'a> {
+    pub(crate) fn new(text: &'a str) -> Self {
+        Self {
+            text: text.as_bytes(),
+            offset: 0,
+            line: 1,
+        }
+    }
+
+    /// The line that holds `offset`, which is no smaller than the last one asked for.
+    pub(crate) fn at(&mut self, offset: usize) -> u64 {
+        let end = offset.clamp(self.offset, self.text.len());
+        let breaks = memchr::memchr2_iter(b'\n', b'\r', &self.text[self.offset..end])
+            .filter(|index| !self.text[self.offset + index..].starts_with(b"\r\n"));
+        self.line += breaks.count() as u64;
+        self.offset = end;
+        self.line
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    fn gzip(bytes: &[u8]) -> Vec<u8> {
+        let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        packer.write_all(bytes).unwrap();
+        packer.finish().unwrap()
+    }
+
+    #[test]
+    fn gzip_and_byte_order_marks_are_undone() {
+        for bytes in [
+            &gzip("aü".as_bytes()),
+            &b"\xEF\xBB\xBFa\xC3\xBC"[..],
+            b"\xFF\xFEa\0\xFC\0",
+        ] {
+            assert_eq!(decode(bytes, None).unwrap(), "aü");
+        }
+    }
+
+    #[test]
+    fn another_encoding_must_be_named() {
+        let latin = &b"a\r\nb\r\xFC"[..];
+        assert_eq!(
+            decode(latin, None),
+            Err(Problem::WrongEncoding("UTF-8").at(3))
+        );
+        let text = decode(latin, Some(encoding_rs::WINDOWS_1252)).unwrap();
+        assert!(text.ends_with('ü'));
+    }
+
+    #[test]
+    fn a_cut_archive_is_refused() {
+        let packed = gzip(&[b'a'; 1000]);
+        let error = decode(&packed[..packed.len() - 9], None).unwrap_err();
+        assert!(matches!(error.problem, Problem::Unreadable(_)));
+    }
+
+    #[test]
+    fn unpacking_stops_at_the_limit() {
+        let packed = gzip(&vec![b'a'; 3_000_000]);
+        assert_eq!(unpack(&packed[..], 2_000_000), Err(Problem::TooLarge(2)));
+    }
+}

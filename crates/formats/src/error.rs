@@ -1,0 +1,158 @@
+//! What can be wrong with a file, and what to do about it.
+
+use std::fmt;
+
+use postedit_core::UnknownLang;
+
+use crate::table::Role;
+
+/// A problem and the line that it is on. The caller adds the file's name.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub struct ReadError {
+    /// The line, from 1, unless the whole file is at fault.
+    pub line: Option<u64>,
+    /// The cause and its remedy.
+    pub problem: Problem,
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "line {line}: {}", self.problem),
+            None => self.problem.fmt(f),
+        }
+    }
+}
+
+impl From<Problem> for ReadError {
+    fn from(problem: Problem) -> Self {
+        Self {
+            line: None,
+            problem,
+        }
+    }
+}
+
+/// Why a file cannot be read. Each message ends with the remedy.
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message describes it")]
+pub enum Problem {
+    #[error("the file cannot be read to its end ({0}); copy or download it again")]
+    Unreadable(String),
+    #[error("the file holds more than {0} MB of text; split it into several")]
+    TooLarge(u64),
+    #[error(
+        "the text is not {0}; save the file as UTF-8, or name its encoding, \
+         as in --encoding windows-1252"
+    )]
+    WrongEncoding(&'static str),
+    #[error("this is not a text file; save the table as CSV, TSV or JSON Lines")]
+    NotText,
+    #[error("the file holds no segments; check that it is the right one")]
+    Empty,
+
+    #[error(
+        "no column for {}; {}. The file has: {found}",
+        names(wanted),
+        remedy(wanted)
+    )]
+    MissingColumns { wanted: Vec<Role>, found: String },
+    #[error("no column named {wanted:?}, which --column asks for; choose one of: {found}")]
+    NoSuchColumn { wanted: String, found: String },
+    #[error("the table has more than {0} columns; remove those that are not needed")]
+    TooManyColumns(usize),
+    #[error("two columns are named {0:?} and they differ here; rename or remove one")]
+    TwinColumns(String),
+    #[error(
+        "the row has {found} cells but the header has {expected}; \
+         put quotation marks around a cell that contains the separator"
+    )]
+    TooManyCells { found: usize, expected: usize },
+    #[error(
+        "the file stops in the middle of a row, after {found} of {expected} cells; \
+         copy it again, or complete the row"
+    )]
+    CutRow { found: usize, expected: usize },
+    #[error(
+        "a cell opens with a quotation mark but does not end with one; copy the file again if it \
+         was cut short, or else write quotation marks inside a cell twice"
+    )]
+    OpenQuote,
+    #[error("this is not a JSON object ({0}); write one complete object on each line")]
+    BadJson(String),
+    #[error(
+        "column {column:?} holds {value:?}, which is not a time; \
+         write a number or 0:01:23.4, or leave the cell empty"
+    )]
+    NotATime { column: String, value: String },
+    #[error("column {column:?} holds {value:?}, which is not a count; correct or empty the cell")]
+    NotACount { column: String, value: String },
+    #[error("column {column:?} holds {value:?}, which is neither yes nor no; write 1 or 0")]
+    NotAFlag { column: String, value: String },
+    #[error(
+        "{value:?} in column {column:?} may hold a decimal mark or a thousands separator; \
+         pass --decimal comma or --decimal point"
+    )]
+    AmbiguousNumber { column: String, value: String },
+    #[error(
+        "read as seconds, the times in column {column:?} give {pace:.2} seconds a word, which is \
+         no human pace; name their unit with --time-unit ms, s or min"
+    )]
+    DoubtfulTimeUnit { column: String, pace: f64 },
+    #[error("column {column:?}: {cause}")]
+    Lang { column: String, cause: UnknownLang },
+
+    #[error("the XML is broken ({0}); copy the file again from the computer that made it")]
+    BadXml(String),
+    #[error(
+        "the log is truncated: it ends inside <{0}>; \
+         copy it again from the computer that made it, or use PET's backup of the job"
+    )]
+    TruncatedXml(String),
+    #[error("elements are nested more than {0} deep; check that this is the right file")]
+    TooDeep(usize),
+    #[error("the XML starts with <{0}> where PET writes <job>; pass a .per or .pej file")]
+    NotPet(String),
+    #[error("<{element}> has no {attribute} attribute; restore the file as PET wrote it")]
+    MissingAttribute {
+        element: String,
+        attribute: &'static str,
+    },
+    #[error("{what} is {value:?}, which PET never writes; restore the file as PET wrote it")]
+    BadPetValue { what: &'static str, value: String },
+    #[error("unknown condition {0:?}; a PET unit's type must be ht or pe")]
+    UnknownUnitType(String),
+}
+
+impl Problem {
+    /// This problem, on a line.
+    pub(crate) fn at(self, line: u64) -> ReadError {
+        ReadError {
+            line: Some(line),
+            problem: self,
+        }
+    }
+}
+
+fn names(roles: &[Role]) -> String {
+    let names: Vec<_> = roles.iter().map(|role| role.name()).collect();
+    names.join(", ")
+}
+
+fn remedy(roles: &[Role]) -> String {
+    let first = roles.first().map_or("ROLE", |role| role.name());
+    let alternative = match roles {
+        [Role::Participant] => ", or pass --participant NAME if one person did all the work",
+        [Role::Source] => ", or add a source_words column",
+        _ => "",
+    };
+    format!("add it, or name yours with --column {first}=NAME{alternative}")
+}
+
+/// The start of a value, short enough for a message.
+pub(crate) fn excerpt(value: &str) -> String {
+    match value.char_indices().nth(60) {
+        Some((end, _)) => format!("{}…", &value[..end]),
+        None => value.to_owned(),
+    }
+}

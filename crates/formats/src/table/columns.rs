@@ -1,0 +1,267 @@
+//! Which column of a table plays which role.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use postedit_core::{EngineId, Measure};
+
+use super::{Options, TimeUnit};
+use crate::Problem;
+use crate::error::excerpt;
+
+/// What a column of the segment table means.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each is the field of `Segment` of that name")]
+pub enum Role {
+    Document,
+    Segment,
+    SourceLang,
+    TargetLang,
+    Participant,
+    Condition,
+    Seconds,
+    Source,
+    SourceWords,
+    SourceChars,
+    Mt,
+    Engine,
+    Target,
+    Reference,
+    OverlappingLog,
+    Unfinished,
+    Effort(Measure),
+}
+
+/// Each role's own name, then other usual headers from the best to the worst.
+///
+/// They are compared without letter case, spaces and punctuation.
+#[rustfmt::skip]
+const HEADERS: [(Role, &[&str]); 16] = [
+    (Role::Document, &["document", "document_id", "doc_id", "doc", "document_name", "text_id", "job", "job_id"]),
+    (Role::Segment, &["segment", "segment_id", "seg_id", "seg", "segment_number", "segment_no", "item_id", "item",
+        "sentence_id", "sent_id", "unit_id", "id"]),
+    (Role::SourceLang, &["source_lang", "source_language", "src_lang"]),
+    (Role::TargetLang, &["target_lang", "target_language", "tgt_lang", "trg_lang", "lang_id", "language", "lang"]),
+    (Role::Participant, &["participant", "participant_id", "translator", "translator_id", "subject_id", "subject",
+        "post_editor", "editor", "linguist", "user_id", "user", "who"]),
+    (Role::Condition, &["condition", "task_type", "modality", "mode", "task", "translation_type"]),
+    (Role::Seconds, &["seconds", "edit_time", "editing_time", "time", "duration", "time_spent", "time_taken",
+        "time_to_edit", "secs", "minutes", "milliseconds", "ev_time", "log_time"]),
+    (Role::Source, &["source", "source_text", "src_text", "source_segment", "source_sentence", "src"]),
+    (Role::SourceWords, &["source_words", "src_len_wrd", "len_sl_wrd", "src_words", "source_word_count",
+        "word_count", "words", "n_words"]),
+    (Role::SourceChars, &["source_chars", "src_len_chr", "len_sl_chr", "source_characters", "characters"]),
+    (Role::Mt, &["mt", "mt_text", "raw_mt", "mt_output", "machine_translation"]),
+    (Role::Engine, &["engine", "mt_engine", "mt_system", "system", "sys"]),
+    (Role::Target, &["target", "target_text", "tgt_text", "tgt", "post_edit", "post_edited", "final_translation",
+        "translation"]),
+    (Role::Reference, &["reference", "reference_translation", "ref_text", "ref"]),
+    (Role::OverlappingLog, &["overlapping_log"]),
+    (Role::Unfinished, &["unfinished"]),
+];
+
+/// Toral's names for the fields that DivEMT renamed.
+const TORAL_HEADERS: [(Measure, &str); 5] = [
+    (Measure::ShortPauses, "np_300"),
+    (Measure::ShortPauseMs, "lp_300"),
+    (Measure::LongPauses, "np_1000"),
+    (Measure::LongPauseMs, "lp_1000"),
+    (Measure::LastEventMs, "ev_time_ms"),
+];
+
+/// Every role with each of its headers.
+fn known_headers() -> impl Iterator<Item = (Role, &'static str)> {
+    let measures = Measure::COLUMNS.into_iter().chain(TORAL_HEADERS);
+    HEADERS
+        .into_iter()
+        .flat_map(|(role, names)| names.iter().map(move |name| (role, *name)))
+        .chain(measures.map(|(measure, name)| (Role::Effort(measure), name)))
+}
+
+impl Role {
+    /// The role's own column name.
+    pub fn name(self) -> &'static str {
+        known_headers()
+            .find_map(|(role, name)| (role == self).then_some(name))
+            .expect("every role has a header")
+    }
+}
+
+/// Text that names no role.
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("{0:?} is not a role; choose one of: {roles}", roles = HEADERS.map(|(_, it)| it[0]).join(", "))]
+pub struct UnknownRole(String);
+
+impl FromStr for Role {
+    type Err = UnknownRole;
+
+    fn from_str(text: &str) -> Result<Self, UnknownRole> {
+        Header::new(text)
+            .known_role()
+            .ok_or_else(|| UnknownRole(text.to_owned()))
+    }
+}
+
+/// A header cell, ready for comparing.
+struct Header {
+    folded: String,
+    /// Without the unit at its end, and that unit: `Time (ms)` is `time` in milliseconds.
+    before_unit: Option<(String, TimeUnit)>,
+}
+
+impl Header {
+    fn new(cell: &str) -> Self {
+        let lower = cell.to_lowercase();
+        let words = lower.split(|it: char| !it.is_alphanumeric());
+        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        let before_unit = words.split_last().and_then(|(last, rest)| {
+            let stem = rest.strip_suffix(&["in"]).unwrap_or(rest);
+            Some((stem.concat(), TimeUnit::named(last)?))
+        });
+        let folded = words.concat();
+        Self {
+            folded,
+            before_unit,
+        }
+    }
+
+    fn is(&self, role: Role, name: &str) -> bool {
+        let same = |text: &str| text.bytes().eq(name.bytes().filter(|&byte| byte != b'_'));
+        same(&self.folded)
+            || role == Role::Seconds && self.before_unit.as_ref().is_some_and(|it| same(&it.0))
+    }
+
+    fn is_named(&self, name: &str) -> bool {
+        !self.folded.is_empty() && self.folded == Header::new(name).folded
+    }
+
+    fn known_role(&self) -> Option<Role> {
+        known_headers().find_map(|(role, name)| self.is(role, name).then_some(role))
+    }
+}
+
+/// Whether a cell could be a header of the segment table.
+pub(super) fn is_header(cell: &str, options: &Options) -> bool {
+    let header = Header::new(cell);
+    header.known_role().is_some()
+        || output_engine(cell).is_some()
+        || options
+            .columns
+            .iter()
+            .any(|(_, name)| header.is_named(name))
+}
+
+/// The engine of a column named `mt:NAME`.
+fn output_engine(header: &str) -> Option<EngineId> {
+    let (prefix, engine) = header.trim().split_once(':')?;
+    (prefix.eq_ignore_ascii_case("mt") && !engine.is_empty()).then(|| engine.trim().into())
+}
+
+/// The meaning of each column of one table.
+pub(super) struct Columns {
+    pub(super) roles: Vec<(Role, usize)>,
+    pub(super) outputs: Vec<(EngineId, usize)>,
+    pub(super) other: Vec<(Arc<str>, usize)>,
+    /// Later columns with the same name as one that has a role, each beside that one.
+    pub(super) twins: Vec<(usize, usize)>,
+    /// Ids such as `novel-003-mt2-4`, which name the document where no column does.
+    pub(super) unit_id: Option<usize>,
+    /// The unit that the header of the times states.
+    pub(super) time_unit: Option<TimeUnit>,
+}
+
+impl Columns {
+    pub(super) fn find(cells: &[&str], options: &Options) -> Result<Self, Problem> {
+        let headers: Vec<_> = cells.iter().map(|cell| Header::new(cell)).collect();
+        let roles = assign_roles(cells, &headers, options)?;
+        let mut columns = Self {
+            time_unit: None,
+            unit_id: headers
+                .iter()
+                .position(|it| matches!(&*it.folded, "unitid" | "id")),
+            outputs: Vec::new(),
+            other: Vec::new(),
+            twins: Vec::new(),
+            roles,
+        };
+        columns.time_unit = columns.of(Role::Seconds).and_then(|index| {
+            let Header {
+                folded,
+                before_unit,
+            } = &headers[index];
+            let logarithm = (folded == "logtime").then_some(TimeUnit::LogSeconds);
+            logarithm.or(before_unit.as_ref().map(|(_, unit)| *unit))
+        });
+        for (index, cell) in cells.iter().enumerate() {
+            let same_name = |used: &usize| cells[*used].trim().eq_ignore_ascii_case(cell.trim());
+            let used = || columns.roles.iter().map(|(_, used)| *used);
+            if used().any(|used| used == index) {
+                continue;
+            } else if let Some(first) = used().find(same_name) {
+                columns.twins.push((first, index));
+            } else if let Some(engine) = output_engine(cell) {
+                columns.outputs.push((engine, index));
+            } else if options.keep_other_columns {
+                let name = match cell.trim() {
+                    name if name.is_empty() || cells[..index].contains(cell) => {
+                        format!("{name}_column_{}", index + 1)
+                            .trim_start_matches('_')
+                            .into()
+                    }
+                    name => name.into(),
+                };
+                columns.other.push((name, index));
+            }
+        }
+        Ok(columns)
+    }
+
+    pub(super) fn of(&self, wanted: Role) -> Option<usize> {
+        let mut roles = self.roles.iter();
+        roles.find_map(|&(role, index)| (role == wanted).then_some(index))
+    }
+}
+
+fn assign_roles(
+    cells: &[&str],
+    headers: &[Header],
+    options: &Options,
+) -> Result<Vec<(Role, usize)>, Problem> {
+    let found = || {
+        let names: Vec<_> = cells.iter().take(70).map(|it| excerpt(it.trim())).collect();
+        names.join(", ")
+    };
+    let mut roles = Vec::new();
+    for (role, name) in &options.columns {
+        let exact = cells.iter().position(|cell| cell.trim() == name);
+        let index = exact.or_else(|| headers.iter().position(|header| header.is_named(name)));
+        let index = index.ok_or_else(|| Problem::NoSuchColumn {
+            wanted: name.clone(),
+            found: found(),
+        })?;
+        roles.push((*role, index));
+    }
+    for (role, name) in known_headers() {
+        let taken = |index: usize| roles.iter().any(|it| it.0 == role || it.1 == index);
+        let index = (0..headers.len()).find(|&it| headers[it].is(role, name) && !taken(it));
+        roles.extend(index.map(|index| (role, index)));
+    }
+    let lacking = |choice: &&&[Role]| !roles.iter().any(|(role, _)| choice.contains(role));
+    let wanted: Vec<_> = options
+        .required
+        .iter()
+        .filter(lacking)
+        .map(|it| it[0])
+        .collect();
+    if wanted.is_empty() && !roles.is_empty() {
+        return Ok(roles);
+    }
+    Err(Problem::MissingColumns {
+        wanted: if wanted.is_empty() {
+            vec![Role::Source]
+        } else {
+            wanted
+        },
+        found: found(),
+    })
+}

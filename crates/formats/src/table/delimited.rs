@@ -1,0 +1,132 @@
+//! Cuts CSV and TSV into cells, whatever the separator and whatever stands above the header.
+
+use super::{Dialect, Grid, Options, Row, columns};
+use crate::decode::Lines;
+use crate::{Problem, ReadError};
+
+const SEPARATORS: [u8; 4] = *b",\t;|";
+
+/// How many lines are searched for the header.
+const HEADER_LINES: usize = 50;
+
+pub(super) fn grid(text: &str, options: &Options) -> Result<Grid, ReadError> {
+    let (start, separator) = find_header(text, options).ok_or(Problem::Empty)?;
+    let mut lines = Lines::new(text);
+    let table = &text[start..];
+    let quoting = match first_open_quote(table.as_bytes(), separator) {
+        None => true,
+        // Many programs write tabs with no quoting at all, so there a mark is just text.
+        Some(_) if separator == b'\t' => false,
+        Some(offset) => return Err(Problem::OpenQuote.at(lines.at(start + offset))),
+    };
+    let mut rows = Vec::new();
+    for record in reader(table, separator, quoting).into_records() {
+        let cells = record.map_err(|error| Problem::Unreadable(error.to_string()))?;
+        // A record's position is where the one before it ended, ahead of any empty lines.
+        let after_last = cells.position().map_or(0, |it| it.byte() as usize);
+        let rest = table[after_last..].trim_start_matches(['\r', '\n']);
+        let line = lines.at(text.len() - rest.len());
+        if !is_blank(cells.iter()) {
+            rows.push(Row { line, cells });
+        }
+    }
+    let mut rows = rows.into_iter();
+    let header = rows.next().ok_or(Problem::Empty)?;
+    // Tables that were pasted together repeat their header.
+    let rows: Vec<_> = rows.filter(|row| row.cells != header.cells).collect();
+    check_lengths(&header, &rows, text.ends_with(['\n', '\r']))?;
+    let dialect = match separator {
+        b';' => Dialect::Semicolons,
+        _ => Dialect::OtherSeparator,
+    };
+    Ok(Grid {
+        header,
+        rows,
+        dialect,
+    })
+}
+
+fn reader(text: &str, separator: u8, quoting: bool) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator)
+        .quoting(quoting)
+        .from_reader(text.as_bytes())
+}
+
+fn is_blank<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
+    cells.all(|cell| cell.trim().is_empty())
+}
+
+/// The offset of the line, and the separator, that give the most known column names.
+///
+/// Where none is known it is the first line, cut into as many cells as it will give.
+fn find_header(text: &str, options: &Options) -> Option<(usize, u8)> {
+    let mut best = None;
+    for separator in SEPARATORS {
+        let records = reader(text, separator, true).into_records().flatten();
+        let filled = records.filter(|cells| !is_blank(cells.iter()));
+        for (index, cells) in filled.take(HEADER_LINES).enumerate() {
+            let names = cells.iter().filter(|cell| cell.len() < 100);
+            let known = names.filter(|it| columns::is_header(it, options)).count();
+            let merit = (known, std::cmp::Reverse(index), cells.len());
+            if best.as_ref().is_none_or(|(most, _)| merit > *most) {
+                best = Some((merit, (cells.position()?.byte() as usize, separator)));
+            }
+        }
+    }
+    best.map(|(_, found)| found)
+}
+
+/// Where a cell first opens with a quotation mark and fails to end with one.
+///
+/// The `csv` crate would read on to the next mark, and so silently swallow rows.
+fn first_open_quote(table: &[u8], separator: u8) -> Option<usize> {
+    let is_edge = |byte: &u8| [separator, b'\n', b'\r'].contains(byte);
+    let mut quotes = memchr::memchr_iter(b'"', table);
+    while let Some(open) = quotes.next() {
+        if !table[..open].last().is_none_or(is_edge) {
+            continue;
+        }
+        loop {
+            let Some(close) = quotes.next() else {
+                return Some(open);
+            };
+            match table.get(close + 1) {
+                Some(b'"') => _ = quotes.next(),
+                _ if table[close + 1..]
+                    .iter()
+                    .find(|&&it| it != b' ')
+                    .is_none_or(is_edge) =>
+                {
+                    break;
+                }
+                _ => return Some(open),
+            }
+        }
+    }
+    None
+}
+
+/// A short row is a row whose last cells are empty, unless the file breaks off in it.
+fn check_lengths(header: &Row, rows: &[Row], ends_in_line_break: bool) -> Result<(), ReadError> {
+    let expected = header.cells.len();
+    if let Some(row) = rows
+        .iter()
+        .find(|row| !is_blank(row.cells.iter().skip(expected)))
+    {
+        let found = row.cells.len();
+        return Err(Problem::TooManyCells { found, expected }.at(row.line));
+    }
+    let is_short = |row: &Row| row.cells.len() < expected;
+    match rows.split_last() {
+        Some((last, before))
+            if !ends_in_line_break && is_short(last) && !before.iter().any(is_short) =>
+        {
+            let found = last.cells.len();
+            Err(Problem::CutRow { found, expected }.at(last.line))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,223 @@
+//! Numbers and times as people write them.
+
+/// The unit of a column of times.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TimeUnit {
+    /// Thousandths of a second.
+    Milliseconds,
+    /// Seconds.
+    Seconds,
+    /// Minutes.
+    Minutes,
+    /// Hours.
+    Hours,
+    /// The natural logarithm of seconds, as in tables prepared for a model.
+    LogSeconds,
+}
+
+impl TimeUnit {
+    /// The unit that a lower-case word or abbreviation stands for.
+    pub fn named(word: &str) -> Option<Self> {
+        match word {
+            "ms" | "msec" | "millis" | "milliseconds" => Some(Self::Milliseconds),
+            "s" | "sec" | "secs" | "second" | "seconds" => Some(Self::Seconds),
+            "m" | "min" | "mins" | "minute" | "minutes" => Some(Self::Minutes),
+            "h" | "hour" | "hours" => Some(Self::Hours),
+            _ => None,
+        }
+    }
+
+    fn to_seconds(self, amount: f64) -> f64 {
+        match self {
+            Self::Milliseconds => amount / 1000.0,
+            Self::Seconds => amount,
+            Self::Minutes => amount * 60.0,
+            Self::Hours => amount * 3600.0,
+            Self::LogSeconds => amount.exp(),
+        }
+    }
+}
+
+/// The sign between a number's whole and its fraction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DecimalMark {
+    /// `1,234.5`
+    Point,
+    /// `1.234,5`
+    Comma,
+}
+
+impl DecimalMark {
+    /// The mark that this number proves, if it can be read in one way only.
+    pub(super) fn shown_by(number: &str) -> Option<Self> {
+        let last = number.rfind(['.', ','])?;
+        let (mark, other) = match &number[last..=last] {
+            "." => (Self::Point, Self::Comma),
+            _ => (Self::Comma, Self::Point),
+        };
+        match (mark.read(number), other.read(number)) {
+            (Some(_), None) => Some(mark),
+            (None, Some(_)) => Some(other),
+            _ => None,
+        }
+    }
+
+    /// The value of `number` if this is its decimal mark, and any other sign groups thousands.
+    fn read(self, number: &str) -> Option<f64> {
+        let (mark, grouping) = match self {
+            Self::Point => ('.', ','),
+            Self::Comma => (',', '.'),
+        };
+        let (whole, fraction) = number.split_once(mark).unwrap_or((number, "0"));
+        let mut groups = whole.split([grouping, ' ', '\u{A0}', '\u{202F}', '\'', '’']);
+        let mut digits = groups.next()?.to_owned();
+        let may_group = (1..=3).contains(&digits.trim_start_matches('-').len())
+            && !digits.trim_start_matches('-').starts_with('0');
+        for group in groups {
+            (may_group && group.len() == 3).then(|| digits.push_str(group))?;
+        }
+        format!("{digits}.{fraction}").parse().ok()
+    }
+}
+
+/// Why a cell gave no number.
+#[derive(Debug, PartialEq)]
+pub(super) enum NotRead {
+    Text,
+    Ambiguous,
+}
+
+/// Whether a cell says that its number is missing.
+pub(super) fn is_missing(cell: &str) -> bool {
+    [
+        "", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none",
+    ]
+    .iter()
+    .any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// Reads a number. `mark` settles those such as `1,234` that can be read in two ways.
+pub(super) fn number(cell: &str, mark: Option<DecimalMark>) -> Result<f64, NotRead> {
+    let plain = cell.parse::<f64>().ok();
+    let value = match plain {
+        Some(value) if mark == Some(DecimalMark::Point) || !cell.contains('.') => value,
+        _ => match (
+            DecimalMark::Point.read(cell),
+            DecimalMark::Comma.read(cell),
+            mark,
+        ) {
+            (Some(point), Some(comma), None) if point != comma => return Err(NotRead::Ambiguous),
+            (_, Some(value), Some(DecimalMark::Comma)) => value,
+            (point, comma, _) if cell.contains(|it: char| it.is_ascii_digit()) => {
+                point.or(comma).ok_or(NotRead::Text)?
+            }
+            _ => return Err(NotRead::Text),
+        },
+    };
+    Some(value).filter(|it| it.is_finite()).ok_or(NotRead::Text)
+}
+
+/// Reads a time in seconds: a number of `unit`s, a clock reading, or `1m 23s`.
+pub(super) fn seconds(
+    cell: &str,
+    unit: TimeUnit,
+    mark: Option<DecimalMark>,
+) -> Result<f64, NotRead> {
+    let seconds = match number(cell, mark) {
+        Ok(amount) => Some(unit.to_seconds(amount)),
+        Err(NotRead::Ambiguous) => return Err(NotRead::Ambiguous),
+        Err(NotRead::Text) if cell.contains(':') => clock(cell),
+        Err(NotRead::Text) => Some(with_units(&cell.to_lowercase(), mark)?),
+    };
+    seconds.filter(|it| it.is_finite()).ok_or(NotRead::Text)
+}
+
+/// `h:mm:ss.f`, or `m:ss.f`: no segment is timed in hours and minutes alone.
+fn clock(cell: &str) -> Option<f64> {
+    let (larger, seconds) = cell.rsplit_once(':')?;
+    let (hours, minutes) = larger.split_once(':').unwrap_or(("0", larger));
+    let seconds: f64 = seconds.replace(',', ".").parse().ok()?;
+    let minutes =
+        f64::from(hours.parse::<u32>().ok()?) * 60.0 + f64::from(minutes.parse::<u32>().ok()?);
+    (0.0..=60.0)
+        .contains(&seconds)
+        .then_some(minutes * 60.0 + seconds)
+}
+
+fn with_units(mut rest: &str, mark: Option<DecimalMark>) -> Result<f64, NotRead> {
+    let mut total = 0.0;
+    while !rest.is_empty() {
+        let (amount, after) = rest.split_at(rest.find(char::is_alphabetic).ok_or(NotRead::Text)?);
+        let end = after.find(|it: char| !it.is_alphabetic());
+        let (unit, after) = after.split_at(end.unwrap_or(after.len()));
+        let unit = TimeUnit::named(unit).ok_or(NotRead::Text)?;
+        total += unit.to_seconds(number(amount.trim(), mark)?);
+        rest = after;
+    }
+    Ok(total)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::DecimalMark::{Comma, Point};
+    use super::*;
+
+    #[test]
+    fn a_number_with_one_reading_needs_no_mark() {
+        for cell in [
+            "1234.5", "1234,5", "1,234.5", "1.234,5", "1 234,5", "1'234.5", "1.2345e3",
+        ] {
+            assert_eq!(number(cell, None), Ok(1234.5), "{cell}");
+        }
+        assert_eq!(number("0,125", None), Ok(0.125));
+    }
+
+    #[test]
+    fn a_number_with_two_readings_follows_the_mark() {
+        assert_eq!(number("1,234", None), Err(NotRead::Ambiguous));
+        assert_eq!(number("1,234", Some(Point)), Ok(1234.0));
+        assert_eq!(number("1,234", Some(Comma)), Ok(1.234));
+        assert_eq!(number("1.234", Some(Comma)), Ok(1234.0));
+    }
+
+    #[test]
+    fn times_have_many_spellings() {
+        for cell in [
+            "83.5",
+            "0:01:23.5",
+            "1:23,5",
+            "1m 23.5s",
+            "83500 ms",
+            "83.5 Sec",
+        ] {
+            assert_eq!(
+                seconds(cell, TimeUnit::Seconds, Some(Point)),
+                Ok(83.5),
+                "{cell}"
+            );
+        }
+        assert_eq!(seconds("1.5", TimeUnit::Minutes, None), Ok(90.0));
+    }
+
+    #[test]
+    fn text_is_no_time() {
+        for cell in [
+            "fast",
+            "inf",
+            "1e999",
+            ".",
+            ",",
+            "12 apples",
+            "1:75",
+            "1:2:3:4",
+            "1,2,3",
+            "s",
+        ] {
+            assert_eq!(
+                seconds(cell, TimeUnit::Seconds, None),
+                Err(NotRead::Text),
+                "{cell}"
+            );
+        }
+    }
+}
