@@ -1,0 +1,198 @@
+//! What a post-editor changed: HTER (Snover et al. 2006) and the edit word by word.
+//!
+//! The direction is the standard one: edits that turn the MT into the post-edit, over the
+//! post-edit's words. DivEMT's own tables take the MT as the reference instead.
+
+use postedit_core::words::cut_unspaced;
+use postedit_metrics::ter::{self, Alignment, Counts, Operation, Step, Ter, TooLong};
+use serde::Serialize;
+
+/// Compares MT with post-edits, reusing its memory from one pair to the next.
+#[derive(Default)]
+pub struct EditFinder(Ter);
+
+impl EditFinder {
+    /// The edits that turn `mt` into `post_edit`.
+    pub fn between<'a>(&mut self, mt: &'a str, post_edit: &'a str) -> Result<Edits<'a>, TooLong> {
+        let (mt, post_edit) = (Side::new(mt), Side::new(post_edit));
+        let alignment = self.0.align(&mt.words, &post_edit.words)?;
+        Ok(Edits {
+            mt,
+            post_edit,
+            alignment,
+        })
+    }
+}
+
+/// The aligned edit of one segment.
+pub struct Edits<'a> {
+    mt: Side<'a>,
+    post_edit: Side<'a>,
+    alignment: Alignment,
+}
+
+/// A stretch of text, and what the post-editor did to it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Piece {
+    /// The text. A side's pieces, joined, give that side exactly.
+    pub text: String,
+    /// What happened to it.
+    pub change: Change,
+}
+
+/// What a post-editor did to some words.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Change {
+    /// Left as it was, but perhaps for its letter case.
+    Kept,
+    /// Taken out of the MT, or replaced.
+    Removed,
+    /// New in the post-edit.
+    Added,
+    /// Moved to another place.
+    Moved,
+}
+
+impl Edits<'_> {
+    /// The edits by kind, in tercom's terms: an insertion is a surplus word in the MT.
+    pub fn counts(&self) -> Counts {
+        self.alignment.counts()
+    }
+
+    /// Three lines in columns, as tercom prints them: post-edit, MT after its shifts, and edits.
+    pub fn aligned(&self) -> String {
+        let mut lines = ["REF: ", "HYP: ", "EVAL:"].map(String::from);
+        for step in &self.alignment.steps {
+            let reference = step.reference.map(|word| self.post_edit.words[word]);
+            let hypothesis = step.hypothesis.map(|word| self.mt.words[word]);
+            let length = |word: Option<&str>| word.map_or(0, |it| it.chars().count());
+            let width = length(reference).max(length(hypothesis));
+            let letter =
+                (step.operation != Operation::Match).then(|| step.operation.letter().to_string());
+            for (line, (cell, gap)) in lines.iter_mut().zip([
+                (reference, '*'),
+                (hypothesis, '*'),
+                (letter.as_deref(), ' '),
+            ]) {
+                line.push(' ');
+                line.push_str(cell.unwrap_or(""));
+                let filler = if cell.is_some() { ' ' } else { gap };
+                line.extend(std::iter::repeat_n(filler, width - length(cell)));
+            }
+        }
+        lines.each_ref().map(|line| line.trim_end()).join("\n")
+    }
+
+    /// The MT in its own order, with what was removed or moved.
+    pub fn mt_pieces(&self) -> Vec<Piece> {
+        self.pieces(&self.mt, |step| step.hypothesis, Change::Removed)
+    }
+
+    /// The post-edit, with what was added or moved.
+    pub fn post_edit_pieces(&self) -> Vec<Piece> {
+        self.pieces(&self.post_edit, |step| step.reference, Change::Added)
+    }
+
+    fn pieces(
+        &self,
+        side: &Side,
+        word_of: fn(&Step) -> Option<usize>,
+        edited: Change,
+    ) -> Vec<Piece> {
+        let mut changes = vec![Change::Kept; side.words.len()];
+        for step in &self.alignment.steps {
+            if let Some(word) = word_of(step) {
+                changes[word] = match (step.operation, step.shifted) {
+                    (Operation::Match, false) => Change::Kept,
+                    (Operation::Match, true) => Change::Moved,
+                    _ => edited,
+                };
+            }
+        }
+        let mut pieces: Vec<Piece> = Vec::new();
+        let mut push = |text: &str, change| match pieces.last_mut() {
+            Some(last) if last.change == change => last.text.push_str(text),
+            _ if text.is_empty() => {}
+            _ => pieces.push(Piece {
+                text: text.to_owned(),
+                change,
+            }),
+        };
+        let (mut rest, mut last) = (side.text, Change::Kept);
+        for (word, change) in side.words.iter().zip(changes) {
+            let (space, after) = rest.split_once(word).unwrap_or((rest, ""));
+            push(space, if change == last { change } else { Change::Kept });
+            push(word, change);
+            (rest, last) = (after, change);
+        }
+        push(rest, Change::Kept);
+        pieces
+    }
+}
+
+struct Side<'a> {
+    text: &'a str,
+    words: Vec<&'a str>,
+}
+
+impl<'a> Side<'a> {
+    fn new(text: &'a str) -> Self {
+        let words = cut_unspaced(ter::words(text));
+        Self { text, words }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn marked(pieces: Vec<Piece>) -> String {
+        let mark = |Piece { text, change }| match change {
+            Change::Kept => text,
+            Change::Removed => format!("[{text}]"),
+            Change::Added => format!("{{{text}}}"),
+            Change::Moved => format!("<{text}>"),
+        };
+        pieces.into_iter().map(mark).collect()
+    }
+
+    /// The worked example of Snover et al. 2006, section 3: four edits over thirteen words.
+    #[test]
+    fn the_papers_example_has_four_edits() {
+        let mt = "THIS WEEK THE SAUDIS denied information published in the new york times";
+        let fixed =
+            "SAUDI ARABIA denied THIS WEEK information published in the AMERICAN new york times";
+        let edits = EditFinder::default().between(mt, fixed).unwrap();
+        assert_eq!(
+            (edits.counts().edits(), edits.counts().reference_words),
+            (4, 13)
+        );
+        assert_eq!(
+            marked(edits.mt_pieces()),
+            "<THIS WEEK> [THE SAUDIS] denied information published in the new york times"
+        );
+        assert_eq!(
+            marked(edits.post_edit_pieces()),
+            "{SAUDI ARABIA} denied <THIS WEEK> information published in the {AMERICAN} new york times"
+        );
+    }
+
+    #[test]
+    fn the_aligned_edit_stands_in_columns() {
+        let edits = EditFinder::default().between("a very big dog", "a big hound");
+        assert_eq!(
+            edits.unwrap().aligned(),
+            "REF:  a **** big hound\nHYP:  a very big dog\nEVAL:   I        S"
+        );
+    }
+
+    #[test]
+    fn chinese_is_compared_word_by_word() {
+        let edits = EditFinder::default()
+            .between("我们喜欢音乐。", "我们喜欢电影。")
+            .unwrap();
+        assert_eq!(edits.counts().rate(), 0.25);
+        assert_eq!(marked(edits.post_edit_pieces()), "我们喜欢{电影}。");
+    }
+}
