@@ -2,6 +2,8 @@
 
 mod design;
 mod estimate;
+pub mod jackknife;
+pub mod multiplicative;
 mod fit_error;
 mod formula;
 mod frame;
