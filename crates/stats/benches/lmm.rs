@@ -90,13 +90,12 @@ fn simulate(shape: Shape) -> Frame {
     let by_document = effects(shape.documents, 0.15);
     let by_segment = effects(shape.documents * SEGMENTS_PER_DOCUMENT, 0.25);
     let (mut rows, mut y) = (Vec::new(), Vec::new());
-    for document in 0..shape.documents {
+    for (document, by_document) in by_document.iter().enumerate() {
         for reader in 0..shape.readers {
             let participant = (document * 7 + reader) % shape.participants;
             let condition = (participant + document) % shape.conditions;
-            let cell = normal(0.15)
-                + by_participant[participant][condition]
-                + by_document[document][condition];
+            let cell =
+                normal(0.15) + by_participant[participant][condition] + by_document[condition];
             for segment in (document * SEGMENTS_PER_DOCUMENT..).take(SEGMENTS_PER_DOCUMENT) {
                 let team = participant / shape.conditions;
                 rows.push([participant, document, segment, condition, team]);

@@ -124,6 +124,17 @@ mod tests {
     }
 
     #[test]
+    fn intervals_keep_widening_as_the_degrees_of_freedom_vanish() {
+        let mut previous = 0.0;
+        for step in 0..100 {
+            let df = 0.5 * 0.9_f64.powi(step);
+            let (_, high) = standard(0.0, df).interval(0.95);
+            assert!(high >= previous, "{df}: {high} after {previous}");
+            previous = high;
+        }
+    }
+
+    #[test]
     fn no_degrees_of_freedom_means_no_knowledge() {
         for df in [0.0, -1.0, f64::NAN] {
             let interval = standard(1.0, df).interval(0.95);

@@ -170,7 +170,7 @@ pub(super) fn invert(matrix: &mut [f64], inverse: &mut [f64], size: usize) -> f6
     for step in 0..size {
         inverse[step * size + step] = 1.0;
     }
-    let mut determinant = 1.0;
+    let (mut determinant, mut logarithm) = (1.0_f64, 0.0);
     for step in 0..size {
         let magnitude = |column: &usize| matrix[column * size + step].abs();
         let best = (step..size).max_by(|a, b| magnitude(a).total_cmp(&magnitude(b)));
@@ -182,6 +182,11 @@ pub(super) fn invert(matrix: &mut [f64], inverse: &mut [f64], size: usize) -> f6
             }
         }
         let pivot = matrix[step * size + step];
+        // A logarithm is slow, so it is taken early only when the product nears overflow.
+        if determinant.abs() > 1e200 {
+            logarithm += determinant.abs().ln();
+            determinant = determinant.signum();
+        }
         determinant *= pivot;
         for row in step * size..(step + 1) * size {
             matrix[row] /= pivot;
@@ -193,7 +198,7 @@ pub(super) fn invert(matrix: &mut [f64], inverse: &mut [f64], size: usize) -> f6
             subtract_column(inverse, size, column, step, multiple);
         }
     }
-    determinant.ln()
+    logarithm + determinant.ln()
 }
 
 #[inline(always)]

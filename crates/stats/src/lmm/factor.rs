@@ -3,7 +3,7 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::dense::Block;
-use super::fronts::{Front, Pivot, Tree};
+use super::fronts::{Pivot, Siblings, Tree};
 use super::pivot::{Stored, differentiate, eliminate, specialised};
 
 /// The cross-products with all random effects integrated out, for one set of covariances.
@@ -82,19 +82,19 @@ impl<'a> Factorisation<'a> {
 
     fn eliminate_all(
         &mut self,
-        fronts: &[Front],
+        siblings: &Siblings,
         parent: &mut [f64],
         parent_width: usize,
         stack: &mut [f64],
         scratch: &mut [f64],
     ) -> f64 {
         let mut log_determinant = 0.0;
-        for front in fronts {
+        for front in self.tree.fronts(siblings) {
             let width = front.width;
             let (matrix, stack) = stack.split_at_mut(width * width);
             let (boundary, own) = matrix.split_at_mut(front.boundary.len() * width);
             boundary.fill(0.0);
-            own.copy_from_slice(&front.panel);
+            own.copy_from_slice(front.panel);
             if !front.children.is_empty() {
                 log_determinant +=
                     self.eliminate_all(&front.children, matrix, width, stack, scratch);
@@ -127,23 +127,23 @@ impl<'a> Factorisation<'a> {
 
     fn differentiate_all(
         &self,
-        fronts: &[Front],
+        siblings: &Siblings,
         parent: &[f64],
         parent_width: usize,
         stack: &mut [f64],
         scratch: &mut [f64],
         sums: &mut [DMatrix<f64>],
     ) {
-        for front in fronts {
+        for front in self.tree.fronts(siblings) {
             let width = front.width;
             let (matrix, stack) = stack.split_at_mut(width * width);
-            for (column, &there) in matrix.chunks_exact_mut(width).zip(&front.boundary) {
+            for (column, &there) in matrix.chunks_exact_mut(width).zip(front.boundary) {
                 let source = &parent[there * parent_width..][..parent_width];
-                for (value, &row) in column.iter_mut().zip(&front.boundary) {
+                for (value, &row) in column.iter_mut().zip(front.boundary) {
                     *value = source[row];
                 }
             }
-            for &pivot in &front.pivots {
+            for &pivot in front.pivots {
                 let extend = pivot.end() < width || !front.children.is_empty();
                 specialised(
                     pivot,
@@ -173,15 +173,21 @@ impl<'a> Factorisation<'a> {
     }
 
     /// `path[parent..]` holds the weight of each of the parent's columns in the final residual.
-    fn solve_all(&self, fronts: &[Front], parent: usize, path: &mut Vec<f64>, scores: &mut [f64]) {
+    fn solve_all(
+        &self,
+        siblings: &Siblings,
+        parent: usize,
+        path: &mut Vec<f64>,
+        scores: &mut [f64],
+    ) {
         let base = path.len();
-        for front in fronts {
-            for &there in &front.boundary {
+        for front in self.tree.fronts(siblings) {
+            for &there in front.boundary {
                 path.push(path[parent + there]);
             }
-            for &pivot in &front.pivots {
+            for &pivot in front.pivots {
                 let (covariance, Stored { coupling, .. }) = self.parts(pivot);
-                let own = &front.own[pivot.start - front.boundary.len()..][..pivot.size];
+                let own = front.columns(pivot);
                 for (index, &column) in own.iter().enumerate() {
                     let weights = path[base..].iter().enumerate();
                     scores[column] = weights.map(|(row, w)| coupling.at(row, index) * w).sum();

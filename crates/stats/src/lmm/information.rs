@@ -9,7 +9,7 @@ use nalgebra::DMatrix;
 
 use super::dense::{Block, add_product, product};
 use super::factor::Factorisation;
-use super::fronts::{Front, Pivot};
+use super::fronts::{Pivot, Siblings};
 use super::model::Model;
 use super::parameters::unit_changes;
 use super::pivot::specialised;
@@ -65,21 +65,20 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    fn visit(&mut self, fronts: &[Front], parent: usize) {
+    fn visit(&mut self, siblings: &Siblings, parent: usize) {
         let (base, count) = (self.path.len(), self.count);
-        for front in fronts {
+        for front in self.factorisation.tree.fronts(siblings) {
             self.path.resize(base + count * front.width, 0.0);
             self.visit(&front.children, base);
             for &pivot in front.pivots.iter().rev() {
-                let own = &front.own[pivot.start - front.boundary.len()..];
                 specialised(
                     pivot,
                     #[inline(always)]
-                    |pivot| self.eliminate(pivot, &own[..pivot.size], base),
+                    |pivot| self.eliminate(pivot, front.columns(pivot), base),
                 );
             }
             let (above, here) = self.path.split_at_mut(base);
-            for (column, &there) in here.chunks_exact(count).zip(&front.boundary) {
+            for (column, &there) in here.chunks_exact(count).zip(front.boundary) {
                 let target = &mut above[parent + there * count..][..count];
                 target.iter_mut().zip(column).for_each(|(a, b)| *a += b);
             }

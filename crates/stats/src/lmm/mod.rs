@@ -9,10 +9,11 @@
 //! The method is that of Bates, Alday and Kokandakar (2025, arXiv 2505.11674): form the
 //! cross-products of all columns once, and get the profiled deviance from a blocked factorisation
 //! of them that takes the largest groupings first, with theta unconstrained. We depart from it in
-//! three ways. The blocks follow the nesting found in the data (`dissection`, `fronts`). Each step
+//! three ways. The blocks follow the nesting found in the data (`dissection`, `assembly`). Each step
 //! is written in a covariance and not in its Cholesky factor (`pivot`). And the optimiser has exact
 //! gradients (`factor`) and an approximate Hessian (`information`).
 
+mod assembly;
 mod dense;
 mod deviance;
 mod dissection;
@@ -25,6 +26,8 @@ mod parameters;
 mod pivot;
 mod results;
 mod satterthwaite;
+#[cfg(test)]
+mod tests;
 
 use std::f64::consts::TAU;
 
@@ -41,6 +44,9 @@ use satterthwaite::Sampling;
 pub use crate::FitError;
 use crate::design::Design;
 use crate::{Formula, Frame};
+
+/// Each term's variance at the start of the search, relative to the residual variance.
+const START_SHARE: f64 = 0.25;
 
 /// The criterion that a fit maximises.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,7 +66,8 @@ pub fn fit(formula: &Formula, frame: &Frame, method: Method) -> Result<Fit, FitE
     let model = Model::new(&design)?;
     let tree = Tree::new(&model)?;
     let mut deviance = Deviance::new(&model, &tree, method);
-    let (chart, convergence) = optimiser::minimise(&mut deviance)?;
+    let start = Chart::even(&model, START_SHARE);
+    let (chart, convergence) = optimiser::minimise(&mut deviance, start)?;
     let evaluations = deviance.evaluations;
 
     let chart = chart.snapped();

@@ -11,11 +11,9 @@ use super::deviance::{Deviance, Point};
 use super::parameters::Chart;
 use crate::FitError;
 
-/// Each term's variance at the start, relative to the residual variance.
-const START_SHARE: f64 = 0.25;
 /// Converged when no step of length 1 promises to lower the deviance by more than this.
 const TOLERANCE: f64 = 1e-7;
-/// Steps that promise more than this are too long to say much about the Hessian at their end.
+/// Steps that gain more than this are too long to say much about the Hessian at their end.
 const LEARN_BELOW: f64 = 5.0;
 /// A fit that has taken this many steps goes on with the dearer, observed Hessian.
 const QUASI_NEWTON_STEPS: usize = 30;
@@ -30,7 +28,8 @@ const MAX_ROUNDING: f64 = 1e-6;
 /// How the search for the variances ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Convergence {
-    /// At a minimum of the deviance. Every zero variance was checked to be one.
+    /// At a minimum of the deviance, which was checked to rise away from every zero variance.
+    /// Very small designs can have several minima, and this need not be the lowest.
     Converged,
     /// Rounding error hid any further gain. The estimates are close, but less precise than usual.
     Stalled,
@@ -38,11 +37,11 @@ pub enum Convergence {
     StepLimit,
 }
 
-/// The chart around the best parameters found.
+/// Searches from the origin of `chart`, and gives the chart around the best parameters found.
 pub(super) fn minimise<'a>(
     deviance: &mut Deviance<'a>,
+    mut chart: Chart<'a>,
 ) -> Result<(Chart<'a>, Convergence), FitError> {
-    let mut chart = Chart::start(deviance.model, START_SHARE);
     let count = deviance.model.parameters();
     if count == 0 {
         return Ok((chart, Convergence::Converged));
@@ -67,6 +66,7 @@ pub(super) fn minimise<'a>(
             let last = quadratic.best_step(LAST_RADIUS);
             return Ok((chart.moved(&last.change), Convergence::Converged));
         }
+        let trusted = radius;
         let Some(found) = descend(deviance, &chart, &point, &quadratic, &mut radius) else {
             return Ok((chart, Convergence::Stalled));
         };
@@ -76,7 +76,10 @@ pub(super) fn minimise<'a>(
         }
         let next_gradient = deviance.gradient(&next);
         let next_information = deviance.average_information(&next);
-        if point.deviance - next.deviance < LEARN_BELOW {
+        if radius < trusted {
+            // The quadratic misled, and a correction learnt elsewhere is the likeliest cause.
+            correction.fill(0.0);
+        } else if point.deviance - next.deviance < LEARN_BELOW {
             let change = &next.parameters - &point.parameters;
             let explained = (&information + &next_information) * &change / 2.0;
             let unexplained = &next_gradient - &gradient - explained;

@@ -72,7 +72,7 @@ struct Axes {
 
 impl<'a> Chart<'a> {
     /// Where every term adds `share` of the residual variance, evenly over its effects.
-    pub fn start(model: &'a Model<'a>, share: f64) -> Self {
+    pub fn even(model: &'a Model<'a>, share: f64) -> Self {
         let axes = |term: &Term| Axes {
             directions: DMatrix::identity(term.rank(), term.rank()),
             sds: vec![(share / term.rank() as f64).sqrt(); term.rank()],
