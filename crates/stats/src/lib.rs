@@ -2,12 +2,12 @@
 
 mod design;
 mod estimate;
-pub mod jackknife;
-pub mod multiplicative;
 mod fit_error;
 mod formula;
 mod frame;
+pub mod jackknife;
 pub mod lmm;
+pub mod multiplicative;
 
 pub use estimate::Estimate;
 pub use fit_error::FitError;
