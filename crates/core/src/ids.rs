@@ -72,6 +72,28 @@ id!(
     ConditionId
 );
 
+impl ConditionId {
+    /// Whether this is translating without MT: the user's `name` for that, or else a usual one.
+    pub fn is_from_scratch(&self, name: Option<&Self>) -> bool {
+        let usual = [
+            "ht",
+            "scratch",
+            "from scratch",
+            "from-scratch",
+            "from_scratch",
+        ];
+        match name {
+            Some(name) => self.is_named(name),
+            None => usual.iter().any(|name| self.0.eq_ignore_ascii_case(name)),
+        }
+    }
+
+    /// Whether this is `name`, letter case aside.
+    pub fn is_named(&self, name: &Self) -> bool {
+        self.0.to_lowercase() == name.0.trim().to_lowercase()
+    }
+}
+
 /// Orders names as people do: `T2` comes before `T10`.
 pub fn natural_order(left: &str, right: &str) -> Ordering {
     runs(left).cmp(runs(right)).then_with(|| left.cmp(right))

@@ -51,6 +51,19 @@ pub struct Segment {
 }
 
 impl Segment {
+    /// The MT that was edited: `mt`, or else the output that the engine or condition names.
+    pub fn draft(&self) -> Option<&str> {
+        let output = |name: &str| {
+            let mut outputs = self.outputs.iter();
+            let (_, text) =
+                outputs.find(|(engine, _)| engine.as_str().eq_ignore_ascii_case(name))?;
+            Some(text.as_str())
+        };
+        (self.mt.as_deref())
+            .or_else(|| output(self.engine.as_ref()?.as_str()))
+            .or_else(|| output(self.condition.as_ref()?.as_str()))
+    }
+
     /// The words in the source: counted if the text is there, or else as stated.
     pub fn source_words(&self) -> Option<f64> {
         let counted = self.source.as_deref().map(words::count);
@@ -65,7 +78,7 @@ impl Segment {
 }
 
 /// A place in an input file.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Origin {
     /// The file, as the user named it.
     pub file: Arc<str>,

@@ -3,6 +3,8 @@
 //! The script decides and not the language tag, which is often missing and says nothing of a
 //! Japanese phrase inside an English sentence.
 
+use icu_properties::CodePointMapData;
+use icu_properties::props::BidiClass;
 use icu_segmenter::WordSegmenter;
 use icu_segmenter::options::WordBreakInvariantOptions;
 
@@ -38,6 +40,17 @@ pub fn cut_unspaced(runs: Vec<&str>) -> Vec<&str> {
         }
     }
     words
+}
+
+/// Whether most of a text's letters run from right to left.
+pub fn is_mostly_right_to_left(text: &str) -> bool {
+    let classes = CodePointMapData::<BidiClass>::new();
+    let lean = |letter| match classes.get(letter) {
+        BidiClass::RightToLeft | BidiClass::ArabicLetter => 1_i64,
+        BidiClass::LeftToRight => -1,
+        _ => 0,
+    };
+    text.chars().map(lean).sum::<i64>() > 0
 }
 
 fn cut(run: &str) -> impl Iterator<Item = &str> {
@@ -81,6 +94,12 @@ mod tests {
         assert_eq!(count("我们喜欢音乐。"), 3);
         assert_eq!(count("これはペンです。"), 4);
         assert_eq!(count("ฉันชอบดนตรี"), 3);
+    }
+
+    #[test]
+    fn direction_does_not_go_by_the_first_letter() {
+        assert!(is_mostly_right_to_left("Windows 11 هو أحدث نظام تشغيل"));
+        assert!(!is_mostly_right_to_left("שלום means peace"));
     }
 
     #[test]

@@ -19,21 +19,33 @@ pub enum TableFormat {
     JsonLines,
 }
 
+impl TableFormat {
+    /// The format that an extension such as `csv` stands for.
+    pub fn named(extension: &str) -> Option<Self> {
+        match extension.to_lowercase().as_str() {
+            "csv" => Some(Self::Csv),
+            "tsv" => Some(Self::Tsv),
+            "jsonl" => Some(Self::JsonLines),
+            _ => None,
+        }
+    }
+}
+
 /// One row to write: named cells, of which some may be missing.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Record(Vec<(ColumnName, Option<Value>)>);
 
 #[derive(Debug, Clone, PartialEq)]
 enum ColumnName {
-    Ours(&'static str),
-    Theirs(Arc<str>),
+    Fixed(&'static str),
+    Made(Arc<str>),
 }
 
 impl ColumnName {
     fn as_str(&self) -> &str {
         match self {
-            Self::Ours(name) => name,
-            Self::Theirs(name) => name,
+            Self::Fixed(name) => name,
+            Self::Made(name) => name,
         }
     }
 }
@@ -42,26 +54,26 @@ impl Record {
     /// Adds a cell of text.
     pub fn text(&mut self, column: &'static str, text: Option<impl AsRef<str>>) -> &mut Self {
         let value = text.map(|text| Value::Text(text.as_ref().to_owned()));
-        self.0.push((ColumnName::Ours(column), value));
+        self.0.push((ColumnName::Fixed(column), value));
         self
     }
 
     /// Adds a number. One that is not finite, such as a rate over no time, counts as missing.
     pub fn number(&mut self, column: &'static str, number: Option<f64>) -> &mut Self {
         let value = number.filter(|it| it.is_finite()).map(Value::Number);
-        self.0.push((ColumnName::Ours(column), value));
+        self.0.push((ColumnName::Fixed(column), value));
         self
     }
 
-    /// Adds a cell under a name from the user's file, unless that column has a value already.
-    pub fn fill(&mut self, column: Arc<str>, value: Value) {
+    /// Adds a cell under any name, unless that column has a value already.
+    pub fn fill(&mut self, column: Arc<str>, value: Option<Value>) {
         match self
             .0
             .iter_mut()
             .find(|(name, _)| name.as_str() == &*column)
         {
-            Some((_, cell)) => _ = cell.get_or_insert(value),
-            None => self.0.push((ColumnName::Theirs(column), Some(value))),
+            Some((_, cell)) => *cell = cell.take().or(value),
+            None => self.0.push((ColumnName::Made(column), value)),
         }
     }
 
@@ -70,10 +82,17 @@ impl Record {
     }
 }
 
-/// Writes the records under one header. A column with no value in any row is left out.
-pub fn write_table(records: &[Record], format: TableFormat, out: impl Write) -> io::Result<()> {
-    let mut columns = IndexSet::new();
-    let mut has_value = Vec::new();
+/// Writes the records under one header.
+///
+/// The `leading` columns come first. Any other is left out if no row has a value in it.
+pub fn write_table(
+    leading: &[&str],
+    records: &[Record],
+    format: TableFormat,
+    out: impl Write,
+) -> io::Result<()> {
+    let mut columns: IndexSet<_> = leading.iter().copied().collect();
+    let mut has_value = vec![true; columns.len()];
     for (name, value) in records.iter().flat_map(Record::cells) {
         let (index, _) = columns.insert_full(name);
         has_value.resize(columns.len(), false);
@@ -162,9 +181,9 @@ mod tests {
             .text("mt", None::<&str>)
             .number("seconds", Some(12.0));
         records[1].number("seconds", Some(f64::INFINITY));
-        records[1].fill("score".into(), Value::Number(-0.5));
+        records[1].fill("score".into(), Some(Value::Number(-0.5)));
         let mut bytes = Vec::new();
-        write_table(&records, format, &mut bytes).unwrap();
+        write_table(&["source"], &records, format, &mut bytes).unwrap();
         String::from_utf8(bytes).unwrap()
     }
 

@@ -27,6 +27,9 @@ pub struct Replicates {
     pub shifts: Vec<Option<f64>>,
     /// Each cluster's share of the information about the ratio.
     shares: Vec<f64>,
+    /// How far the clusters' weights in the ratio are from their shares of the total amount:
+    /// 0 if they agree, and near 1 if the ratio rests on a few clusters.
+    pub imbalance: f64,
 }
 
 /// A variance, and the degrees of freedom with which it is known.
@@ -74,7 +77,25 @@ impl Clusters {
             let without = self.refits[cluster].get_or_init(refit).log_ratio(contrast);
             shifts[cluster] = without.map(|it| it - estimate);
         }
-        Some(Replicates { shifts, shares })
+        Some(Replicates {
+            shifts,
+            shares,
+            imbalance: self.imbalance(fit, contrast, &gradient),
+        })
+    }
+
+    fn imbalance(&self, fit: &Fit, contrast: Contrast, gradient: &[f64]) -> f64 {
+        let total: f64 = fit.expected().iter().sum();
+        let mut weights = vec![0.0; self.refits.len()];
+        let mut amounts = weights.clone();
+        for (index, (row, mean)) in fit.rows().iter().zip(fit.expected()).enumerate() {
+            amounts[self.of_row[index]] += mean / total;
+            if row.treatment == contrast.treatment {
+                weights[self.of_row[index]] += gradient[index] * mean;
+            }
+        }
+        let gaps = weights.iter().zip(amounts).map(|(a, b)| (a - b).powi(2));
+        (gaps.sum::<f64>() / weights.iter().map(|it| it * it).sum::<f64>()).min(1.0)
     }
 
     /// First-order shifts, from residuals against effects that the cluster had no part in.
@@ -114,7 +135,7 @@ impl Clusters {
 }
 
 impl Replicates {
-    /// The jackknife variance, unless a shift is missing or one cluster holds nearly everything.
+    /// The jackknife variance, unless a shift is missing.
     pub fn variance(&self) -> Option<Variance> {
         let squares: f64 = self
             .shifts
@@ -122,29 +143,72 @@ impl Replicates {
             .map(|it| it.map(|it| it * it))
             .sum::<Option<_>>()?;
         let effective = self.shares.iter().map(|it| it * it).sum::<f64>().recip();
-        (effective > 1.5).then(|| Variance {
-            value: squares * (effective - 1.0) / effective,
-            df: (effective - 1.0).max(1.0),
-        })
+        let df = (effective - 1.0).max(1.0);
+        let value = squares * df / (df + 1.0);
+        Some(Variance { value, df })
     }
 }
 
-impl Variance {
-    /// The variance over both ways, with Satterthwaite's degrees of freedom.
+/// The jackknife's variances over two ways of clustering and over their cells.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct TwoWay {
+    /// Over the clusters of the first way.
+    pub first: Variance,
+    /// Over those of the second.
+    pub second: Variance,
+    /// Over their cells: the noise that both ways contain.
+    pub cells: Variance,
+    /// The first way's [`Replicates::imbalance`].
+    pub imbalance: f64,
+}
+
+impl TwoWay {
+    /// The variance when the clusters of both ways are drawn anew.
     ///
     /// It is never below either way's own: the excess of a way over the cells estimates a
     /// variance, which cannot be negative.
-    pub fn two_way(first: Self, second: Self, cells: Self) -> Self {
+    pub fn both_new(&self) -> Variance {
+        let Self {
+            first,
+            second,
+            cells,
+            ..
+        } = *self;
         let value = (first.value + second.value - cells.value)
             .max(first.value)
             .max(second.value);
-        let spread: f64 = [first, second, cells]
-            .iter()
-            .map(|it| it.value.powi(2) / it.df)
-            .sum();
-        let df = (value.powi(2) / spread).max(first.df.min(second.df));
-        Self { value, df }
+        let df = satterthwaite(value, &[first, second, cells]).max(first.df.min(second.df));
+        Variance { value, df }
     }
+
+    /// The variance when the first way's clusters stay and only the second's are drawn anew.
+    ///
+    /// A few clusters may agree by luck, so a variance below the noise is averaged with it. And
+    /// differences between the clusters that stay still count as far as the design weighs them
+    /// unequally.
+    pub fn second_new(&self) -> Variance {
+        let part = |of: Variance, value| Variance { value, df: of.df };
+        let Self {
+            first,
+            second,
+            cells,
+            imbalance,
+        } = *self;
+        let pooled = if second.value < cells.value { 0.5 } else { 0.0 };
+        let parts = [
+            part(second, second.value * (1.0 - pooled)),
+            part(cells, cells.value * pooled),
+            part(first, (first.value - cells.value).max(0.0) * imbalance),
+        ];
+        let value = parts.iter().map(|it| it.value).sum();
+        let df = satterthwaite(value, &parts).max(1.0);
+        Variance { value, df }
+    }
+}
+
+/// The degrees of freedom of `total`, which adds or subtracts `parts` (Satterthwaite 1946).
+fn satterthwaite(total: f64, parts: &[Variance]) -> f64 {
+    total.powi(2) / parts.iter().map(|it| it.value.powi(2) / it.df).sum::<f64>()
 }
 
 #[cfg(test)]

@@ -198,7 +198,7 @@ proptest! {
         }).collect();
         for format in [TableFormat::Csv, TableFormat::Tsv, TableFormat::JsonLines] {
             let mut bytes = Vec::new();
-            write_table(&records, format, &mut bytes).unwrap();
+            write_table(&[], &records, format, &mut bytes).unwrap();
             let segments = read(str::from_utf8(&bytes).unwrap()).unwrap();
             let targets: Vec<_> = segments.into_iter().filter_map(|it| it.target).collect();
             prop_assert_eq!(&targets, &texts);

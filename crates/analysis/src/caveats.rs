@@ -1,0 +1,130 @@
+//! What a reader must know before acting on the findings.
+
+use serde::Serialize;
+
+use crate::dataset::{Dataset, Row, distinct};
+use crate::effort::RowEdits;
+use crate::total_time::FEW_DOCUMENTS;
+use crate::{Comparison, ConditionKind, Design};
+
+/// Under this many translators, the interval for new ones is too wide to be of much use.
+const FEW_PARTICIPANTS: usize = 6;
+
+/// A difference between rules for breaks that would change a price.
+const RULE_SPREAD: f64 = 0.1;
+
+/// A limit of the data.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Caveat {
+    /// Its stable name.
+    pub id: &'static str,
+    /// The limit, and what to do about it, in plain words.
+    pub message: String,
+}
+
+impl Caveat {
+    /// The id of the caveat that the data was made up.
+    pub const SIMULATED: &str = "simulated";
+    /// The id of the caveat that some of the input could not be read.
+    pub const UNREAD_FILES: &str = "unread-files";
+}
+
+pub(crate) fn find(
+    data: &Dataset,
+    rows: &[Row],
+    design: Design,
+    comparisons: &[Comparison],
+    edits: &[RowEdits],
+) -> Vec<Caveat> {
+    let has = |kind| !data.conditions_in(rows, kind).is_empty();
+    let any = |test: &dyn Fn(&Comparison) -> bool| comparisons.iter().any(test);
+    let decided = |test: &dyn Fn(&Comparison) -> bool| any(&|it| it.withheld.is_none() && test(it));
+    let too_long = edits.iter().flatten().filter(|it| it.is_err()).count();
+    let candidates = [
+        (
+            "no-baseline",
+            design == Design::NoBaseline,
+            "Nothing was translated from scratch, so no saving can be measured. To get a baseline, \
+             have the same translators do part of the next job without MT, and swap the parts \
+             between them. If one of the conditions was from scratch, name it with --scratch."
+                .into(),
+        ),
+        (
+            "nothing-to-compare",
+            design != Design::NoBaseline && comparisons.is_empty(),
+            "No language has work both with and without MT, so no saving can be measured.".into(),
+        ),
+        (
+            "unmatched",
+            any(&|it| !it.adjusted_for.for_text()),
+            "Where different texts were done with and without MT, text and condition cannot be \
+             told apart: easier text looks like a saving. Have each text done both ways, by \
+             different translators."
+                .into(),
+        ),
+        (
+            "different-participants",
+            any(&|it| !it.adjusted_for.for_participants()),
+            "Where different people worked with and without MT, faster people look like a saving. \
+             Have each translator work both ways."
+                .into(),
+        ),
+        (
+            "same-text-twice",
+            distinct(rows, |row| (row.worker, row.text)).len() * 20 < rows.len() * 19,
+            "Translators did the same text more than once. The second time is faster with or \
+             without MT, and that is counted as a difference between conditions."
+                .into(),
+        ),
+        (
+            "one-participant",
+            decided(&|it| it.participants == 1),
+            "Where one translator did the work, the verdict is about that person only.".into(),
+        ),
+        (
+            "few-participants",
+            decided(&|it| (2..FEW_PARTICIPANTS).contains(&it.participants)),
+            "With fewer than six translators, the range for new translators is very wide. To set \
+             a rate for this team, use the range for these translators."
+                .into(),
+        ),
+        (
+            "few-documents",
+            decided(&|_| true) && distinct(rows, |row| row.document).len() < FEW_DOCUMENTS,
+            "With fewer than four documents, the ranges hold for more text like theirs, and not \
+             for other documents."
+                .into(),
+        ),
+        (
+            "rule-matters",
+            decided(&|it| {
+                let mut others = it.sensitivity.iter().filter_map(|it| it.estimate);
+                others.any(|other| (other - it.time_saved.estimate).abs() > RULE_SPREAD)
+            }),
+            "Another rule for breaks would move a saving by more than 10 points. Look at the \
+             excluded segments and the other rules before agreeing a rate."
+                .into(),
+        ),
+        (
+            "reference-condition",
+            has(ConditionKind::Reference),
+            "The reference condition is taken to be the editing of a human translation. It is a \
+             control, and has no part in the engines’ results."
+                .into(),
+        ),
+        (
+            "no-word-counts",
+            rows.iter().any(|row| row.words.is_none()),
+            "Some rows have no word count. Their length is guessed where it is needed, and they \
+             are not in the words per hour."
+                .into(),
+        ),
+        (
+            "too-long-for-hter",
+            too_long > 0,
+            format!("{too_long} segments are too long to align, and are not in the HTER."),
+        ),
+    ];
+    let applies = |(id, holds, message): (_, bool, _)| holds.then_some(Caveat { id, message });
+    candidates.into_iter().filter_map(applies).collect()
+}

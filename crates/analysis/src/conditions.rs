@@ -1,0 +1,189 @@
+//! What each condition's name means, and which names are probably mistakes.
+
+use std::collections::BTreeSet;
+
+use postedit_core::{ConditionId, EngineId, Segment};
+use serde::Serialize;
+
+use crate::names::{Names, ranks};
+use crate::{AnalysisError, Options};
+
+/// The most ways of working that one analysis compares. The largest known study has 15.
+const MAX_CONDITIONS: usize = 40;
+
+/// A way of working, as the analysis tells them apart.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Condition {
+    /// Its name in the data, or its engine's where one name covers several engines.
+    #[serde(rename = "condition")]
+    pub id: ConditionId,
+    /// What the participant started from.
+    pub kind: ConditionKind,
+    /// The engines that its rows name.
+    pub engines: Vec<EngineId>,
+}
+
+/// What the participant found in the target box.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ConditionKind {
+    /// Nothing.
+    FromScratch,
+    /// An engine's output.
+    PostEdit,
+    /// A human translation, as a control. It has no part in the engines' results.
+    Reference,
+}
+
+/// The conditions, the baseline first, and the condition of each segment, which all have one.
+pub(crate) fn assign(
+    segments: &[&Segment],
+    options: &Options,
+) -> Result<(Vec<Condition>, Vec<usize>), AnalysisError> {
+    let labels = Labels::new(segments, options)?;
+    labels.check(segments, options)?;
+
+    let engines = Names::new(
+        segments
+            .iter()
+            .filter_map(|it| Some(it.engine.as_ref()?.as_str())),
+    );
+    let engine =
+        |segment: &Segment| Some(engines.usual_spelling(segment.engine.as_ref()?.as_str()));
+    let mut engines_of = vec![BTreeSet::new(); labels.all.len()];
+    for (segment, &label) in segments.iter().zip(&labels.of_segment) {
+        if labels.all[label].0 == ConditionKind::PostEdit {
+            engines_of[label].extend(engine(segment));
+        }
+    }
+    let post_edit_labels = labels
+        .all
+        .iter()
+        .filter(|it| it.0 == ConditionKind::PostEdit)
+        .count();
+    let keys = segments
+        .iter()
+        .zip(&labels.of_segment)
+        .map(|(segment, &label)| {
+            let is_split = engines_of[label].len() > 1 && !options.pool_engines;
+            (
+                label,
+                engine(segment).filter(|_| is_split).map(EngineId::from),
+            )
+        });
+    let (of_segment, keys) = ranks(&keys.collect::<Vec<_>>());
+    if keys.len() > MAX_CONDITIONS {
+        return Err(AnalysisError::TooManyConditions {
+            found: keys.len(),
+            limit: MAX_CONDITIONS,
+        });
+    }
+    let condition = |(label, engine): (usize, Option<EngineId>)| {
+        let (kind, name) = labels.all[label].clone();
+        let id = match &engine {
+            None => name,
+            Some(engine) if post_edit_labels == 1 => engine.as_str().into(),
+            Some(engine) => format!("{name}/{engine}").as_str().into(),
+        };
+        let all_engines = || engines_of[label].iter().map(|&it| it.into()).collect();
+        let engines = engine.map_or_else(all_engines, |it| vec![it]);
+        Condition { id, kind, engines }
+    };
+    Ok((keys.into_iter().map(condition).collect(), of_segment))
+}
+
+/// The names in the condition column, before engines are told apart.
+struct Labels {
+    all: Vec<(ConditionKind, ConditionId)>,
+    of_segment: Vec<usize>,
+}
+
+impl Labels {
+    fn new(segments: &[&Segment], options: &Options) -> Result<Self, AnalysisError> {
+        let written = || {
+            segments
+                .iter()
+                .filter_map(|it| Some(it.condition.as_ref()?.as_str()))
+        };
+        let names = Names::new(written());
+        let ids: Vec<_> = names.spellings.iter().map(|name| tidy(name)).collect();
+        let is_scratch = |id: &ConditionId| id.is_from_scratch(options.scratch.as_ref());
+        let baseline = ids.iter().find(|id| is_scratch(id));
+        if let (Some(wanted), None) = (&options.scratch, baseline) {
+            return Err(AnalysisError::NoSuchBaseline {
+                wanted: wanted.clone(),
+                found: list(ids.iter()),
+            });
+        }
+        let label = |id: &ConditionId| match (baseline, id.as_str()) {
+            (Some(baseline), _) if is_scratch(id) => (ConditionKind::FromScratch, baseline.clone()),
+            (_, "reference" | "ref") => (ConditionKind::Reference, id.clone()),
+            _ => (ConditionKind::PostEdit, id.clone()),
+        };
+        let (of_name, all) = ranks(&ids.iter().map(label).collect::<Vec<_>>());
+        let of_segment = written().map(|name| of_name[names.number(name)]).collect();
+        Ok(Self { all, of_segment })
+    }
+
+    /// Any name can be an engine's, so a mistyped one would silently become an engine.
+    fn check(&self, segments: &[&Segment], options: &Options) -> Result<(), AnalysisError> {
+        let mut members = vec![Vec::new(); self.all.len()];
+        for (segment, &label) in segments.iter().zip(&self.of_segment) {
+            members[label].push(*segment);
+        }
+        let most_rows = members.iter().map(Vec::len).max().unwrap_or(0);
+        let has_mt = |rows: &[&Segment]| rows.iter().any(|it| it.draft().is_some());
+        let some_have_mt = has_mt(segments);
+        let has_baseline = self.all.iter().any(|it| it.0 == ConditionKind::FromScratch);
+        for ((kind, condition), rows) in self.all.iter().zip(members) {
+            let is_declared = options
+                .declared_conditions
+                .iter()
+                .any(|it| condition.is_named(it));
+            if *kind != ConditionKind::PostEdit || is_declared || is_usual(condition.as_str()) {
+                continue;
+            }
+            let (origin, condition) = (rows[0].origin.clone(), condition.clone());
+            if rows.len() <= 2 && most_rows >= 5 * rows.len() {
+                let others = list(
+                    self.all
+                        .iter()
+                        .map(|it| &it.1)
+                        .filter(|it| **it != condition),
+                );
+                let rows = rows.len();
+                return Err(AnalysisError::StrayCondition {
+                    origin,
+                    condition,
+                    rows,
+                    others,
+                });
+            }
+            if some_have_mt && !has_mt(&rows) && !has_baseline {
+                return Err(AnalysisError::ConditionWithoutMt { origin, condition });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The field's own abbreviations in lower case, and other names as they are spelled.
+fn tidy(name: &str) -> ConditionId {
+    let lower = name.to_lowercase();
+    let id = ConditionId::from(lower.as_str());
+    if is_usual(&lower) || id.is_from_scratch(None) {
+        id
+    } else {
+        name.into()
+    }
+}
+
+fn is_usual(name: &str) -> bool {
+    let stem = name.trim_end_matches(|it: char| it.is_ascii_digit());
+    matches!(stem, "pe" | "mt" | "mtpe" | "pemt" | "reference" | "ref")
+}
+
+fn list<'a>(ids: impl Iterator<Item = &'a ConditionId>) -> String {
+    let names: Vec<_> = ids.take(MAX_CONDITIONS).map(ConditionId::as_str).collect();
+    names.join(", ")
+}

@@ -1,0 +1,206 @@
+//! The usable rows of a study, with every name turned into a number.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use postedit_core::{DocumentId, Lang, ParticipantId, Segment};
+
+use crate::exclusions::is_possible;
+use crate::names::{Names, ranks};
+use crate::{AnalysisError, Condition, ConditionKind, Exclusion, Options, Reason};
+use crate::{conditions, texts};
+
+/// For a table that counts characters only: English has about six to a word, its space included.
+const CHARS_PER_WORD: f64 = 6.0;
+
+/// One participant's timed work on one text. The numbers index the lists of [`Dataset`].
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Row<'a> {
+    pub(crate) segment: &'a Segment,
+    pub(crate) lang: usize,
+    pub(crate) participant: usize,
+    /// The participant in this language: a person has another pace in another language.
+    pub(crate) worker: usize,
+    pub(crate) document: usize,
+    pub(crate) text: usize,
+    pub(crate) condition: usize,
+    pub(crate) seconds: f64,
+    pub(crate) words: Option<f64>,
+    /// The words, at least one, or the best guess at them.
+    pub(crate) size: f64,
+}
+
+pub(crate) struct Dataset<'a> {
+    /// Sound rows, breaks still among them, in an order that the input's order has no part in.
+    pub(crate) rows: Vec<Row<'a>>,
+    /// Rows whose log overlaps with others.
+    pub(crate) damaged: Vec<Row<'a>>,
+    pub(crate) langs: Vec<Option<Lang>>,
+    pub(crate) participants: Vec<ParticipantId>,
+    pub(crate) documents: Vec<Option<DocumentId>>,
+    pub(crate) conditions: Vec<Condition>,
+}
+
+impl<'a> Dataset<'a> {
+    /// The data set, and the rows that no rule about breaks could save.
+    pub(crate) fn new(
+        segments: &'a [Segment],
+        options: &Options,
+    ) -> Result<(Self, Vec<Exclusion>), AnalysisError> {
+        let mut excluded = Vec::new();
+        let mut complete = Vec::new();
+        for segment in segments {
+            match Reason::incomplete(segment) {
+                Some(reason) => excluded.push(Exclusion::of(segment, reason)),
+                None => complete.push(segment),
+            }
+        }
+        if complete.is_empty() {
+            return Err(AnalysisError::nothing_usable(&excluded));
+        }
+        let mut data = Self::numbered(&complete, options)?;
+        data.set_aside_unsound_rows(&mut excluded)?;
+        Ok((data, excluded))
+    }
+
+    fn set_aside_unsound_rows(
+        &mut self,
+        excluded: &mut Vec<Exclusion>,
+    ) -> Result<(), AnalysisError> {
+        let identity = |row: &Row| (row.worker, row.text, row.condition);
+        let mut rows = std::mem::take(&mut self.rows);
+        rows.sort_by_key(identity);
+        let mut last: Option<Row> = None;
+        for row in rows {
+            let mut exclude = |reason| excluded.push(Exclusion::of(row.segment, reason));
+            if !is_possible(row.seconds, row.words.unwrap_or(0.0)) {
+                exclude(Reason::NoTime);
+                continue;
+            }
+            match last
+                .replace(row)
+                .filter(|it| identity(it) == identity(&row))
+            {
+                Some(first) if first.seconds == row.seconds => exclude(Reason::Duplicate),
+                Some(first) => {
+                    return Err(AnalysisError::RepeatedRow {
+                        first: first.segment.origin.clone(),
+                        second: row.segment.origin.clone(),
+                        participant: self.participants[row.participant].clone(),
+                    });
+                }
+                None if row.segment.overlapping_log == Some(true) => {
+                    exclude(Reason::OverlappingLog);
+                    self.damaged.push(row);
+                }
+                None => self.rows.push(row),
+            }
+        }
+        Ok(())
+    }
+
+    fn numbered(segments: &[&'a Segment], options: &Options) -> Result<Self, AnalysisError> {
+        let (conditions, condition) = conditions::assign(segments, options)?;
+        let (lang, langs) = ranks(
+            &segments
+                .iter()
+                .map(|it| &it.target_lang)
+                .collect::<Vec<_>>(),
+        );
+        let people = || {
+            segments
+                .iter()
+                .filter_map(|it| Some(it.participant.as_ref()?.as_str()))
+        };
+        let names = Names::new(people());
+        let participant: Vec<_> = people().map(|name| names.number(name)).collect();
+        let (worker, _) = ranks(&lang.iter().zip(&participant).collect::<Vec<_>>());
+        let work: Vec<_> = worker
+            .iter()
+            .copied()
+            .zip(condition.iter().copied())
+            .collect();
+        let texts = texts::identify(segments, &work);
+
+        let words: Vec<_> = segments.iter().map(|it| it.source_words()).collect();
+        let size = |index: usize| {
+            words[index].or_else(|| Some(segments[index].source_chars()? / CHARS_PER_WORD))
+        };
+        let usual_size = median((0..segments.len()).filter_map(size).collect());
+        let row = |(index, segment): (usize, &&'a Segment)| Row {
+            segment,
+            lang: lang[index],
+            participant: participant[index],
+            worker: worker[index],
+            document: texts.document[index],
+            text: texts.text[index],
+            condition: condition[index],
+            seconds: segment.seconds.unwrap_or(0.0),
+            words: words[index],
+            size: size(index).or(usual_size).unwrap_or(1.0).max(1.0),
+        };
+        Ok(Self {
+            rows: segments.iter().enumerate().map(row).collect(),
+            damaged: Vec::new(),
+            langs: langs.into_iter().cloned().collect(),
+            participants: names.spellings.into_iter().map(Into::into).collect(),
+            documents: texts.documents,
+            conditions,
+        })
+    }
+
+    pub(crate) fn kind(&self, row: &Row) -> ConditionKind {
+        self.conditions[row.condition].kind
+    }
+
+    /// The conditions of one kind that these rows have.
+    pub(crate) fn conditions_in(&self, rows: &[Row], kind: ConditionKind) -> Vec<usize> {
+        let present = distinct(rows, |row| row.condition).into_iter();
+        present
+            .filter(|&it| self.conditions[it].kind == kind)
+            .collect()
+    }
+}
+
+/// The distinct values that rows have for `key`.
+pub(crate) fn distinct<'r, 's: 'r, K: Ord + std::hash::Hash>(
+    rows: impl IntoIterator<Item = &'r Row<'s>>,
+    key: impl Fn(&Row) -> K,
+) -> BTreeSet<K> {
+    // Far fewer values are left to sort once a hash set has seen them.
+    let values: foldhash::HashSet<_> = rows.into_iter().map(key).collect();
+    values.into_iter().collect()
+}
+
+/// The items that share each key, in the order of the keys.
+pub(crate) fn groups<T, K: Ord>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> BTreeMap<K, Vec<T>> {
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for item in items {
+        groups.entry(key(&item)).or_default().push(item);
+    }
+    groups
+}
+
+/// The middle value, or the mean of the middle two.
+pub(crate) fn median(values: Vec<f64>) -> Option<f64> {
+    quantiles(values, [0.5]).map(|[middle]| middle)
+}
+
+/// Quantiles by linear interpolation, as R and NumPy give them by default.
+pub(crate) fn quantiles<const N: usize>(
+    mut values: Vec<f64>,
+    shares: [f64; N],
+) -> Option<[f64; N]> {
+    let last = values.len().checked_sub(1)?;
+    values.sort_by(f64::total_cmp);
+    Some(shares.map(|share| {
+        let position = share * last as f64;
+        let (below, above) = (
+            values[position.floor() as usize],
+            values[position.ceil() as usize],
+        );
+        below + position.fract() * (above - below)
+    }))
+}

@@ -1,0 +1,70 @@
+//! Why a set of rows cannot be analysed.
+
+use postedit_core::{ConditionId, Origin, ParticipantId};
+
+use crate::Exclusion;
+
+/// Rows that contradict each other or say too little. Each message ends with the remedy.
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message describes it")]
+pub enum AnalysisError {
+    #[error("unknown condition \"{wanted}\" in --scratch; the rows have: {found}")]
+    NoSuchBaseline { wanted: ConditionId, found: String },
+    #[error(
+        "{origin}: unknown condition \"{condition}\", which only {rows} of the rows have (the \
+         others: {others}); correct it, or pass --condition \"{condition}\" if it is meant"
+    )]
+    StrayCondition {
+        origin: Origin,
+        condition: ConditionId,
+        rows: usize,
+        others: String,
+    },
+    #[error(
+        "{origin}: unknown condition \"{condition}\": it is not named ht or scratch, yet unlike \
+         the others it has no MT; pass --scratch \"{condition}\" if it means from scratch, or \
+         --condition \"{condition}\" if it is post-editing"
+    )]
+    ConditionWithoutMt {
+        origin: Origin,
+        condition: ConditionId,
+    },
+    #[error(
+        "the rows have {found} conditions or engines and the limit is {limit}; check which column \
+         was read as the condition, or pass --pool-engines"
+    )]
+    TooManyConditions { found: usize, limit: usize },
+    #[error(
+        "{second}: {participant} has another time for this segment and condition ({first}); \
+         keep one row for each with its visits added up, or add a document column that tells \
+         them apart"
+    )]
+    RepeatedRow {
+        first: Origin,
+        second: Origin,
+        participant: ParticipantId,
+    },
+    #[error("there are no rows to analyse; pass a log or a segment table")]
+    NoRows,
+    #[error(
+        "{origin}: none of the {rows} rows can be used (this one: {reason}); analysis needs \
+         finished work with its times, such as a .per log and not a .pej job"
+    )]
+    NothingUsable {
+        origin: Origin,
+        rows: usize,
+        reason: &'static str,
+    },
+}
+
+impl AnalysisError {
+    pub(crate) fn nothing_usable(excluded: &[Exclusion]) -> Self {
+        excluded
+            .first()
+            .map_or(Self::NoRows, |first| Self::NothingUsable {
+                origin: first.origin.clone(),
+                rows: excluded.len(),
+                reason: first.reason.explanation(),
+            })
+    }
+}

@@ -1,0 +1,125 @@
+//! Rows that take no part in the result, each with its reason.
+
+use std::cmp::Ordering;
+
+use postedit_core::{ConditionId, DocumentId, Lang, Origin, ParticipantId, Segment, SegmentId};
+use serde::{Serialize, Serializer};
+
+/// No one reads more than 1,000 words a minute, or reacts in under a fifth of a second.
+const FASTEST_SECONDS_PER_WORD: f64 = 0.06;
+const FASTEST_SECONDS: f64 = 0.2;
+
+/// Over a year: a date, or a clock that was reset.
+const SLOWEST_SECONDS: f64 = 4e7;
+
+/// A row that was left out.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[expect(missing_docs, reason = "each field is the row's own")]
+pub struct Exclusion {
+    pub participant: Option<ParticipantId>,
+    pub document: Option<DocumentId>,
+    pub segment: Option<SegmentId>,
+    pub reason: Reason,
+    pub condition: Option<ConditionId>,
+    pub target_lang: Option<Lang>,
+    pub seconds: Option<f64>,
+    pub source_words: Option<f64>,
+    /// Not in the JSON, which is the same however the file was laid out.
+    #[serde(skip)]
+    pub origin: Origin,
+}
+
+/// Why a row was left out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[expect(missing_docs, reason = "`explanation` describes each")]
+pub enum Reason {
+    OverlappingLog,
+    Break,
+    NoTime,
+    Unfinished,
+    Duplicate,
+    NoParticipant,
+    NoCondition,
+    NoSegment,
+}
+
+impl Reason {
+    /// The reason's stable name.
+    pub fn id(self) -> &'static str {
+        self.words().0
+    }
+
+    /// The reason in plain words.
+    pub fn explanation(self) -> &'static str {
+        self.words().1
+    }
+
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::OverlappingLog => ("overlapping-log", "the log also recorded other segments"),
+            Self::Break => ("break", "left open during a break"),
+            Self::NoTime => ("no-time", "no time, or an impossible one"),
+            Self::Unfinished => ("unfinished", "never finished"),
+            Self::Duplicate => ("duplicate", "the same row again"),
+            Self::NoParticipant => ("no-participant", "no translator named"),
+            Self::NoCondition => ("no-condition", "no condition named"),
+            Self::NoSegment => ("no-segment", "neither a segment id nor a source text"),
+        }
+    }
+
+    /// What a row lacks for a place in the study, if anything.
+    pub(crate) fn incomplete(segment: &Segment) -> Option<Self> {
+        let lacks = [
+            (segment.unfinished == Some(true), Self::Unfinished),
+            (segment.seconds.is_none(), Self::NoTime),
+            (segment.participant.is_none(), Self::NoParticipant),
+            (segment.condition.is_none(), Self::NoCondition),
+            (
+                segment.segment.is_none() && segment.source.is_none(),
+                Self::NoSegment,
+            ),
+        ];
+        lacks
+            .into_iter()
+            .find_map(|(holds, reason)| holds.then_some(reason))
+    }
+}
+
+impl Serialize for Reason {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.id())
+    }
+}
+
+/// Whether a person can have spent this long on so many words. Other times are missing, not fast.
+pub(crate) fn is_possible(seconds: f64, words: f64) -> bool {
+    (FASTEST_SECONDS.max(FASTEST_SECONDS_PER_WORD * words)..SLOWEST_SECONDS).contains(&seconds)
+}
+
+impl Exclusion {
+    pub(crate) fn of(segment: &Segment, reason: Reason) -> Self {
+        Self {
+            participant: segment.participant.clone(),
+            document: segment.document.clone(),
+            segment: segment.segment.clone(),
+            reason,
+            condition: segment.condition.clone(),
+            target_lang: segment.target_lang.clone(),
+            seconds: segment.seconds,
+            source_words: segment.source_words(),
+            origin: segment.origin.clone(),
+        }
+    }
+
+    pub(crate) fn order(&self, other: &Self) -> Ordering {
+        let names = |it: &Self| {
+            (
+                it.reason,
+                it.participant.clone(),
+                it.document.clone(),
+                it.segment.clone(),
+            )
+        };
+        names(self).cmp(&names(other))
+    }
+}

@@ -1,0 +1,141 @@
+//! Everything that an analysis finds.
+
+use postedit_core::Lang;
+use postedit_stats::multiplicative::Contrast;
+use serde::Serialize;
+
+use crate::dataset::{Dataset, Row, distinct};
+use crate::total_time::is_shared;
+use crate::{
+    Caveat, Comparison, ConditionEffort, ConditionKind, DocumentPace, Duel, Example, Exclusion,
+    LanguageEffort, ParticipantEffort, Terms,
+};
+
+/// The method's choices, so that two reports can be told to have used the same.
+pub(crate) const SIGNATURE: &str = concat!(
+    "total:poisson|interval:two-way-jackknife|level:95|typical:lmm-reml|break:+25min,x3|",
+    "hter:tercom,post-edit-as-reference|pause:1000ms|version:",
+    env!("CARGO_PKG_VERSION")
+);
+
+/// The result of an analysis. As JSON it is the output of `postedit analyze --json`.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Findings {
+    /// Whether the same texts were done with and without MT.
+    pub design: Design,
+    /// How many rows were read and used.
+    pub rows: RowCounts,
+    /// Who and what was studied.
+    pub scope: Scope,
+    /// The offer and the user's assumptions.
+    pub terms: Terms,
+    /// What a reader must know before acting. Every view shows these.
+    pub caveats: Vec<Caveat>,
+    /// Effort in each condition, the baseline first.
+    pub conditions: Vec<ConditionEffort>,
+    /// Each engine against the baseline: all languages together, then each language.
+    pub comparisons: Vec<Comparison>,
+    /// Each pair of engines, in the same order.
+    pub engine_comparisons: Vec<Duel>,
+    /// Every row that was read but not used.
+    pub excluded: Vec<Exclusion>,
+    /// Effort by language and condition.
+    pub languages: Vec<LanguageEffort>,
+    /// Effort by participant and condition.
+    pub participants: Vec<ParticipantEffort>,
+    /// Speed by document and condition.
+    pub documents: Vec<DocumentPace>,
+    /// A light, a typical and a heavy edit of each engine in each language.
+    pub examples: Vec<Example>,
+    /// SHA-256 of what the rows say, whatever their order and their files' format.
+    pub data_hash: String,
+    /// The method and its version.
+    pub signature: &'static str,
+}
+
+/// What a study's layout lets it compare.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Design {
+    /// The same texts were done from scratch and with MT.
+    Matched,
+    /// Each condition had its own texts.
+    Unmatched,
+    /// Nothing was translated from scratch.
+    NoBaseline,
+}
+
+/// The rows of the input.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct RowCounts {
+    /// All of them.
+    pub read: usize,
+    /// Those that were not excluded.
+    pub used: usize,
+}
+
+/// The size of a study, over the rows that were used.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Scope {
+    /// The source languages that the rows name.
+    pub source_langs: Vec<Lang>,
+    /// The target languages that the rows name.
+    pub target_langs: Vec<Lang>,
+    /// The people.
+    pub participants: usize,
+    /// The documents.
+    pub documents: usize,
+    /// The source segments, each counted once.
+    pub segments: usize,
+    /// Their words.
+    pub source_words: Option<f64>,
+    /// Everyone's time.
+    pub seconds: f64,
+}
+
+impl Design {
+    pub(crate) fn of(data: &Dataset, rows: &[Row]) -> Self {
+        let Some(&against) = data.conditions_in(rows, ConditionKind::FromScratch).first() else {
+            return Self::NoBaseline;
+        };
+        let mut others = distinct(rows, |row| row.condition)
+            .into_iter()
+            .filter(|&it| it != against);
+        match others
+            .any(|treatment| is_shared(rows, Contrast { treatment, against }, |row| row.text))
+        {
+            true => Self::Matched,
+            false => Self::Unmatched,
+        }
+    }
+}
+
+impl Scope {
+    pub(crate) fn of(data: &Dataset, rows: &[Row]) -> Self {
+        let target_langs = distinct(rows, |row| row.lang).into_iter();
+        let source_langs = distinct(rows, |row| row.segment.source_lang.clone());
+        Self {
+            source_langs: source_langs.into_iter().flatten().collect(),
+            target_langs: target_langs
+                .filter_map(|it| data.langs[it].clone())
+                .collect(),
+            participants: distinct(rows, |row| row.participant).len(),
+            documents: distinct(rows, |row| row.document).len(),
+            segments: distinct(rows, |row| row.text).len(),
+            source_words: each_text_once(rows)
+                .filter_map(|row| row.words)
+                .reduce(|a, b| a + b),
+            seconds: rows.iter().map(|row| row.seconds).sum(),
+        }
+    }
+}
+
+/// The length of the source in words, guessed where the rows do not count them.
+pub(crate) fn source_size(rows: &[Row]) -> f64 {
+    each_text_once(rows).map(|row| row.size).sum()
+}
+
+fn each_text_once<'r, 'a>(rows: &'r [Row<'a>]) -> impl Iterator<Item = &'r Row<'a>> {
+    let mut seen = foldhash::HashSet::default();
+    rows.iter().filter(move |row| seen.insert(row.text))
+}

@@ -1,0 +1,94 @@
+//! From effort to findings: does machine translation save these translators time?
+//!
+//! This crate does no I/O and draws nothing at random. Rows in any order give the same findings.
+
+mod caveats;
+mod comparisons;
+mod conditions;
+mod dataset;
+mod effort;
+mod error;
+mod examples;
+mod exclusions;
+mod findings;
+mod fingerprint;
+mod names;
+mod personal;
+mod price;
+mod rules;
+mod sample_size;
+mod savings;
+mod texts;
+mod total_time;
+mod typical_segment;
+
+use postedit_core::{ConditionId, Segment};
+
+pub use caveats::Caveat;
+pub use conditions::{Condition, ConditionKind};
+use dataset::Dataset;
+pub use effort::{ConditionEffort, DocumentPace, EffortSummary, LanguageEffort, ParticipantEffort};
+pub use error::AnalysisError;
+pub use examples::Example;
+pub use exclusions::{Exclusion, Reason};
+pub use findings::{Design, Findings, RowCounts, Scope};
+pub use price::{OfferVerdict, Terms};
+pub use rules::Rule;
+pub use sample_size::{Enlargement, ToDecide};
+pub use savings::{Comparison, Duel, Range, Sensitivity, Spread, Verdict};
+pub use total_time::{Adjustment, Withheld};
+
+/// What the user says about the study and the price.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// The from-scratch condition, in place of the usual names.
+    pub scratch: Option<ConditionId>,
+    /// Conditions that are meant, however few rows they have and whether or not they have MT.
+    pub declared_conditions: Vec<ConditionId>,
+    /// Whether the engines within a condition count as one.
+    pub pool_engines: bool,
+    /// The offer, and the user's assumptions about money.
+    pub terms: Terms,
+}
+
+/// Analyses a study.
+pub fn analyze(segments: &[Segment], options: &Options) -> Result<Findings, AnalysisError> {
+    let (data, mut excluded) = Dataset::new(segments, options)?;
+    let (used, breaks) = Rule::Standard.partition(&data.rows);
+    excluded.extend(
+        breaks
+            .iter()
+            .map(|row| Exclusion::of(row.segment, Reason::Break)),
+    );
+    excluded.sort_by(Exclusion::order);
+    if used.is_empty() {
+        return Err(AnalysisError::nothing_usable(&excluded));
+    }
+
+    let (compared, edits) = rayon::join(
+        || comparisons::compare(&data, &used, &options.terms),
+        || effort::edit_counts(&data, &used),
+    );
+    let effort = effort::Summaries::new(&data, &used, &edits);
+    let design = Design::of(&data, &used);
+    Ok(Findings {
+        design,
+        rows: RowCounts {
+            read: segments.len(),
+            used: used.len(),
+        },
+        scope: Scope::of(&data, &used),
+        terms: options.terms,
+        caveats: caveats::find(&data, &used, design, &compared.comparisons, &edits),
+        conditions: effort.by_condition(),
+        languages: effort.by_language(),
+        participants: effort.by_participant(&compared.personal_savings),
+        documents: effort.by_document(),
+        examples: examples::choose(&data, &used, &edits),
+        comparisons: compared.comparisons,
+        engine_comparisons: compared.duels,
+        excluded,
+        data_hash: fingerprint::hash(segments),
+        signature: findings::SIGNATURE,
+    })
+}

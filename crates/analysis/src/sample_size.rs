@@ -1,0 +1,143 @@
+//! How much larger an undecided study would have to be.
+//!
+//! The variance has a part that shrinks with more people, one that shrinks with more text, and
+//! one that shrinks with either. The study is enlarged on paper until it would decide four times
+//! in five, supposing that its estimate is the truth.
+
+use postedit_stats::jackknife::{TwoWay, Variance};
+use serde::Serialize;
+
+use crate::savings::CONFIDENCE;
+use crate::total_time::Uncertainty;
+
+/// The normal quantile for a power of 80%.
+const POWER_Z: f64 = 0.8416;
+
+/// No one would run a study larger than this, so the search ends there.
+const MOST_PARTICIPANTS: usize = 200;
+const MOST_TEXT_FACTOR: f64 = 30.0;
+
+/// Ways to reach a verdict. Where all are `None`, the difference is too small to find.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct ToDecide {
+    /// More translators, on the same text.
+    pub more_participants: Option<usize>,
+    /// More source words, done by the same translators.
+    pub more_words: Option<f64>,
+    /// More of both, where neither alone would do.
+    pub both: Option<Enlargement>,
+}
+
+/// More translators and more source words.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Enlargement {
+    /// The translators to add.
+    pub more_participants: usize,
+    /// The source words to add.
+    pub more_words: f64,
+}
+
+/// `words` counts each source text once.
+pub(crate) fn to_decide(
+    log_ratio: f64,
+    uncertainty: Uncertainty,
+    participants: usize,
+    words: f64,
+) -> ToDecide {
+    let decides = |people: f64, text: f64| {
+        let error = enlarged(uncertainty, people, text).in_general(log_ratio.abs());
+        error.interval(CONFIDENCE).0 > POWER_Z * error.se
+    };
+    let more_words = |factor: f64| round_up((factor - 1.0) * words);
+    let most = match uncertainty {
+        Uncertainty::OnePerson(_) => 0,
+        Uncertainty::Team(_) => MOST_PARTICIPANTS,
+    };
+    let teams = || {
+        (participants + 1..=most)
+            .map(|team| (team - participants, team as f64 / participants as f64))
+    };
+    let mut text_factors = std::iter::successors(Some(1.1), |it| Some(it * 1.1))
+        .take_while(|&it| it <= MOST_TEXT_FACTOR);
+
+    let people_alone = teams().find(|&(_, factor)| decides(factor, 1.0));
+    let text_alone = text_factors.find(|&factor| decides(1.0, factor));
+    let both = (people_alone.is_none() && text_alone.is_none())
+        .then(|| teams().find(|&(_, it)| it <= MOST_TEXT_FACTOR && decides(it, it)));
+    ToDecide {
+        more_participants: people_alone.map(|(added, _)| added),
+        more_words: text_alone.map(more_words),
+        both: both.flatten().map(|(added, factor)| Enlargement {
+            more_participants: added,
+            more_words: more_words(factor),
+        }),
+    }
+}
+
+/// The variances of a study with `people` times the participants and `text` times the text.
+fn enlarged(now: Uncertainty, people: f64, text: f64) -> Uncertainty {
+    let with = |was: Variance, value: f64, factor: f64| Variance {
+        value,
+        df: (was.df + 1.0) * factor - 1.0,
+    };
+    let now = match now {
+        Uncertainty::OnePerson(now) => {
+            return Uncertainty::OnePerson(with(now, now.value / text, text));
+        }
+        Uncertainty::Team(now) => now,
+    };
+    let between_people = (now.first.value - now.cells.value).max(0.0);
+    let between_texts = (now.second.value - now.cells.value).max(0.0);
+    let noise = (now.both_new().value - between_people - between_texts) / (people * text);
+    Uncertainty::Team(TwoWay {
+        first: with(now.first, between_people / people + noise, people),
+        second: with(now.second, between_texts / text + noise, text),
+        cells: with(now.cells, noise, people * text),
+        ..now
+    })
+}
+
+/// Up to two significant digits, which is all that the forecast can claim.
+fn round_up(words: f64) -> f64 {
+    let step = 10_f64.powf((words.log10().floor() - 1.0).max(0.0));
+    (words / step).ceil() * step
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn uncertainty(people: f64, text: f64, cells: f64) -> Uncertainty {
+        let variance = |se: f64, df| Variance { value: se * se, df };
+        Uncertainty::Team(TwoWay {
+            first: variance(people, 9.0),
+            second: variance(text, 999.0),
+            cells: variance(cells, 9999.0),
+            imbalance: 0.0,
+        })
+    }
+
+    /// A one-sample t test needs 34 people for an effect of half a standard deviation (Cohen 1988).
+    #[test]
+    fn differences_between_people_need_more_people() {
+        let needed = to_decide(0.5, uncertainty(0.1_f64.sqrt(), 1e-4, 1e-4), 10, 1000.0);
+        assert_eq!(needed.more_participants, Some(24));
+        assert_eq!((needed.more_words, needed.both), (None, None));
+    }
+
+    #[test]
+    fn differences_between_people_and_between_texts_need_both() {
+        let needed = to_decide(0.2, uncertainty(0.1, 0.1, 0.01), 10, 1000.0);
+        assert_eq!((needed.more_participants, needed.more_words), (None, None));
+        assert!((28..=36).contains(&needed.both.unwrap().more_participants));
+    }
+
+    #[test]
+    fn no_study_finds_a_difference_of_nothing() {
+        let needed = to_decide(0.001, uncertainty(0.1, 0.1, 0.1), 10, 1000.0);
+        assert_eq!(
+            (needed.more_participants, needed.more_words, needed.both),
+            (None, None, None)
+        );
+    }
+}

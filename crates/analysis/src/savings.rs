@@ -1,0 +1,185 @@
+//! The findings about time saved.
+
+use postedit_core::{ConditionId, Lang};
+use postedit_stats::Estimate;
+use serde::Serialize;
+
+use crate::{Adjustment, OfferVerdict, Rule, ToDecide, Withheld};
+
+/// The level of every interval.
+pub(crate) const CONFIDENCE: f64 = 0.95;
+
+/// One engine against translating from scratch.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Comparison {
+    /// The engine's condition.
+    pub condition: ConditionId,
+    /// `None` for all languages together.
+    pub target_lang: Option<Lang>,
+    /// What `time_saved` says.
+    pub verdict: Verdict,
+    /// Why there are no intervals, if there are none.
+    pub withheld: Option<Withheld>,
+    /// The share of total time saved, for new translators and new text. With one participant it
+    /// is for that person on new text.
+    pub time_saved: Range,
+    /// The same, for these participants on new text.
+    pub time_saved_by_these_participants: Range,
+    /// The share saved on the typical segment. It describes; it does not price.
+    pub typical_segment_saved: Option<Range>,
+    /// The rise in words per hour.
+    pub throughput_gain: Range,
+    /// The speed had these people translated all the text from scratch.
+    pub words_per_hour_from_scratch: Option<f64>,
+    /// The speed had they done all of it in this condition.
+    pub words_per_hour: Option<f64>,
+    /// The discount at which hourly earnings do not change.
+    pub break_even_discount: Range,
+    /// The discount that splits the gain as the user asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shared_discount: Option<Range>,
+    /// The change in hourly earnings at the offer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earnings_change: Option<Range>,
+    /// The same, for these participants on new text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earnings_change_for_these_participants: Option<Range>,
+    /// What `earnings_change` says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offer_verdict: Option<OfferVerdict>,
+    /// How much more data would probably decide an undecided verdict.
+    pub to_decide: Option<ToDecide>,
+    /// How many people worked in either condition.
+    pub participants: usize,
+    /// The savings of those who worked in both.
+    pub spread: Option<Spread>,
+    /// What was held equal.
+    pub adjusted_for: Adjustment,
+    /// The estimate under each rule for breaks.
+    pub sensitivity: Vec<Sensitivity>,
+}
+
+/// One engine against another.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Duel {
+    /// The first engine.
+    pub condition: ConditionId,
+    /// The second.
+    pub against: ConditionId,
+    /// `None` for all languages together.
+    pub target_lang: Option<Lang>,
+    /// The faster one, or `None` for a tie.
+    pub faster: Option<ConditionId>,
+    /// Why there is no interval, if there is none.
+    pub withheld: Option<Withheld>,
+    /// The share of the second engine's time that the first saves.
+    pub time_saved: Range,
+}
+
+/// Whether post-editing saves time.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// The whole interval is above zero.
+    SavesTime,
+    /// The whole interval is below zero.
+    CostsTime,
+    /// The interval holds zero, or there is none.
+    Undecided,
+}
+
+/// An estimate and its 95% interval.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Range {
+    /// The best estimate.
+    pub estimate: f64,
+    /// The lower end, where the design allows an interval.
+    pub low: Option<f64>,
+    /// The upper end.
+    pub high: Option<f64>,
+}
+
+/// The saving under one rule for breaks.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Sensitivity {
+    /// The rule.
+    pub rule: Rule,
+    /// The share of total time saved, unless the rule leaves nothing to compare.
+    pub estimate: Option<f64>,
+    /// The rows that the rule keeps.
+    pub rows: usize,
+}
+
+/// How the participants' own savings differ.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Spread {
+    /// How many worked both ways.
+    pub participants: usize,
+    /// How many of them were faster with MT.
+    pub faster: usize,
+    /// The smallest saving.
+    pub least: f64,
+    /// The largest.
+    pub most: f64,
+}
+
+/// The share of time saved, from the log of the ratio of times.
+pub(crate) fn saved(log_ratio: f64) -> f64 {
+    1.0 - log_ratio.exp()
+}
+
+impl Range {
+    pub(crate) fn saved(log_ratio: f64, error: Option<Estimate>) -> Self {
+        // Beyond a millionfold the ends say "anything", and further out they would overflow.
+        let end = |log_ratio: f64| saved(log_ratio.clamp(-14.0, 14.0));
+        let ends = error.map(|it| it.interval(CONFIDENCE));
+        Self {
+            estimate: saved(log_ratio),
+            low: ends.map(|(_, slowest)| end(slowest)),
+            high: ends.map(|(fastest, _)| end(fastest)),
+        }
+    }
+
+    /// The interval, if there is one.
+    pub fn ends(self) -> Option<(f64, f64)> {
+        self.low.zip(self.high)
+    }
+
+    /// Applies a rising function.
+    pub(crate) fn map(self, function: impl Fn(f64) -> f64) -> Self {
+        Self {
+            estimate: function(self.estimate),
+            low: self.low.map(&function),
+            high: self.high.map(&function),
+        }
+    }
+
+    /// Whether the whole interval is above zero, or `None` if it is not wholly on one side.
+    pub(crate) fn sign(self) -> Option<bool> {
+        // Equal times leave only rounding error, which must not pass for a difference.
+        let (low, high) = self.ends()?;
+        (low > 1e-6 || high < -1e-6).then_some(low > 0.0)
+    }
+}
+
+impl Verdict {
+    /// What an interval of time saved says.
+    pub fn of(time_saved: Range) -> Self {
+        match time_saved.sign() {
+            Some(true) => Self::SavesTime,
+            Some(false) => Self::CostsTime,
+            None => Self::Undecided,
+        }
+    }
+}
+
+impl Spread {
+    pub(crate) fn of(savings: impl Iterator<Item = f64> + Clone) -> Option<Self> {
+        Some(Self {
+            least: savings.clone().reduce(f64::min)?,
+            most: savings.clone().reduce(f64::max)?,
+            faster: savings.clone().filter(|&it| it > 0.0).count(),
+            participants: savings.count(),
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! What is left out, and what that does to the result.
+
+use postedit_analysis::{Options, Reason, Rule, analyze};
+use postedit_core::Segment;
+
+use crate::simulate::Study;
+use crate::{caveats, findings, is_from_scratch};
+
+fn rows() -> Vec<Segment> {
+    Study::default().run(1).rows
+}
+
+#[track_caller]
+fn check(damage: impl Fn(&mut Segment), reasons: &[Reason]) {
+    let mut rows = rows();
+    damage(&mut rows[5]);
+    let found = findings(&rows);
+    let listed: Vec<_> = found.excluded.iter().map(|it| it.reason).collect();
+    assert_eq!(listed, reasons);
+    assert_eq!(found.rows.used + listed.len(), found.rows.read);
+}
+
+#[test]
+fn half_an_hour_on_a_sentence_is_a_break() {
+    check(
+        |row| *row.seconds.as_mut().unwrap() += 1800.0,
+        &[Reason::Break],
+    );
+}
+
+#[test]
+fn an_hour_on_a_long_paragraph_is_work() {
+    check(
+        |row| (row.seconds, row.stated_words) = (Some(3600.0), Some(400.0)),
+        &[],
+    );
+}
+
+#[test]
+fn impossible_times_are_missing_and_not_fast() {
+    for seconds in [None, Some(0.0), Some(-4.0), Some(0.3), Some(1.7e9)] {
+        check(|row| row.seconds = seconds, &[Reason::NoTime]);
+    }
+}
+
+#[test]
+fn incomplete_rows_are_listed() {
+    check(|row| row.participant = None, &[Reason::NoParticipant]);
+    check(|row| row.condition = None, &[Reason::NoCondition]);
+    check(|row| row.segment = None, &[Reason::NoSegment]);
+    check(|row| row.unfinished = Some(true), &[Reason::Unfinished]);
+    check(
+        |row| row.overlapping_log = Some(true),
+        &[Reason::OverlappingLog],
+    );
+}
+
+#[test]
+fn a_file_given_twice_changes_nothing() {
+    let (once, twice) = (findings(&rows()), findings(&[rows(), rows()].concat()));
+    assert_eq!(once.comparisons, twice.comparisons);
+    assert_eq!(twice.excluded.len(), once.rows.read);
+}
+
+#[test]
+fn two_times_for_one_piece_of_work_are_an_error() {
+    let mut rows = rows();
+    rows.push(Segment {
+        seconds: Some(77.0),
+        ..rows[0].clone()
+    });
+    let error = analyze(&rows, &Options::default()).unwrap_err();
+    assert!(error.to_string().contains("p0 has another time"), "{error}");
+}
+
+#[test]
+fn a_night_in_one_segment_shows_under_no_rule_only() {
+    let mut rows = rows();
+    let clean = findings(&rows).comparisons[0].time_saved.estimate;
+    rows.iter_mut()
+        .find(|it| is_from_scratch(it))
+        .unwrap()
+        .seconds = Some(50_000.0);
+    let found = findings(&rows);
+    for it in &found.comparisons[0].sensitivity {
+        let moved = (it.estimate.unwrap() - clean).abs();
+        assert_eq!(moved > 0.1, it.rule == Rule::KeepBreaks, "{it:?}");
+    }
+    assert!(caveats(&found).contains(&"rule-matters"));
+}
+
+#[test]
+fn the_order_of_the_rows_changes_nothing() {
+    let mut rows = rows();
+    (rows[3].seconds, rows[90].seconds) = (Some(9000.0), None);
+    let forwards = findings(&rows);
+    rows.reverse();
+    assert_eq!(findings(&rows), forwards);
+    rows[0].seconds = Some(12.0);
+    assert_ne!(findings(&rows).data_hash, forwards.data_hash);
+}

@@ -1,0 +1,112 @@
+//! From logs to findings, and from findings to a folder with the report.
+
+use std::path::{Path, PathBuf};
+
+use postedit_analysis::{Caveat, Findings, Options};
+use postedit_core::{ConditionId, Segment};
+use postedit_formats::table::Role;
+use postedit_report::Context;
+
+use crate::{AppError, InputOptions, Reading, inputs, output, tidy};
+
+/// An analysed study.
+pub struct Analysis {
+    /// What was found.
+    pub findings: Findings,
+    /// What became of each file.
+    pub reading: Reading,
+    pub(crate) segments: Vec<Segment>,
+    pub(crate) scratch: Option<ConditionId>,
+}
+
+/// Reads the inputs and analyses them.
+pub fn analyze(
+    paths: &[PathBuf],
+    input: &InputOptions,
+    options: &Options,
+) -> Result<Analysis, AppError> {
+    let mut input = input.clone();
+    input.table.required = vec![
+        &[Role::Seconds],
+        &[Role::Condition],
+        &[Role::Segment, Role::Source],
+        &[Role::Source, Role::SourceWords, Role::SourceChars],
+    ];
+    if input.participant.is_none() {
+        input.table.required.insert(0, &[Role::Participant]);
+    }
+    let (segments, reading) = inputs::read(paths, &input)?;
+    let mut findings = match postedit_analysis::analyze(&segments, options) {
+        Ok(findings) => findings,
+        // What is wrong with the rest may well come from the file that is missing.
+        Err(_) if !reading.failures.is_empty() => {
+            return Err(AppError::NothingRead(reading.failures));
+        }
+        Err(error) => return Err(error.into()),
+    };
+    findings.caveats.splice(0..0, caveats_about_files(&reading));
+    Ok(Analysis {
+        findings,
+        reading,
+        segments,
+        scratch: options.scratch.clone(),
+    })
+}
+
+fn caveats_about_files(reading: &Reading) -> Vec<Caveat> {
+    let mut caveats = Vec::new();
+    if reading
+        .files
+        .iter()
+        .any(|it| file_name(it).to_lowercase().starts_with("simulated"))
+    {
+        caveats.push(Caveat {
+            id: Caveat::SIMULATED,
+            message: "Simulated data: these figures say nothing about real translators or engines."
+                .into(),
+        });
+    }
+    if !reading.failures.is_empty() {
+        let names: Vec<_> = reading
+            .failures
+            .iter()
+            .map(|it| file_name(Path::new(it.file())))
+            .collect();
+        caveats.push(Caveat {
+            id: Caveat::UNREAD_FILES,
+            message: format!(
+                "Incomplete: these results lack what could not be read ({}).",
+                names.join(", ")
+            ),
+        });
+    }
+    caveats
+}
+
+/// A report is mailed, so it names files without the folders that they lay in.
+fn file_name(path: &Path) -> String {
+    path.file_name()
+        .unwrap_or(path.as_os_str())
+        .to_string_lossy()
+        .into_owned()
+}
+
+impl Analysis {
+    /// Writes the report and its tables into a folder, and gives the report's path.
+    ///
+    /// It overwrites an earlier report, and nothing else.
+    pub fn save(&self, folder: &Path, context: &Context) -> Result<PathBuf, AppError> {
+        for path in tidy::FILES.map(|name| folder.join(name)) {
+            output::spare_inputs(&path, &self.reading)?;
+            if path.exists() && !tidy::is_part_of_a_report(&path) {
+                return Err(AppError::WouldOverwrite(path));
+            }
+        }
+        tidy::write(self, folder)?;
+        let report = folder.join(tidy::REPORT);
+        output::replace(&report, |out| {
+            postedit_report::write_html(&self.findings, context, out)
+        })?;
+        Ok(report)
+    }
+}

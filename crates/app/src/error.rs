@@ -1,0 +1,47 @@
+//! Why a use case could not be carried out.
+
+use std::io;
+use std::path::PathBuf;
+
+use postedit_analysis::AnalysisError;
+use postedit_formats::ReadError;
+
+/// A file that could not be read. The others are read all the same.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message describes it")]
+pub enum InputError {
+    #[error("{file}: {cause}; check the path and its permissions")]
+    Open { file: String, cause: io::Error },
+    #[error("{file}{} {cause}", if cause.line.is_some() { ',' } else { ':' })]
+    Read { file: String, cause: ReadError },
+    #[error(
+        "{0}: the folder holds nothing to read; \
+         it needs segment tables (.csv, .tsv, .jsonl) or PET logs (.per)"
+    )]
+    EmptyFolder(String),
+}
+
+/// A failure that leaves no result.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message describes it")]
+pub enum AppError {
+    #[error("{}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))]
+    NothingRead(Vec<InputError>),
+    #[error(transparent)]
+    Analysis(#[from] AnalysisError),
+    #[error("{}: this is one of the inputs, and would be overwritten; choose another --out", .0.display())]
+    WouldOverwriteInput(PathBuf),
+    #[error("{}: this file is not from an earlier report, and would be overwritten; choose another --out", .0.display())]
+    WouldOverwrite(PathBuf),
+    #[error("{}: cannot write ({cause}); choose another --out", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+}
+
+impl InputError {
+    /// The file or folder at fault.
+    pub fn file(&self) -> &str {
+        match self {
+            Self::Open { file, .. } | Self::Read { file, .. } | Self::EmptyFolder(file) => file,
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The tables that lie beside a report.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use postedit_analysis::Findings;
+use postedit_core::Value;
+use postedit_formats::{Record, TableFormat, write_table};
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use crate::convert::is_post_edit;
+use crate::{Analysis, AppError, output, segment_rows};
+
+pub(crate) const REPORT: &str = "report.html";
+const FINDINGS: &str = "findings.json";
+
+/// Every file of a report's folder.
+pub(crate) const FILES: [&str; 11] = [
+    REPORT,
+    FINDINGS,
+    "comparisons.csv",
+    "engines.csv",
+    "sensitivity.csv",
+    "conditions.csv",
+    "languages.csv",
+    "participants.csv",
+    "documents.csv",
+    "excluded.csv",
+    "segments.csv",
+];
+
+/// Whether a file has one of a report's names and lies beside a report's findings.
+pub(crate) fn is_part_of_a_report(path: &Path) -> bool {
+    FILES.iter().any(|name| path.ends_with(name)) && path.with_file_name(FINDINGS).is_file()
+}
+
+pub(crate) fn write(analysis: &Analysis, folder: &Path) -> Result<(), AppError> {
+    let findings = &analysis.findings;
+    output::replace(&folder.join(FINDINGS), |out| {
+        serde_json::to_writer_pretty(&mut *out, findings)?;
+        writeln!(out)
+    })?;
+    let by_lang = ["target_lang", "condition"];
+    // In the order of `FILES`.
+    let tables: [(&[&str], Vec<Record>); 9] = [
+        (&by_lang, flat(&findings.comparisons)),
+        (&by_lang, flat(&findings.engine_comparisons)),
+        (&by_lang, sensitivity(findings)),
+        (&["condition"], flat(&findings.conditions)),
+        (&by_lang, flat(&findings.languages)),
+        (
+            &["participant", "target_lang", "condition"],
+            flat(&findings.participants),
+        ),
+        (
+            &["document", "target_lang", "condition"],
+            flat(&findings.documents),
+        ),
+        (
+            &["participant", "document", "segment", "reason"],
+            excluded(findings),
+        ),
+        (&segment_rows::LEADING, segments(analysis)),
+    ];
+    for (name, (leading, records)) in FILES[2..].iter().zip(tables) {
+        output::replace(&folder.join(name), |out| {
+            write_table(leading, &records, TableFormat::Csv, out)
+        })?;
+    }
+    Ok(())
+}
+
+fn sensitivity(findings: &Findings) -> Vec<Record> {
+    let mut records = Vec::new();
+    for comparison in &findings.comparisons {
+        for mut record in flat(&comparison.sensitivity) {
+            record
+                .text(
+                    "target_lang",
+                    comparison.target_lang.as_ref().map(|it| it.as_str()),
+                )
+                .text("condition", Some(&comparison.condition));
+            records.push(record);
+        }
+    }
+    records
+}
+
+fn excluded(findings: &Findings) -> Vec<Record> {
+    let mut records = flat(&findings.excluded);
+    for (record, exclusion) in records.iter_mut().zip(&findings.excluded) {
+        record
+            .text("file", Some(&exclusion.origin.file))
+            .number("line", Some(exclusion.origin.line as f64));
+    }
+    records
+}
+
+/// Every row that was read, with the reason if it was left out.
+fn segments(analysis: &Analysis) -> Vec<Record> {
+    let excluded = analysis.findings.excluded.iter();
+    let reasons: HashMap<_, _> = excluded.map(|it| (&it.origin, it.reason.id())).collect();
+    let scratch = analysis.scratch.as_ref();
+    let (mut records, _) =
+        segment_rows::records(&analysis.segments, |it| is_post_edit(it, scratch));
+    for (record, segment) in records.iter_mut().zip(&analysis.segments) {
+        record.text("excluded", reasons.get(&segment.origin));
+    }
+    records
+}
+
+/// A row for each item, with a column for each field of its JSON: `time_saved_low` and so on.
+fn flat<T: Serialize>(items: &[T]) -> Vec<Record> {
+    let record = |item| {
+        let mut record = Record::default();
+        let json = serde_json::to_value(item).expect("findings have only text for keys");
+        add_fields(&mut record, "", json);
+        record
+    };
+    items.iter().map(record).collect()
+}
+
+fn add_fields(record: &mut Record, column: &str, json: Json) {
+    let value = match json {
+        Json::Object(fields) => {
+            for (name, field) in fields {
+                add_fields(
+                    record,
+                    format!("{column}_{name}").trim_start_matches('_'),
+                    field,
+                );
+            }
+            return;
+        }
+        // A list has a table of its own, or is in the JSON only.
+        Json::Array(_) | Json::Null => None,
+        Json::Bool(flag) => Some(Value::Number(flag.into())),
+        Json::Number(number) => number.as_f64().map(Value::Number),
+        Json::String(text) => Some(Value::Text(text)),
+    };
+    record.fill(column.into(), value);
+}

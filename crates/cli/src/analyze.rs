@@ -1,0 +1,120 @@
+//! `postedit analyze`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use postedit_analysis::{Options, Terms};
+use postedit_app::Reading;
+use postedit_core::{ConditionId, EngineId, Share};
+use postedit_report::{Context, FirstPage};
+
+use crate::input::{InputArgs, name};
+use crate::{summary, terminal};
+
+const DEFAULT_FOLDER: &str = "postedit-report";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder for report.html and its tables [default: postedit-report; with --json, none]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The discount offered for post-editing, such as 35%
+    #[arg(long, value_name = "SHARE", value_parser = below_all, help_heading = "Price")]
+    offer: Option<Share>,
+    /// The share of a from-scratch job's time that was not timed and that MT does not shorten
+    #[arg(long, value_name = "SHARE", value_parser = below_all, help_heading = "Price")]
+    overhead: Option<Share>,
+    /// The share of the gain that should go to the buyer, such as 50%
+    #[arg(long, value_name = "SHARE", help_heading = "Price")]
+    buyer_share: Option<Share>,
+    /// What the study or its content is called
+    #[arg(long, value_name = "TEXT", help_heading = "Study")]
+    title: Option<String>,
+    /// An engine's version or date, such as "deepl=March 2026"; may be repeated
+    #[arg(long = "engine-note", value_name = "NAME=TEXT", value_parser = engine_note, help_heading = "Study")]
+    engine_notes: Vec<(EngineId, String)>,
+    /// Count all the engines within a condition as one
+    #[arg(long, help_heading = "Study")]
+    pool_engines: bool,
+    /// A post-editing condition that is meant, though it looks like a mistake; may be repeated
+    #[arg(long = "condition", value_name = "NAME", value_parser = name::<ConditionId>, help_heading = "Study")]
+    conditions: Vec<ConditionId>,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
+    let options = Options {
+        scratch: args.input.scratch.clone(),
+        declared_conditions: args.conditions,
+        pool_engines: args.pool_engines,
+        terms: Terms {
+            offer: args.offer,
+            overhead: args.overhead,
+            buyer_share: args.buyer_share,
+        },
+    };
+    let context = Context {
+        title: args.title,
+        engine_notes: args.engine_notes,
+        command: command_line(),
+    };
+    let analysis = postedit_app::analyze(&args.input.paths, &args.input.options(), &options)?;
+    if let Some(engine) = context.stray_engine_note(&analysis.findings) {
+        anyhow::bail!(
+            "--engine-note names \"{engine}\", which is no engine or condition in the data; correct the name"
+        );
+    }
+    let folder = args.out.or_else(|| (!json).then(|| DEFAULT_FOLDER.into()));
+    let report = folder.map(|it| analysis.save(&it, &context)).transpose()?;
+    if json {
+        serde_json::to_writer_pretty(&mut *out, &analysis.findings).map_err(io::Error::from)?;
+        writeln!(out)?;
+    } else if let Some(report) = report {
+        let page = summary::text(&FirstPage::new(&analysis.findings, &context));
+        writeln!(
+            out,
+            "{}\nReport: {}",
+            terminal::harmless(&page),
+            report.display()
+        )?;
+    }
+    Ok(analysis.reading)
+}
+
+/// The command as it was typed, quoted for a shell, less what has no part in the report.
+fn command_line() -> String {
+    let mut words = vec!["postedit".to_owned()];
+    let mut arguments = std::env::args_os()
+        .skip(1)
+        .map(|it| it.to_string_lossy().into_owned());
+    while let Some(argument) = arguments.next() {
+        match argument.as_str() {
+            "--out" => _ = arguments.next(),
+            word if word == "--json" || word.starts_with("--out=") => {}
+            // `shlex` quotes these signs too, although no shell minds them.
+            word if word
+                .chars()
+                .all(|it| it.is_alphanumeric() || "%=,./_-".contains(it))
+                && !word.is_empty() =>
+            {
+                words.push(argument)
+            }
+            word => words.extend(shlex::try_quote(word).map(String::from)),
+        }
+    }
+    words.join(" ")
+}
+
+fn below_all(text: &str) -> anyhow::Result<Share> {
+    let share: Share = text.parse()?;
+    anyhow::ensure!(share.fraction() < 1.0, "it must be below 100%");
+    Ok(share)
+}
+
+fn engine_note(text: &str) -> anyhow::Result<(EngineId, String)> {
+    let Some((engine, note)) = text.split_once('=') else {
+        anyhow::bail!("write an engine and a note, as in \"deepl=March 2026\"");
+    };
+    Ok((name(engine)?, note.trim().to_owned()))
+}

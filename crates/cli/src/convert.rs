@@ -1,0 +1,81 @@
+//! `postedit convert`
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use postedit_app::{Conversion, Reading};
+use postedit_formats::TableFormat;
+use serde_json::json;
+
+use crate::input::InputArgs;
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The format to write [default: as the extension of --out says]
+    #[arg(long, value_name = "jsonl|csv|tsv", value_parser = format, required_unless_present_any = ["out", "json"])]
+    to: Option<TableFormat>,
+    /// The file to write, gzipped if its name ends in .gz [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
+    let format = match (args.to, &args.out) {
+        (Some(format), _) => format,
+        (None, Some(path)) => {
+            format_of(path).context("--out names no known format; pass --to jsonl, csv or tsv")?
+        }
+        (None, None) => TableFormat::JsonLines,
+    };
+    let conversion = postedit_app::convert(
+        &args.input.paths,
+        &args.input.options(),
+        args.input.scratch.as_ref(),
+    )?;
+    for origin in &conversion.too_long {
+        terminal::tell(
+            "note",
+            &format!("{origin}: too long to align, so it has no HTER"),
+        );
+    }
+    let rows = conversion.rows();
+    match &args.out {
+        Some(path) => {
+            conversion.save(format, path)?;
+            let path = path.display().to_string();
+            match json {
+                true => writeln!(out, "{}", json!({ "rows": rows, "out": path }))?,
+                false => writeln!(out, "Wrote {rows} rows to {path}")?,
+            }
+        }
+        None if json => write_document(&conversion, out)?,
+        None => conversion.write(format, out)?,
+    }
+    Ok(conversion.reading)
+}
+
+/// The rows as one JSON document.
+fn write_document(conversion: &Conversion, out: &mut impl Write) -> io::Result<()> {
+    let mut lines = Vec::new();
+    conversion.write(TableFormat::JsonLines, &mut lines)?;
+    let objects: Vec<_> = lines
+        .trim_ascii_end()
+        .split(|&byte| byte == b'\n')
+        .collect();
+    writeln!(out, "{{\"rows\":{},\"segments\":[", conversion.rows())?;
+    out.write_all(&objects.join(&b",\n"[..]))?;
+    writeln!(out, "\n]}}")
+}
+
+fn format(text: &str) -> Result<TableFormat, &'static str> {
+    TableFormat::named(text).ok_or("choose jsonl, csv or tsv")
+}
+
+fn format_of(path: &Path) -> Option<TableFormat> {
+    let name = path.file_name()?.to_str()?;
+    TableFormat::named(name.trim_end_matches(".gz").rsplit_once('.')?.1)
+}

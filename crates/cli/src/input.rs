@@ -1,0 +1,90 @@
+//! The arguments of every command that reads segments.
+
+use std::path::PathBuf;
+
+use postedit_app::InputOptions;
+use postedit_core::{ConditionId, Lang, ParticipantId};
+use postedit_formats::Encoding;
+use postedit_formats::table::{self, DecimalMark, Role, TimeUnit};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading")]
+pub struct InputArgs {
+    /// Segment tables (CSV, TSV, JSON Lines), PET logs and jobs, or folders of them; gzipped or
+    /// not; - for standard input
+    #[arg(required = true, value_name = "INPUT", help_heading = "Arguments")]
+    pub paths: Vec<PathBuf>,
+    /// Source and target language, for rows that name none
+    #[arg(long, value_name = "SOURCE,TARGET", value_parser = langs)]
+    langs: Option<(Lang, Lang)>,
+    /// The header of a column with an unusual name, such as seconds=Dauer; may be repeated
+    #[arg(long = "column", value_name = "ROLE=NAME", value_parser = column)]
+    columns: Vec<(Role, String)>,
+    /// The unit of the times [default: as the header says, or else s]
+    #[arg(long, value_name = "ms|s|min", value_parser = time_unit)]
+    time_unit: Option<TimeUnit>,
+    /// The name of the from-scratch condition [default: ht or scratch]
+    #[arg(long, value_name = "NAME", value_parser = name::<ConditionId>)]
+    pub scratch: Option<ConditionId>,
+    /// The translator, for rows that name none
+    #[arg(long, value_name = "NAME", value_parser = name::<ParticipantId>)]
+    participant: Option<ParticipantId>,
+    /// The decimal mark, where numbers such as 1,234 could be read in two ways
+    #[arg(long, value_name = "point|comma", value_parser = decimal_mark)]
+    decimal: Option<DecimalMark>,
+    /// The files' encoding, such as windows-1252 [default: UTF-8, or as a byte-order mark says]
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
+}
+
+impl InputArgs {
+    pub fn options(&self) -> InputOptions {
+        InputOptions {
+            table: table::Options {
+                columns: self.columns.clone(),
+                time_unit: self.time_unit,
+                decimal_mark: self.decimal,
+                ..table::Options::default()
+            },
+            encoding: self.encoding,
+            langs: self.langs.clone(),
+            participant: self.participant.clone(),
+        }
+    }
+}
+
+pub fn name<T: for<'a> From<&'a str>>(text: &str) -> anyhow::Result<T> {
+    anyhow::ensure!(!text.trim().is_empty(), "the name is empty");
+    Ok(text.trim().into())
+}
+
+fn langs(text: &str) -> anyhow::Result<(Lang, Lang)> {
+    let Some((source, target)) = text.split_once(',') else {
+        anyhow::bail!("write two languages with a comma between them, as in en,de");
+    };
+    Ok((source.parse()?, target.parse()?))
+}
+
+fn column(text: &str) -> anyhow::Result<(Role, String)> {
+    let Some((role, header)) = text.split_once('=') else {
+        anyhow::bail!("write a role and a header, as in seconds=Dauer");
+    };
+    Ok((role.parse()?, header.trim().to_owned()))
+}
+
+fn time_unit(text: &str) -> Result<TimeUnit, &'static str> {
+    TimeUnit::named(&text.to_lowercase()).ok_or("choose ms, s or min")
+}
+
+fn decimal_mark(text: &str) -> Result<DecimalMark, &'static str> {
+    match text {
+        "point" | "." => Ok(DecimalMark::Point),
+        "comma" | "," => Ok(DecimalMark::Comma),
+        _ => Err("choose point or comma"),
+    }
+}
+
+fn encoding(text: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(text.as_bytes())
+        .ok_or("name an encoding of the WHATWG standard, such as windows-1252 or shift_jis")
+}

@@ -1,0 +1,74 @@
+//! The `postedit` command: it parses, calls one use case, and presents the result.
+
+mod analyze;
+mod convert;
+mod input;
+mod summary;
+mod terminal;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use postedit_app::Reading;
+
+/// The exit status for bad input or usage, which is also the one that `clap` uses.
+const BAD_INPUT: u8 = 2;
+
+/// Does machine translation save these translators time, and what is a fair price?
+#[derive(Parser)]
+#[command(name = "postedit", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON document in place of the summary
+    #[arg(long, global = true)]
+    json: bool,
+    /// The seed for commands that draw at random; analyze and convert draw nothing
+    #[arg(long, global = true, default_value_t = 1, hide = true)]
+    seed: u64,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find out from timed work whether post-editing saves time, and write a report
+    #[command(alias = "analyse")]
+    Analyze(analyze::Args),
+    /// Write logs and tables as one segment table, with effort and HTER for each row
+    Convert(convert::Args),
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(reading) => {
+            terminal::report_reading(&reading);
+            if reading.failures.is_empty() {
+                ExitCode::SUCCESS
+            } else {
+                BAD_INPUT.into()
+            }
+        }
+        // Whoever reads our output, such as `head`, has seen enough.
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::tell("error", &error.to_string());
+            BAD_INPUT.into()
+        }
+    }
+}
+
+fn run(cli: Cli) -> anyhow::Result<Reading> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let reading = match cli.command {
+        Command::Analyze(args) => analyze::run(args, cli.json, &mut out)?,
+        Command::Convert(args) => convert::run(args, cli.json, &mut out)?,
+    };
+    out.flush()?;
+    Ok(reading)
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,63 @@
+//! The report's first page, for a terminal.
+
+use comfy_table::{CellAlignment, Table, presets};
+use postedit_report::FirstPage;
+
+const WIDTH: usize = 100;
+const NAME_WIDTH: usize = 14;
+
+pub fn text(page: &FirstPage) -> String {
+    let fill = |text: &String| textwrap::fill(text, WIDTH);
+    let mut blocks: Vec<_> = page.warnings.iter().map(fill).collect();
+    blocks.push(page.headline.clone());
+    blocks.extend(page.paragraphs.iter().map(fill));
+    blocks.push(table(page));
+    if !page.key.is_empty() {
+        blocks.push(fill(&page.key.join(" ")));
+    }
+    let caveats = page.caveats.iter().map(|caveat| ("Keep in mind", caveat));
+    let facts = page
+        .facts
+        .iter()
+        .map(|(name, text)| (*name, text))
+        .chain(caveats);
+    blocks.push(facts.map(|(name, text)| named(name, text)).collect());
+    blocks.join("\n\n")
+}
+
+fn named(name: &str, text: &str) -> String {
+    let (first, rest) = (format!("{name:NAME_WIDTH$}"), " ".repeat(NAME_WIDTH));
+    let layout = textwrap::Options::new(WIDTH)
+        .initial_indent(&first)
+        .subsequent_indent(&rest);
+    textwrap::fill(text, layout) + "\n"
+}
+
+fn table(page: &FirstPage) -> String {
+    let stacked =
+        |(figure, below): &(String, String)| format!("{figure}\n{below}").trim().to_owned();
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING);
+    let header =
+        |(name, below): &(String, String)| textwrap::fill(format!("{name} {below}").trim(), 12);
+    table.set_header(
+        [String::new()]
+            .into_iter()
+            .chain(page.columns.iter().map(header)),
+    );
+    for row in &page.rows {
+        let name = [&row.heading, &row.name].map(String::as_str).join(", ");
+        let verdict = row
+            .verdict
+            .map_or(String::new(), |(_, label)| format!("  {label}"));
+        let first = stacked(&(name.trim_start_matches(", ").to_owned(), verdict));
+        table.add_row([first].into_iter().chain(row.cells.iter().map(stacked)));
+    }
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((if index == 0 { 0 } else { 1 }, 0));
+        if index > 0 {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}

@@ -1,0 +1,46 @@
+//! Messages on standard error, and text that is safe to show in a terminal.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use postedit_app::Reading;
+
+/// How many files are named for one reason before the rest are only counted.
+const FILES_NAMED: usize = 5;
+
+/// Text without the control characters by which a file could command the terminal.
+pub fn harmless(text: &str) -> String {
+    text.replace(|it: char| it.is_control() && it != '\n', "\u{FFFD}")
+}
+
+/// Writes each line of a message to standard error under a label.
+pub fn tell(label: &str, message: &str) {
+    for line in harmless(message).lines() {
+        // If standard error is closed, there is nowhere left to say so.
+        _ = writeln!(io::stderr(), "{label}: {line}");
+    }
+}
+
+/// Says which files were passed over, and which could not be read.
+pub fn report_reading(reading: &Reading) {
+    let mut by_reason: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (path, reason) in &reading.passed_over {
+        by_reason
+            .entry(reason)
+            .or_default()
+            .push(path.display().to_string());
+    }
+    for (reason, mut files) in by_reason {
+        if files.len() > FILES_NAMED + 1 {
+            let rest = files.split_off(FILES_NAMED).len();
+            files.push(format!("and {rest} more"));
+        }
+        tell(
+            "note",
+            &format!("passed over ({reason}): {}", files.join(", ")),
+        );
+    }
+    for failure in &reading.failures {
+        tell("error", &failure.to_string());
+    }
+}

@@ -1,0 +1,268 @@
+//! The report's plots. Each is `None` where the data has nothing to show in it.
+
+use postedit_analysis::{
+    Comparison, DocumentPace, Duel, Findings, LanguageEffort, ParticipantEffort, Range,
+};
+use postedit_core::ConditionId;
+
+use crate::plot::{Mark, Plot, Row, Shape};
+use crate::wording::{Labels, count, ends, given_percent, percent, whole};
+
+/// Intervals from few translators can reach absurd losses, which would squeeze all else flat.
+const LOWEST_SAVING_SHOWN: f64 = -1.0;
+
+/// With more rows than this, documents become dots in one row for each condition.
+const DOCUMENT_ROWS: usize = 36;
+
+/// With more rows than this, participants are left to the tables beside the report.
+pub(crate) const PARTICIPANT_ROWS: usize = 200;
+
+fn with_range(range: Range) -> String {
+    let estimate = percent(range.estimate);
+    ends(range, percent).map_or(estimate.clone(), |ends| format!("{estimate} ({ends})"))
+}
+
+fn condition_legend(labels: Labels) -> Vec<(Mark, String)> {
+    let entry = |id: &ConditionId| {
+        (
+            Mark::new(Shape::Dot(0.0), labels.colour(id)),
+            labels.condition(id),
+        )
+    };
+    labels.conditions().map(|it| entry(&it.id)).collect()
+}
+
+pub(crate) fn savings(findings: &Findings) -> Option<Plot> {
+    let labels = Labels(findings);
+    let row = |it: &Comparison| {
+        let mark = |shape| Mark::new(shape, labels.colour(&it.condition)).at_height(40.0);
+        let (low, high) = it.time_saved.ends()?;
+        let (team_low, team_high) = it.time_saved_by_these_participants.ends()?;
+        let mut marks = vec![
+            mark(Shape::Thin(low, high)),
+            mark(Shape::Thick(team_low, team_high)),
+            mark(Shape::Dot(it.time_saved.estimate)),
+        ];
+        marks.extend(it.typical_segment_saved.map(|typical| {
+            let tooltip = format!("Typical segment: {}", with_range(typical));
+            mark(Shape::Diamond(typical.estimate))
+                .at_height(80.0)
+                .with_tooltip(tooltip)
+        }));
+        Some(Row {
+            heading: labels.scope(it.target_lang.as_ref())?,
+            label: labels.condition(&it.condition),
+            value: with_range(it.time_saved),
+            marks,
+        })
+    };
+    let rows = findings.comparisons.iter().filter_map(row).collect();
+    // With overhead the offer is not to be held against time saved, but against a part of it.
+    let offer = findings
+        .terms
+        .offer
+        .filter(|_| findings.terms.overhead.is_none());
+    let title = offer.map_or("Time saved".into(), |it| {
+        format!(
+            "Time saved (dashed: what the {} discount needs)",
+            given_percent(it)
+        )
+    });
+    let key = [
+        (Shape::Dot(0.0), "Total time saved"),
+        (Shape::Thin(0.0, 1.0), "Range for any translators"),
+        (Shape::Thick(0.0, 1.0), "Range for these translators"),
+        (Shape::Diamond(0.0), "Saved on the typical segment"),
+    ];
+    let legend = key
+        .map(|(shape, name)| (Mark::new(shape, 1), name.into()))
+        .into();
+    Plot::new(
+        rows,
+        &title,
+        percent,
+        offer.map(|it| it.fraction()),
+        LOWEST_SAVING_SHOWN,
+    )
+    .map(|it| it.with_legend(legend))
+}
+
+pub(crate) fn duels(findings: &Findings) -> Option<Plot> {
+    let labels = Labels(findings);
+    let row = |it: &Duel| {
+        let (low, high) = it.time_saved.ends()?;
+        let colour = it.faster.as_ref().map_or(0, |faster| labels.colour(faster));
+        let outcome = it
+            .faster
+            .as_ref()
+            .map_or("Tie".into(), |faster| format!("Faster: {faster}"));
+        Some(Row {
+            heading: labels.scope(it.target_lang.as_ref())?,
+            label: format!("{} against {}", it.condition, it.against),
+            value: format!("{outcome}\n{}", with_range(it.time_saved)),
+            marks: [Shape::Thin(low, high), Shape::Dot(it.time_saved.estimate)]
+                .map(|it| Mark::new(it, colour))
+                .into(),
+        })
+    };
+    let rows = findings.engine_comparisons.iter().filter_map(row).collect();
+    Plot::new(
+        rows,
+        "Time that the first engine saves against the second",
+        percent,
+        None,
+        LOWEST_SAVING_SHOWN,
+    )
+}
+
+/// A dot for each condition, on a line from the least to the most.
+fn dots<'a>(
+    labels: Labels,
+    values: impl Iterator<Item = (&'a ConditionId, f64)> + Clone,
+    format: fn(f64) -> String,
+) -> Vec<Mark> {
+    let numbers = values.clone().map(|(_, value)| value);
+    let link = numbers
+        .clone()
+        .reduce(f64::min)
+        .zip(numbers.reduce(f64::max));
+    let dot = |(id, value)| {
+        let tooltip = format!("{}: {}", labels.condition(id), format(value));
+        Mark::new(Shape::Dot(value), labels.colour(id)).with_tooltip(tooltip)
+    };
+    let link = link.map(|(least, most)| Mark::new(Shape::Link(least, most), 0));
+    link.into_iter().chain(values.map(dot)).collect()
+}
+
+pub(crate) fn participants(findings: &Findings) -> Option<Plot> {
+    let labels = Labels(findings);
+    let has_a_verdict = findings.comparisons.iter().any(|it| it.withheld.is_none());
+    let row = |work: &[ParticipantEffort]| {
+        let speeds = work
+            .iter()
+            .filter_map(|it| Some((&it.condition, it.effort.words_per_hour?)));
+        let savings: Vec<_> = work
+            .iter()
+            .filter_map(|it| it.time_saved.map(percent))
+            .collect();
+        speeds.clone().next()?;
+        Some(Row {
+            heading: labels.lang(work[0].target_lang.as_ref()),
+            label: work[0].participant.to_string(),
+            value: match savings.len() {
+                1..=3 if has_a_verdict => format!("saved {}", savings.join(", ")),
+                _ => String::new(),
+            },
+            marks: dots(labels, speeds, whole),
+        })
+    };
+    let people = findings
+        .participants
+        .chunk_by(|a, b| (&a.participant, &a.target_lang) == (&b.participant, &b.target_lang));
+    let rows = people.filter_map(row).take(PARTICIPANT_ROWS).collect();
+    Plot::new(rows, "Source words an hour", whole, None, 0.0)
+        .map(|it| it.with_legend(condition_legend(labels)))
+}
+
+pub(crate) fn documents(findings: &Findings) -> Option<Plot> {
+    let labels = Labels(findings);
+    let seconds = |pace: f64| format!("{}", (pace * 100.0).round() / 100.0);
+    let name = |it: &DocumentPace| {
+        it.document
+            .as_ref()
+            .map_or("(no name)".into(), ToString::to_string)
+    };
+    let documents = findings
+        .documents
+        .chunk_by(|a, b| (&a.document, &a.target_lang) == (&b.document, &b.target_lang));
+    let one_document = |work: &[DocumentPace]| Row {
+        heading: labels.lang(work[0].target_lang.as_ref()),
+        label: name(&work[0]),
+        value: String::new(),
+        marks: dots(
+            labels,
+            work.iter()
+                .filter_map(|it| Some((&it.condition, it.seconds_per_word?))),
+            seconds,
+        ),
+    };
+    let one_condition = |cell: &LanguageEffort| {
+        let inside = findings
+            .documents
+            .iter()
+            .filter(|it| (&it.target_lang, &it.condition) == (&cell.target_lang, &cell.condition));
+        let dot = |(index, it): (usize, &DocumentPace)| {
+            // Spread evenly by the golden ratio, so that equal paces do not hide each other.
+            let height = 15.0 + 70.0 * (index as f64 * 0.618).fract();
+            let mark = Mark::new(
+                Shape::SmallDot(it.seconds_per_word?),
+                labels.colour(&it.condition),
+            );
+            Some(mark.at_height(height.round()).with_tooltip(name(it)))
+        };
+        let marks: Vec<_> = inside.enumerate().filter_map(dot).collect();
+        Row {
+            heading: labels.lang(cell.target_lang.as_ref()),
+            label: labels.condition(&cell.condition),
+            value: count(marks.len(), "document"),
+            marks,
+        }
+    };
+    let mut rows: Vec<_> = match documents.clone().count() {
+        ..=DOCUMENT_ROWS => documents.map(one_document).collect(),
+        _ => findings.languages.iter().map(one_condition).collect(),
+    };
+    rows.retain(|row| !row.marks.is_empty());
+    Plot::new(rows, "Seconds a source word", seconds, None, 0.0)
+        .map(|it| it.with_legend(condition_legend(labels)))
+}
+
+/// A row for each language and condition that `draw` has a figure and shapes for.
+fn shares(
+    findings: &Findings,
+    title: &str,
+    draw: fn(&LanguageEffort) -> Option<(f64, Vec<Shape>)>,
+) -> Option<Plot> {
+    let labels = Labels(findings);
+    let row = |it: &LanguageEffort| {
+        let (share, shapes) = draw(it)?;
+        Some(Row {
+            heading: labels.lang(it.target_lang.as_ref()),
+            label: labels.condition(&it.condition),
+            value: percent(share),
+            marks: shapes
+                .into_iter()
+                .map(|shape| Mark::new(shape, labels.colour(&it.condition)))
+                .collect(),
+        })
+    };
+    Plot::new(
+        findings.languages.iter().filter_map(row).collect(),
+        title,
+        percent,
+        None,
+        0.0,
+    )
+}
+
+pub(crate) fn hter(findings: &Findings) -> Option<Plot> {
+    shares(
+        findings,
+        "Edits per post-edited word (bar: the middle half of the segments)",
+        |it| {
+            let (hter, [low, _, high]) = it.effort.hter.zip(it.effort.hter_quartiles)?;
+            Some((hter, vec![Shape::Thick(low, high), Shape::Dot(hter)]))
+        },
+    )
+}
+
+pub(crate) fn unedited(findings: &Findings) -> Option<Plot> {
+    shares(
+        findings,
+        "Share of segments accepted without any change",
+        |it| {
+            let share = it.effort.unedited_share?;
+            Some((share, vec![Shape::Thick(0.0, share), Shape::Dot(share)]))
+        },
+    )
+}

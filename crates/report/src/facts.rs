@@ -1,0 +1,154 @@
+//! What was studied, and what was left out, in one line each.
+
+use std::collections::BTreeMap;
+
+use postedit_analysis::{Condition, Design, Findings};
+use postedit_core::{EngineId, Lang};
+
+use crate::Context;
+use crate::wording::{Labels, count, duration, given_percent, list, percent, whole};
+
+pub(crate) fn facts(findings: &Findings, context: &Context) -> Vec<(&'static str, String)> {
+    let scope = &findings.scope;
+    let people = format!(
+        "{}, {} of timed work",
+        count(scope.participants, "translator"),
+        duration(scope.seconds)
+    );
+    let overhead = findings.terms.overhead.map(|share| {
+        format!(
+            "{} of a job’s time is assumed to be work that MT does not shorten.",
+            given_percent(share)
+        )
+    });
+    let facts = [
+        ("Content", Some(content(findings))),
+        ("People", Some(people + ".")),
+        ("Engines", engines(findings, context)),
+        ("Design", Some(design(findings.design).into())),
+        (
+            "Quality",
+            Some("Not checked. A saving counts only if the translations are as good.".into()),
+        ),
+        ("Overhead", overhead),
+        ("Left out", Some(left_out(findings))),
+        ("Other rules", other_rules(findings)),
+    ];
+    facts
+        .into_iter()
+        .filter_map(|(name, text)| Some((name, text?)))
+        .collect()
+}
+
+fn content(findings: &Findings) -> String {
+    let scope = &findings.scope;
+    let words = scope
+        .source_words
+        .map(|it| format!("{} source words in ", whole(it)));
+    let names = |word: &str, langs: &[Lang]| match langs {
+        [] => String::new(),
+        _ => format!(" {word} {}", list(langs.iter().map(Lang::name))),
+    };
+    let langs = names("from", &scope.source_langs) + &names("into", &scope.target_langs);
+    format!(
+        "{}{} of {}{}{langs}.",
+        words.unwrap_or_default(),
+        count(scope.segments, "segment"),
+        count(scope.documents, "document"),
+        if langs.is_empty() { "" } else { "," },
+    )
+}
+
+fn engines(findings: &Findings, context: &Context) -> Option<String> {
+    let note = |condition: &Condition| {
+        context
+            .engine_notes
+            .iter()
+            .find(|(engine, _)| goes_by(condition, engine))
+    };
+    let describe = |condition: &Condition| {
+        let name = match &condition.engines[..] {
+            [] => condition.id.to_string(),
+            [only] if only.as_str() == condition.id.as_str() => only.to_string(),
+            engines => format!(
+                "{}: {}",
+                condition.id,
+                list(engines.iter().map(ToString::to_string))
+            ),
+        };
+        note(condition).map_or(name.clone(), |(_, note)| format!("{name} ({note})"))
+    };
+    let labels = Labels(findings);
+    labels.engines().next()?;
+    let undated = match labels.engines().all(|it| note(it).is_some()) {
+        true => "",
+        false => " Versions and dates were not recorded.",
+    };
+    Some(format!(
+        "{}.{undated}",
+        list(labels.engines().map(describe))
+    ))
+}
+
+/// Whether a name is that of the condition or of one of its engines.
+pub(crate) fn goes_by(condition: &Condition, name: &EngineId) -> bool {
+    let mut names = condition
+        .engines
+        .iter()
+        .map(EngineId::as_str)
+        .chain([condition.id.as_str()]);
+    names.any(|it| it.eq_ignore_ascii_case(name.as_str()))
+}
+
+fn design(design: Design) -> &'static str {
+    match design {
+        Design::Matched => "Matched: the same texts were done with and without MT.",
+        Design::Unmatched => "Unmatched: different texts were done with and without MT.",
+        Design::NoBaseline => "No baseline: nothing was translated from scratch.",
+    }
+}
+
+fn left_out(findings: &Findings) -> String {
+    let mut reasons = BTreeMap::new();
+    for exclusion in &findings.excluded {
+        *reasons.entry(exclusion.reason).or_insert(0) += 1;
+    }
+    let read = count(findings.rows.read, "row");
+    let reasons: Vec<_> = (reasons.iter())
+        .map(|(reason, &rows)| format!("{} ({})", reason.explanation(), whole(f64::from(rows))))
+        .collect();
+    match findings.excluded.len() {
+        0 => format!("None of {read}."),
+        rows => format!("{} of {read}: {}.", whole(rows as f64), reasons.join("; ")),
+    }
+}
+
+fn other_rules(findings: &Findings) -> Option<String> {
+    let labels = Labels(findings);
+    let overall = findings
+        .comparisons
+        .iter()
+        .filter(|it| it.target_lang.is_none() && it.withheld.is_none());
+    let spans: Vec<_> = (overall.take(4))
+        .filter_map(|comparison| {
+            let estimates = || comparison.sensitivity.iter().filter_map(|it| it.estimate);
+            let [least, most] =
+                [estimates().reduce(f64::min)?, estimates().reduce(f64::max)?].map(percent);
+            let span = if least == most {
+                least
+            } else {
+                format!("{least} to {most}")
+            };
+            Some(match labels.conditions().count() {
+                ..=2 => span,
+                _ => format!("{span} ({})", labels.condition(&comparison.condition)),
+            })
+        })
+        .collect();
+    (!spans.is_empty()).then(|| {
+        format!(
+            "Under the common rules for breaks, the saving is {}.",
+            list(spans)
+        )
+    })
+}

@@ -1,0 +1,43 @@
+//! From findings to a page. This crate words and draws; it computes no statistic.
+
+mod answer;
+mod charts;
+mod facts;
+mod first_page;
+mod page;
+mod plot;
+mod tables;
+mod wording;
+
+use postedit_analysis::Findings;
+use postedit_core::EngineId;
+
+pub use first_page::{FirstPage, ResultRow};
+pub use page::write_html;
+
+/// What a report says that is not in the data.
+#[derive(Debug, Clone, Default)]
+pub struct Context {
+    /// What the study is called, or what its content was.
+    pub title: Option<String>,
+    /// The version or date of some engines, each under its own name or its condition's.
+    pub engine_notes: Vec<(EngineId, String)>,
+    /// The command that makes the same report again.
+    pub command: String,
+}
+
+impl Context {
+    /// The first engine that has a note but is not in the findings.
+    pub fn stray_engine_note(&self, findings: &Findings) -> Option<&EngineId> {
+        let is_known = |name| {
+            findings
+                .conditions
+                .iter()
+                .any(|it| facts::goes_by(&it.condition, name))
+        };
+        self.engine_notes
+            .iter()
+            .map(|(engine, _)| engine)
+            .find(|it| !is_known(it))
+    }
+}

@@ -1,0 +1,214 @@
+//! The report's tables of figures.
+
+use askama::Template;
+use postedit_analysis::{Comparison, EffortSummary, Exclusion, Findings, Range};
+
+use crate::answer;
+use crate::charts::PARTICIPANT_ROWS;
+use crate::wording::{
+    Labels, MISSING, blank_repeats, duration, ends, or_missing, percent, signed_percent, whole,
+};
+
+/// With more than this, the rest of the exclusions are left to the table beside the report.
+pub(crate) const EXCLUSION_ROWS: usize = 500;
+
+/// A table whose first columns are text, and whose others are figures.
+#[derive(Template)]
+#[template(path = "table.html")]
+pub(crate) struct Table {
+    columns: Vec<String>,
+    text_columns: usize,
+    /// Each row's heading, shown when it changes, and its cells.
+    rows: Vec<(String, Vec<String>)>,
+}
+
+impl Table {
+    /// Leaves out the columns that are empty throughout.
+    fn new(
+        columns: &[&str],
+        mut text_columns: usize,
+        mut rows: Vec<(String, Vec<String>)>,
+    ) -> Option<Self> {
+        blank_repeats(rows.iter_mut().map(|(heading, _)| heading));
+        let mut columns: Vec<_> = columns.iter().map(ToString::to_string).collect();
+        for index in (0..columns.len()).rev() {
+            if rows.iter().all(|(_, cells)| cells[index] == MISSING) {
+                columns.remove(index);
+                rows.iter_mut()
+                    .for_each(|(_, cells)| _ = cells.remove(index));
+                text_columns -= usize::from(index < text_columns);
+            }
+        }
+        (!rows.is_empty()).then_some(Self {
+            columns,
+            text_columns,
+            rows,
+        })
+    }
+}
+
+/// A row for each comparison that has a verdict and for which `cells` has something to say.
+fn comparison_rows(
+    findings: &Findings,
+    cells: impl Fn(&Comparison) -> Option<Vec<String>>,
+) -> Vec<(String, Vec<String>)> {
+    let labels = Labels(findings);
+    let row = |it: &Comparison| {
+        let name = vec![labels.condition(&it.condition)];
+        Some((
+            labels.scope(it.target_lang.as_ref())?,
+            [name, cells(it)?].concat(),
+        ))
+    };
+    findings
+        .comparisons
+        .iter()
+        .filter(|it| it.withheld.is_none())
+        .filter_map(row)
+        .collect()
+}
+
+pub(crate) fn savings(findings: &Findings) -> Option<Table> {
+    let figure = |range: Option<Range>, format: fn(f64) -> String| {
+        or_missing(range, |it| {
+            format!(
+                "{}\n{}",
+                format(it.estimate),
+                ends(it, format).unwrap_or_default()
+            )
+        })
+    };
+    let rows = comparison_rows(findings, |it| {
+        Some(vec![
+            figure(Some(it.time_saved), percent),
+            figure(it.typical_segment_saved, percent),
+            figure(Some(it.throughput_gain), signed_percent),
+            figure(it.shared_discount, percent),
+            figure(it.earnings_change, signed_percent),
+            figure(it.earnings_change_for_these_participants, signed_percent),
+        ])
+    });
+    let columns = [
+        "",
+        "Total time saved",
+        "Saved on the typical segment",
+        "Change in words an hour",
+        "Discount that shares the gain",
+        "Hourly earnings, any translators",
+        "Hourly earnings, these translators",
+    ];
+    Table::new(&columns, 1, rows)
+}
+
+pub(crate) fn to_decide(findings: &Findings) -> Option<Table> {
+    let rows = comparison_rows(findings, |it| Some(vec![answer::to_decide(it.to_decide?)]));
+    Table::new(&["", "What would probably decide"], 2, rows)
+}
+
+pub(crate) fn sensitivity(findings: &Findings) -> Option<Table> {
+    let tenths = |share: f64| format!("{:.1}%", share * 100.0).replace('-', "−");
+    let rules = &findings.comparisons.first()?.sensitivity;
+    let columns: Vec<_> = [""]
+        .into_iter()
+        .chain(rules.iter().map(|it| it.rule.title()))
+        .collect();
+    let rows = comparison_rows(findings, |it| {
+        Some(
+            it.sensitivity
+                .iter()
+                .map(|it| or_missing(it.estimate, tenths))
+                .collect(),
+        )
+    });
+    Table::new(&columns, 1, rows)
+}
+
+const EFFORT_COLUMNS: [&str; 8] = [
+    "Segments",
+    "Time",
+    "Words an hour",
+    "Keys a character",
+    "HTER",
+    "Left unedited",
+    "Pauses a word",
+    "Time in pauses",
+];
+
+fn effort_cells(names: Vec<String>, effort: &EffortSummary) -> Vec<String> {
+    let hundredths = |number: f64| format!("{number:.2}");
+    let figures = vec![
+        whole(effort.segments as f64),
+        duration(effort.seconds),
+        or_missing(effort.words_per_hour, whole),
+        or_missing(effort.keys_per_char, hundredths),
+        or_missing(effort.hter, percent),
+        or_missing(effort.unedited_share, percent),
+        or_missing(effort.pauses_per_word, hundredths),
+        or_missing(effort.pause_share, percent),
+    ];
+    [names, figures].concat()
+}
+
+pub(crate) fn effort_by_language(findings: &Findings) -> Option<Table> {
+    let labels = Labels(findings);
+    let rows = findings.languages.iter().map(|it| {
+        let names = vec![labels.condition(&it.condition)];
+        (
+            labels.lang(it.target_lang.as_ref()),
+            effort_cells(names, &it.effort),
+        )
+    });
+    Table::new(&[&[""], &EFFORT_COLUMNS[..]].concat(), 1, rows.collect())
+}
+
+pub(crate) fn effort_by_participant(findings: &Findings) -> Option<Table> {
+    let labels = Labels(findings);
+    let shown = findings
+        .participants
+        .iter()
+        .take(PARTICIPANT_ROWS * findings.conditions.len());
+    let rows = shown.map(|it| {
+        let names = vec![it.participant.to_string(), labels.condition(&it.condition)];
+        (
+            labels.lang(it.target_lang.as_ref()),
+            effort_cells(names, &it.effort),
+        )
+    });
+    Table::new(
+        &[&["Translator", "Condition"], &EFFORT_COLUMNS[..]].concat(),
+        2,
+        rows.collect(),
+    )
+}
+
+pub(crate) fn excluded(findings: &Findings) -> Option<Table> {
+    let row = |it: &Exclusion| {
+        let cells = vec![
+            or_missing(it.participant.as_ref(), ToString::to_string),
+            or_missing(it.document.as_ref(), ToString::to_string),
+            or_missing(it.segment.as_ref(), ToString::to_string),
+            or_missing(it.condition.as_ref(), ToString::to_string),
+            or_missing(it.source_words, whole),
+            or_missing(it.seconds, duration),
+        ];
+        (format!("Reason: {}", it.reason.explanation()), cells)
+    };
+    let rows = findings
+        .excluded
+        .iter()
+        .take(EXCLUSION_ROWS)
+        .map(row)
+        .collect();
+    Table::new(
+        &[
+            "Translator",
+            "Document",
+            "Segment",
+            "Condition",
+            "Words",
+            "Time",
+        ],
+        4,
+        rows,
+    )
+}

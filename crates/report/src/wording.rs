@@ -1,0 +1,192 @@
+//! Numbers and names as a reader would write them.
+
+use postedit_analysis::{Condition, ConditionKind, Findings, Range};
+use postedit_core::{ConditionId, Lang, Share};
+
+/// What stands in a cell that has no value.
+pub(crate) const MISSING: &str = "–";
+
+/// A share in whole percent, with a real minus sign.
+pub(crate) fn percent(share: f64) -> String {
+    format!("{}%", whole(share * 100.0))
+}
+
+/// A change in whole percent, with its sign.
+pub(crate) fn signed_percent(share: f64) -> String {
+    let plus = if (share * 100.0).round() > 0.0 {
+        "+"
+    } else {
+        ""
+    };
+    format!("{plus}{}", percent(share))
+}
+
+/// A share that the user gave, as exactly as they gave it.
+pub(crate) fn given_percent(share: Share) -> String {
+    format!("{}%", (share.fraction() * 1e6).round() / 1e4)
+}
+
+/// The ends of an interval, if it has any. An end past tenfold is only said to be far.
+pub(crate) fn ends(range: Range, format: fn(f64) -> String) -> Option<String> {
+    let end = |share: f64| match share {
+        ..-9.99 => format!("under {}", format(-9.99)),
+        9.99.. => format!("over {}", format(9.99)),
+        _ => format(share),
+    };
+    let (low, high) = range.ends()?;
+    Some(format!("{} to {}", end(low), end(high)))
+}
+
+/// A rounded number with its thousands set off.
+pub(crate) fn whole(number: f64) -> String {
+    let digits = format!("{:.0}", number.abs().round());
+    let mut text = String::from(if number.round() < 0.0 { "−" } else { "" });
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index) % 3 == 0 {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 translator` or `12 translators`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!(
+        "{} {noun}{}",
+        whole(number as f64),
+        if number == 1 { "" } else { "s" }
+    )
+}
+
+/// A time in the unit that suits it.
+pub(crate) fn duration(seconds: f64) -> String {
+    match seconds {
+        ..10.0 => format!("{seconds:.1} s"),
+        ..120.0 => format!("{seconds:.0} s"),
+        ..7200.0 => format!("{:.0} min", seconds / 60.0),
+        ..360_000.0 => format!("{:.1} h", seconds / 3600.0),
+        _ => format!("{} h", whole(seconds / 3600.0)),
+    }
+}
+
+pub(crate) fn or_missing<T>(value: Option<T>, format: impl Fn(T) -> String) -> String {
+    value.map_or_else(|| MISSING.to_owned(), format)
+}
+
+/// `a`, `a and b`, or `a, b and c`.
+pub(crate) fn list(items: impl IntoIterator<Item = String>) -> String {
+    let items: Vec<_> = items.into_iter().collect();
+    match items.split_last() {
+        Some((last, rest @ [_, ..])) => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// Empties each heading that is the same as the one before it.
+pub(crate) fn blank_repeats<'a>(headings: impl Iterator<Item = &'a mut String>) {
+    let mut last = String::new();
+    for heading in headings {
+        if *heading == last {
+            heading.clear();
+        } else {
+            last.clone_from(heading);
+        }
+    }
+}
+
+/// The names that a report uses for a study's conditions and languages.
+#[derive(Clone, Copy)]
+pub(crate) struct Labels<'a>(pub(crate) &'a Findings);
+
+impl<'a> Labels<'a> {
+    pub(crate) fn conditions(self) -> impl Iterator<Item = &'a Condition> {
+        self.0.conditions.iter().map(|it| &it.condition)
+    }
+
+    pub(crate) fn engines(self) -> impl Iterator<Item = &'a Condition> {
+        self.conditions()
+            .filter(|it| it.kind == ConditionKind::PostEdit)
+    }
+
+    pub(crate) fn kind(self, id: &ConditionId) -> ConditionKind {
+        self.conditions()
+            .find(|it| it.id == *id)
+            .map_or(ConditionKind::PostEdit, |it| it.kind)
+    }
+
+    pub(crate) fn condition(self, id: &ConditionId) -> String {
+        match (self.kind(id), id.as_str()) {
+            (ConditionKind::FromScratch, _) => "From scratch".into(),
+            (ConditionKind::Reference, _) => "Human draft".into(),
+            (_, "pe" | "mt" | "mtpe" | "pemt") if self.engines().count() == 1 => "With MT".into(),
+            (_, name) => name.into(),
+        }
+    }
+
+    /// The colour of a condition's marks: 0 for the baseline, then a cycle of seven.
+    pub(crate) fn colour(self, id: &ConditionId) -> usize {
+        let mut drafts = self
+            .conditions()
+            .filter(|it| it.kind != ConditionKind::FromScratch);
+        drafts
+            .position(|it| it.id == *id)
+            .map_or(0, |it| it % 7 + 1)
+    }
+
+    pub(crate) fn has_several_langs(self) -> bool {
+        let mut langs = self.0.languages.iter().map(|it| &it.target_lang);
+        let first = langs.next();
+        langs.any(|it| Some(it) != first)
+    }
+
+    /// The heading for a comparison, or `None` if it only repeats the study's single language.
+    pub(crate) fn scope(self, lang: Option<&Lang>) -> Option<String> {
+        match (self.has_several_langs(), lang) {
+            (true, Some(lang)) => Some(lang.name()),
+            (true, None) => Some("All languages".into()),
+            (false, Some(_)) => None,
+            (false, None) => Some(String::new()),
+        }
+    }
+
+    /// The heading for rows in one language; empty if the study has no other.
+    pub(crate) fn lang(self, lang: Option<&Lang>) -> String {
+        match self.has_several_langs() {
+            true => lang.map_or("Language not named".into(), Lang::name),
+            false => String::new(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_naturally() {
+        assert_eq!(
+            [1234567.4, -1234.0, -0.2].map(whole),
+            ["1,234,567", "−1,234", "0"]
+        );
+        assert_eq!(
+            [0.202, -0.19, 0.001].map(signed_percent),
+            ["+20%", "−19%", "0%"]
+        );
+        assert_eq!(
+            [0.0, 45.0, 1800.0, 13416.0].map(duration),
+            ["0.0 s", "45 s", "30 min", "3.7 h"]
+        );
+        assert_eq!(given_percent("12.5%".parse().unwrap()), "12.5%");
+    }
+
+    #[test]
+    fn a_boundless_interval_is_not_spelled_out() {
+        let range = Range {
+            estimate: 0.0,
+            low: Some(-4321.0),
+            high: Some(0.98),
+        };
+        assert_eq!(ends(range, percent).unwrap(), "under −999% to 98%");
+    }
+}
