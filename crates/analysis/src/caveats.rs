@@ -23,6 +23,8 @@ pub struct Caveat {
 }
 
 impl Caveat {
+    /// The id of the caveat that says how to get a baseline.
+    pub const NO_BASELINE: &str = "no-baseline";
     /// The id of the caveat that the data was made up.
     pub const SIMULATED: &str = "simulated";
     /// The id of the caveat that some of the input could not be read.
@@ -42,7 +44,7 @@ pub(crate) fn find(
     let too_long = edits.iter().flatten().filter(|it| it.is_err()).count();
     let candidates = [
         (
-            "no-baseline",
+            Caveat::NO_BASELINE,
             design == Design::NoBaseline,
             "Nothing was translated from scratch, so no saving can be measured. To get a baseline, \
              have the same translators do part of the next job without MT, and swap the parts \

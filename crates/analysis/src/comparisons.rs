@@ -1,6 +1,5 @@
 //! Each engine against translating from scratch, and against the other engines.
 
-use postedit_stats::Estimate;
 use postedit_stats::multiplicative::Contrast;
 use rayon::prelude::*;
 
@@ -71,17 +70,21 @@ impl Study<'_, '_> {
     fn compare(&self, lang: Option<usize>) -> Compared {
         let mut compared = Compared::default();
         for kind in [ConditionKind::PostEdit, ConditionKind::Reference] {
+            // The engines' results are found without the control, but the control's with them:
+            // often only their rows link its texts and people to the baseline's.
             let belongs = |row: &&Row| {
-                lang.is_none_or(|lang| lang == row.lang)
-                    && [kind, ConditionKind::FromScratch].contains(&self.data.kind(row))
+                lang.is_none_or(|lang| lang == row.lang) && self.data.kind(row) <= kind
             };
             let rows: Vec<_> = self.used.iter().filter(belongs).copied().collect();
             let conditions = self.data.conditions_in(&rows, kind);
+            if conditions.is_empty() {
+                continue;
+            }
             let models = Models::new(&rows);
             compared.duels.extend(self.duels(&models, &conditions));
 
             let baseline = self.data.conditions_in(&rows, ConditionKind::FromScratch);
-            let (Some(&against), false) = (baseline.first(), conditions.is_empty()) else {
+            let Some(&against) = baseline.first() else {
                 continue;
             };
             let other_rows: Vec<Vec<_>> = (self.under_rules.iter())
@@ -188,9 +191,7 @@ struct Evidence<'r, 'a> {
 impl Evidence<'_, '_> {
     fn typical_segment_saved(&self, contrast: Contrast, total: TimeRatio) -> Option<Range> {
         let typical = self.typical.as_ref()?.log_ratio(contrast)?;
-        // Satterthwaite's approximation fails below one degree of freedom.
-        let df = typical.df.max(1.0);
-        let error = total.uncertainty.ok().map(|_| Estimate { df, ..typical });
+        let error = total.uncertainty.ok().map(|_| typical);
         Some(Range::saved(typical.estimate, error))
     }
 

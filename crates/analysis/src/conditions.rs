@@ -1,6 +1,6 @@
 //! What each condition's name means, and which names are probably mistakes.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use postedit_core::{ConditionId, EngineId, Segment};
 use serde::Serialize;
@@ -10,6 +10,9 @@ use crate::{AnalysisError, Options};
 
 /// The most ways of working that one analysis compares. The largest known study has 15.
 const MAX_CONDITIONS: usize = 40;
+
+/// The engines within a condition are told apart if at least two have this many rows.
+const ROWS_PER_ENGINE: usize = 10;
 
 /// A way of working, as the analysis tells them apart.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -50,12 +53,23 @@ pub(crate) fn assign(
     );
     let engine =
         |segment: &Segment| Some(engines.usual_spelling(segment.engine.as_ref()?.as_str()));
-    let mut engines_of = vec![BTreeSet::new(); labels.all.len()];
+    let mut engines_of = vec![BTreeMap::new(); labels.all.len()];
     for (segment, &label) in segments.iter().zip(&labels.of_segment) {
-        if labels.all[label].0 == ConditionKind::PostEdit {
-            engines_of[label].extend(engine(segment));
+        if let (ConditionKind::PostEdit, Some(engine)) = (labels.all[label].0, engine(segment)) {
+            *engines_of[label].entry(engine).or_insert(0) += 1;
         }
     }
+    let has_engines_to_compare = |rows_of: &BTreeMap<_, usize>| {
+        rows_of
+            .values()
+            .filter(|&&rows| rows >= ROWS_PER_ENGINE)
+            .count()
+            > 1
+    };
+    let is_split: Vec<_> = engines_of
+        .iter()
+        .map(|it| has_engines_to_compare(it) && !options.pool_engines)
+        .collect();
     let post_edit_labels = labels
         .all
         .iter()
@@ -65,10 +79,11 @@ pub(crate) fn assign(
         .iter()
         .zip(&labels.of_segment)
         .map(|(segment, &label)| {
-            let is_split = engines_of[label].len() > 1 && !options.pool_engines;
             (
                 label,
-                engine(segment).filter(|_| is_split).map(EngineId::from),
+                engine(segment)
+                    .filter(|_| is_split[label])
+                    .map(EngineId::from),
             )
         });
     let (of_segment, keys) = ranks(&keys.collect::<Vec<_>>());
@@ -85,7 +100,7 @@ pub(crate) fn assign(
             Some(engine) if post_edit_labels == 1 => engine.as_str().into(),
             Some(engine) => format!("{name}/{engine}").as_str().into(),
         };
-        let all_engines = || engines_of[label].iter().map(|&it| it.into()).collect();
+        let all_engines = || engines_of[label].keys().map(|&it| it.into()).collect();
         let engines = engine.map_or_else(all_engines, |it| vec![it]);
         Condition { id, kind, engines }
     };

@@ -12,6 +12,9 @@ use crate::{conditions, texts};
 /// For a table that counts characters only: English has about six to a word, its space included.
 const CHARS_PER_WORD: f64 = 6.0;
 
+/// The share of rows that may repeat a participant's segment in the same condition.
+const MOST_REPEATS: f64 = 0.05;
+
 /// One participant's timed work on one text. The numbers index the lists of [`Dataset`].
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Row<'a> {
@@ -27,6 +30,13 @@ pub(crate) struct Row<'a> {
     pub(crate) words: Option<f64>,
     /// The words, at least one, or the best guess at them.
     pub(crate) size: f64,
+}
+
+impl Row<'_> {
+    /// Who did which text in which condition.
+    fn task(&self) -> (usize, usize, usize) {
+        (self.worker, self.text, self.condition)
+    }
 }
 
 pub(crate) struct Dataset<'a> {
@@ -58,44 +68,54 @@ impl<'a> Dataset<'a> {
             return Err(AnalysisError::nothing_usable(&excluded));
         }
         let mut data = Self::numbered(&complete, options)?;
-        data.set_aside_unsound_rows(&mut excluded)?;
+        data.set_aside_unsound_rows(&mut excluded);
+        data.check_repeats()?;
         Ok((data, excluded))
     }
 
-    fn set_aside_unsound_rows(
-        &mut self,
-        excluded: &mut Vec<Exclusion>,
-    ) -> Result<(), AnalysisError> {
-        let identity = |row: &Row| (row.worker, row.text, row.condition);
+    fn set_aside_unsound_rows(&mut self, excluded: &mut Vec<Exclusion>) {
         let mut rows = std::mem::take(&mut self.rows);
-        rows.sort_by_key(identity);
-        let mut last: Option<Row> = None;
+        rows.sort_by(|a, b| {
+            a.task()
+                .cmp(&b.task())
+                .then(a.seconds.total_cmp(&b.seconds))
+        });
+        let mut last = None;
         for row in rows {
-            let mut exclude = |reason| excluded.push(Exclusion::of(row.segment, reason));
-            if !is_possible(row.seconds, row.words.unwrap_or(0.0)) {
-                exclude(Reason::NoTime);
+            let reason = if !is_possible(row.seconds, row.words.unwrap_or(0.0)) {
+                Reason::NoTime
+            } else if last.replace((row.task(), row.seconds)) == Some((row.task(), row.seconds)) {
+                Reason::Duplicate
+            } else if row.segment.overlapping_log == Some(true) {
+                self.damaged.push(row);
+                Reason::OverlappingLog
+            } else {
+                self.rows.push(row);
                 continue;
-            }
-            match last
-                .replace(row)
-                .filter(|it| identity(it) == identity(&row))
-            {
-                Some(first) if first.seconds == row.seconds => exclude(Reason::Duplicate),
-                Some(first) => {
-                    return Err(AnalysisError::RepeatedRow {
-                        first: first.segment.origin.clone(),
-                        second: row.segment.origin.clone(),
-                        participant: self.participants[row.participant].clone(),
-                    });
-                }
-                None if row.segment.overlapping_log == Some(true) => {
-                    exclude(Reason::OverlappingLog);
-                    self.damaged.push(row);
-                }
-                None => self.rows.push(row),
-            }
+            };
+            excluded.push(Exclusion::of(row.segment, reason));
         }
-        Ok(())
+    }
+
+    /// A few repeats are sentences that occur twice. Many mean a row for each visit, or ids that
+    /// start again in each document, and either would give a wrong result.
+    fn check_repeats(&self) -> Result<(), AnalysisError> {
+        let mut repeats = self
+            .rows
+            .windows(2)
+            .filter(|it| it[0].task() == it[1].task());
+        let count = repeats.clone().count();
+        match repeats.next() {
+            Some([first, second]) if count as f64 > MOST_REPEATS * self.rows.len() as f64 => {
+                Err(AnalysisError::RepeatedRows {
+                    first: first.segment.origin.clone(),
+                    second: second.segment.origin.clone(),
+                    participant: self.participants[first.participant].clone(),
+                    count,
+                })
+            }
+            _ => Ok(()),
+        }
     }
 
     fn numbered(segments: &[&'a Segment], options: &Options) -> Result<Self, AnalysisError> {

@@ -35,14 +35,15 @@ pub enum AnalysisError {
     )]
     TooManyConditions { found: usize, limit: usize },
     #[error(
-        "{second}: {participant} has another time for this segment and condition ({first}); \
-         keep one row for each with its visits added up, or add a document column that tells \
-         them apart"
+        "{second}: {participant} has another time for this segment and condition ({first}), and \
+         {count} rows are like that; add up each segment's visits in one row, or add a document \
+         column that tells the segments apart"
     )]
-    RepeatedRow {
+    RepeatedRows {
         first: Origin,
         second: Origin,
         participant: ParticipantId,
+        count: usize,
     },
     #[error("there are no rows to analyse; pass a log or a segment table")]
     NoRows,

@@ -2,24 +2,33 @@
 //!
 //! The variance has a part that shrinks with more people, one that shrinks with more text, and
 //! one that shrinks with either. The study is enlarged on paper until it would decide four times
-//! in five, supposing that its estimate is the truth.
+//! in five, supposing that its estimate is the truth. An estimate near zero could never be decided,
+//! so there the study is sized to find a saving that would matter, or to rule one out.
 
 use postedit_stats::jackknife::{TwoWay, Variance};
 use serde::Serialize;
 
-use crate::savings::CONFIDENCE;
+use crate::savings::{CONFIDENCE, saved};
 use crate::total_time::Uncertainty;
 
 /// The normal quantile for a power of 80%.
 const POWER_Z: f64 = 0.8416;
 
-/// No one would run a study larger than this, so the search ends there.
-const MOST_PARTICIPANTS: usize = 200;
-const MOST_TEXT_FACTOR: f64 = 30.0;
+/// The smallest saving that is worth a study.
+const SAVING_THAT_MATTERS: f64 = 0.1;
 
-/// Ways to reach a verdict. Where all are `None`, the difference is too small to find.
+/// The search ends at a study this many times larger, in steps of a twentieth.
+const LARGEST_FACTOR: f64 = 1000.0;
+const STEP: f64 = 1.05;
+
+/// Growing in one way alone is advised only up to this factor, as it gains ever less.
+const LARGEST_FACTOR_ALONE: f64 = 30.0;
+
+/// Ways to reach a verdict. Where all are `None`, no study of any sensible size would.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct ToDecide {
+    /// The saving that the larger study would find: the estimate, or 10% if that is nearer zero.
+    pub saving: f64,
     /// More translators, on the same text.
     pub more_participants: Option<usize>,
     /// More source words, done by the same translators.
@@ -44,31 +53,41 @@ pub(crate) fn to_decide(
     participants: usize,
     words: f64,
 ) -> ToDecide {
+    let least = (1.0 - SAVING_THAT_MATTERS).ln();
+    let log_ratio = if log_ratio.abs() < least.abs() {
+        least
+    } else {
+        log_ratio
+    };
     let decides = |people: f64, text: f64| {
         let error = enlarged(uncertainty, people, text).in_general(log_ratio.abs());
         error.interval(CONFIDENCE).0 > POWER_Z * error.se
     };
+    let factors = |largest: f64| {
+        std::iter::successors(Some(STEP), |it| Some(it * STEP)).take_while(move |&it| it <= largest)
+    };
+    let is_a_team = matches!(uncertainty, Uncertainty::Team(_));
+    let team = |factor: f64| (participants as f64 * factor).ceil();
+    let in_whole_people = |factor: f64| team(factor) / participants as f64;
+    let more_people = |factor: f64| round_up(team(factor) - participants as f64) as usize;
     let more_words = |factor: f64| round_up((factor - 1.0) * words);
-    let most = match uncertainty {
-        Uncertainty::OnePerson(_) => 0,
-        Uncertainty::Team(_) => MOST_PARTICIPANTS,
-    };
-    let teams = || {
-        (participants + 1..=most)
-            .map(|team| (team - participants, team as f64 / participants as f64))
-    };
-    let mut text_factors = std::iter::successors(Some(1.1), |it| Some(it * 1.1))
-        .take_while(|&it| it <= MOST_TEXT_FACTOR);
 
-    let people_alone = teams().find(|&(_, factor)| decides(factor, 1.0));
-    let text_alone = text_factors.find(|&factor| decides(1.0, factor));
-    let both = (people_alone.is_none() && text_alone.is_none())
-        .then(|| teams().find(|&(_, it)| it <= MOST_TEXT_FACTOR && decides(it, it)));
+    let people_alone =
+        factors(LARGEST_FACTOR_ALONE).find(|&it| is_a_team && decides(in_whole_people(it), 1.0));
+    let text_alone = factors(if is_a_team {
+        LARGEST_FACTOR_ALONE
+    } else {
+        LARGEST_FACTOR
+    })
+    .find(|&it| decides(1.0, it));
+    let needs_both = is_a_team && people_alone.is_none() && text_alone.is_none();
+    let both = factors(LARGEST_FACTOR).find(|&it| needs_both && decides(in_whole_people(it), it));
     ToDecide {
-        more_participants: people_alone.map(|(added, _)| added),
+        saving: saved(log_ratio),
+        more_participants: people_alone.map(more_people),
         more_words: text_alone.map(more_words),
-        both: both.flatten().map(|(added, factor)| Enlargement {
-            more_participants: added,
+        both: both.map(|factor| Enlargement {
+            more_participants: more_people(factor),
             more_words: more_words(factor),
         }),
     }
@@ -98,9 +117,9 @@ fn enlarged(now: Uncertainty, people: f64, text: f64) -> Uncertainty {
 }
 
 /// Up to two significant digits, which is all that the forecast can claim.
-fn round_up(words: f64) -> f64 {
-    let step = 10_f64.powf((words.log10().floor() - 1.0).max(0.0));
-    (words / step).ceil() * step
+fn round_up(amount: f64) -> f64 {
+    let step = 10_f64.powf((amount.log10().floor() - 1.0).max(0.0));
+    (amount / step).ceil() * step
 }
 
 #[cfg(test)]
@@ -133,11 +152,9 @@ mod tests {
     }
 
     #[test]
-    fn no_study_finds_a_difference_of_nothing() {
-        let needed = to_decide(0.001, uncertainty(0.1, 0.1, 0.1), 10, 1000.0);
-        assert_eq!(
-            (needed.more_participants, needed.more_words, needed.both),
-            (None, None, None)
-        );
+    fn a_difference_of_nothing_is_sized_as_a_saving_that_matters() {
+        let needed = |log_ratio| to_decide(log_ratio, uncertainty(0.1, 0.1, 0.1), 10, 1000.0);
+        assert_eq!(needed(0.001), needed(0.9_f64.ln()));
+        assert!(needed(0.001).more_words.is_some());
     }
 }

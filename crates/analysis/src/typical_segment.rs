@@ -1,13 +1,13 @@
 //! The saving on the typical segment: a mixed model of log time, as in the literature.
 //!
-//! Participants, documents and segments each have a level and a benefit from MT of their own.
-//! Without those random slopes the errors would be far too small (Green, Heer and Manning 2013).
+//! Participants and segments each have a level and a benefit from MT of their own. Without those
+//! random slopes the errors would be far too small (Green, Heer and Manning 2013).
 
 use postedit_stats::lmm::{self, Method};
 use postedit_stats::multiplicative::Contrast;
 use postedit_stats::{Estimate, Factor, Formula, Frame};
 
-use crate::dataset::{Row, distinct};
+use crate::dataset::Row;
 use crate::names::ranks;
 
 /// Up to this many conditions, their slopes get a full covariance. Beyond it they share one
@@ -15,7 +15,10 @@ use crate::names::ranks;
 const CONDITIONS_WITH_COVARIANCE: usize = 3;
 
 pub(crate) struct TypicalSegment {
-    fit: lmm::Fit,
+    /// The literature's model. It weighs all segments alike, and gives the estimate.
+    by_segment: lmm::Fit,
+    /// The same with effects of documents, which new text would bring too. It gives the error.
+    with_documents: lmm::Fit,
     /// The condition that the coefficients are relative to.
     first: usize,
 }
@@ -24,44 +27,40 @@ impl TypicalSegment {
     /// `None` where the rows are too few, or too regular, to estimate an error from.
     pub(crate) fn fit(rows: &[Row], passages: &[usize]) -> Option<Self> {
         let column = |key: fn(&Row) -> usize| rows.iter().map(key).collect::<Vec<_>>();
-        let conditions = column(|row| row.condition);
-        let cells: Vec<_> = rows
-            .iter()
-            .map(|row| row.participant)
-            .zip(passages)
-            .collect();
-        let groupings = [
-            ("participant", column(|row| row.participant)),
-            ("document", passages.to_vec()),
-            ("segment", column(|row| row.text)),
-        ];
-        let mut formula = String::from("log(seconds) ~ condition + log(words)");
-        let mut frame = Frame::new()
+        let (conditions, langs) = (column(|row| row.condition), column(|row| row.lang));
+        let (participants, texts) = (column(|row| row.participant), column(|row| row.text));
+        // A document's segments go faster or slower together for the person who sits at them.
+        let (sittings, _) = ranks(&participants.iter().zip(passages).collect::<Vec<_>>());
+        let frame = Frame::new()
             .with_numeric("seconds", rows.iter().map(|row| row.seconds))
             .with_numeric("words", rows.iter().map(|row| row.size))
-            .with_factor("condition", factor(&conditions)?);
-        if distinct(rows, |row| row.lang).len() > 1 {
+            .with_factor("condition", factor(&conditions)?)
+            .with_factor("lang", factor(&langs)?)
+            .with_factor("participant", factor(&participants)?)
+            .with_factor("segment", factor(&texts)?)
+            .with_factor("document", factor(passages)?)
+            .with_factor("sitting", factor(&sittings)?);
+        let fit =
+            |formula: &str| lmm::fit(&Formula::parse(formula).ok()?, &frame, Method::Reml).ok();
+
+        let mut formula = String::from("log(seconds) ~ condition + log(words)");
+        if count(&langs) > 1 {
             formula += " + lang";
-            frame = frame.with_factor("lang", factor(&column(|row| row.lang))?);
         }
-        for (name, levels) in groupings {
-            formula += &random_terms(name, &levels, &conditions);
-            frame = frame.with_factor(name, factor(&levels)?);
-        }
-        // One sitting: a document's segments go faster or slower together for one person.
-        let (cells, distinct_cells) = ranks(&cells);
-        let crossed = distinct_cells.len()
-            > ranks(passages)
-                .1
-                .len()
-                .max(distinct(rows, |row| row.participant).len());
-        if crossed && 2 * distinct_cells.len() <= rows.len() {
+        formula += &random_terms("participant", &participants, &conditions);
+        formula += &random_terms("segment", &texts, &conditions);
+        let by_segment = fit(&formula)?;
+
+        formula += &random_terms("document", passages, &conditions);
+        let is_crossed = count(&sittings) > count(passages).max(count(&participants));
+        if is_crossed && 2 * count(&sittings) <= rows.len() {
             formula += " + (1 | sitting)";
-            frame = frame.with_factor("sitting", factor(&cells)?);
         }
-        let fit = lmm::fit(&Formula::parse(&formula).ok()?, &frame, Method::Reml).ok()?;
-        let first = *conditions.iter().min()?;
-        Some(Self { fit, first })
+        Some(Self {
+            with_documents: fit(&formula)?,
+            by_segment,
+            first: *conditions.iter().min()?,
+        })
     }
 
     /// The log of the ratio of typical times.
@@ -71,17 +70,20 @@ impl TypicalSegment {
             .filter(|&(condition, _)| condition != self.first)
             .map(|(condition, weight)| (format!("condition{condition}"), weight))
             .collect();
-        self.fit.contrast(&weights)
+        let Estimate { se, df, .. } = self.with_documents.contrast(&weights)?;
+        Some(Estimate {
+            estimate: self.by_segment.contrast(&weights)?.estimate,
+            se,
+            // Satterthwaite's approximation fails below one degree of freedom.
+            df: df.max(1.0),
+        })
     }
 }
 
 /// The fullest terms for one grouping that its rows can tell from the residual.
 fn random_terms(name: &str, levels: &[usize], conditions: &[usize]) -> String {
-    let count = |column: &[usize]| ranks(column).1.len();
     let (level_count, condition_count) = (count(levels), count(conditions));
-    let pairs = ranks(&levels.iter().zip(conditions).collect::<Vec<_>>())
-        .1
-        .len();
+    let pairs = count(&levels.iter().zip(conditions).collect::<Vec<_>>());
     let has_replicates = |effects: usize| 4 * effects <= 3 * levels.len();
     if level_count < 2 || !has_replicates(level_count) {
         String::new()
@@ -94,6 +96,10 @@ fn random_terms(name: &str, levels: &[usize], conditions: &[usize]) -> String {
     } else {
         format!(" + (1 | {name}) + (1 | {name}:condition)")
     }
+}
+
+fn count<K: Eq + std::hash::Hash>(column: &[K]) -> usize {
+    column.iter().collect::<foldhash::HashSet<_>>().len()
 }
 
 /// A factor whose levels are named by their numbers.

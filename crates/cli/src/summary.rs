@@ -15,7 +15,8 @@ pub fn text(page: &FirstPage) -> String {
     if !page.key.is_empty() {
         blocks.push(fill(&page.key.join(" ")));
     }
-    let caveats = page.caveats.iter().map(|caveat| ("Keep in mind", caveat));
+    let headings = ["Keep in mind"].into_iter().chain(std::iter::repeat(""));
+    let caveats = headings.zip(&page.caveats);
     let facts = page
         .facts
         .iter()
@@ -39,18 +40,20 @@ fn table(page: &FirstPage) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING);
     let header =
-        |(name, below): &(String, String)| textwrap::fill(format!("{name} {below}").trim(), 12);
+        |(name, below): &(String, String)| format!("{name}\n{}", textwrap::fill(below, 12));
     table.set_header(
         [String::new()]
             .into_iter()
             .chain(page.columns.iter().map(header)),
     );
+    let mut heading = "";
     for row in &page.rows {
-        let name = [&row.heading, &row.name].map(String::as_str).join(", ");
-        let verdict = row
-            .verdict
-            .map_or(String::new(), |(_, label)| format!("  {label}"));
-        let first = stacked(&(name.trim_start_matches(", ").to_owned(), verdict));
+        if row.heading != heading {
+            heading = &row.heading;
+            table.add_row([format!("\n{heading}")]);
+        }
+        let verdict = row.verdict.map_or("", |(_, label)| label);
+        let first = stacked(&(row.name.clone(), format!("  {verdict}")));
         table.add_row([first].into_iter().chain(row.cells.iter().map(stacked)));
     }
     for (index, column) in table.column_iter_mut().enumerate() {

@@ -38,6 +38,16 @@ pub(crate) fn headline(findings: &Findings) -> (String, Verdict) {
             "No saving can be measured from this data.".into(),
             Verdict::Undecided,
         ),
+        all if saving == all
+            && engines
+                .iter()
+                .all(|it| it.offer_verdict == Some(OfferVerdict::EarnsLess)) =>
+        {
+            (
+                "Yes, it saves time, but less than the offer assumes.".into(),
+                Verdict::SavesTime,
+            )
+        }
         all if saving == all => ("Yes, post-editing saves time.".into(), Verdict::SavesTime),
         all if costing == all => ("No, post-editing costs time.".into(), Verdict::CostsTime),
         _ if (1..=ENGINES_IN_SENTENCES).contains(&saving) => {
@@ -102,17 +112,19 @@ fn paragraph(findings: &Findings, comparison: &Comparison, name_engine: bool) ->
     };
     let saved = comparison.time_saved.estimate;
     let mut sentences = vec![format!(
-        "{subject} took {} {} time than translating from scratch (saving: {}).",
+        "{subject} took {} {} time than translating from scratch (range of the saving: {}).",
         percent(saved.abs()),
         if saved < 0.0 { "more" } else { "less" },
         ends(comparison.time_saved, percent).unwrap_or_default(),
     )];
     sentences.extend(price(findings, comparison));
-    sentences.extend(
-        comparison
-            .to_decide
-            .map(|it| format!("To decide: {}.", to_decide(it))),
-    );
+    sentences.extend(comparison.to_decide.map(|needed| {
+        let aim = match needed.saving == saved {
+            true => "To decide".into(),
+            false => format!("To find or rule out a saving of {}", percent(needed.saving)),
+        };
+        format!("{aim}: {}.", to_decide(needed))
+    }));
     sentences.join(" ")
 }
 
@@ -240,9 +252,7 @@ pub(crate) fn to_decide(needed: ToDecide) -> String {
             people(both.more_participants),
             words(both.more_words)
         ),
-        (None, None, None) => {
-            "no study of practical size would find a difference this small".into()
-        }
+        (None, None, None) => "more than any study could gather".into(),
     }
 }
 

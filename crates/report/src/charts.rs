@@ -45,7 +45,7 @@ pub(crate) fn savings(findings: &Findings) -> Option<Plot> {
         ];
         marks.extend(it.typical_segment_saved.map(|typical| {
             let tooltip = format!("Typical segment: {}", with_range(typical));
-            mark(Shape::Diamond(typical.estimate))
+            mark(Shape::Triangle(typical.estimate))
                 .at_height(80.0)
                 .with_tooltip(tooltip)
         }));
@@ -70,9 +70,9 @@ pub(crate) fn savings(findings: &Findings) -> Option<Plot> {
     });
     let key = [
         (Shape::Dot(0.0), "Total time saved"),
-        (Shape::Thin(0.0, 1.0), "Range for any translators"),
+        (Shape::Thin(0.0, 1.0), "Range for new translators"),
         (Shape::Thick(0.0, 1.0), "Range for these translators"),
-        (Shape::Diamond(0.0), "Saved on the typical segment"),
+        (Shape::Triangle(0.0), "Saved on the typical segment"),
     ];
     let legend = key
         .map(|(shape, name)| (Mark::new(shape, 1), name.into()))
@@ -221,7 +221,7 @@ pub(crate) fn documents(findings: &Findings) -> Option<Plot> {
 fn shares(
     findings: &Findings,
     title: &str,
-    draw: fn(&LanguageEffort) -> Option<(f64, Vec<Shape>)>,
+    draw: impl Fn(&LanguageEffort) -> Option<(f64, Vec<Shape>)>,
 ) -> Option<Plot> {
     let labels = Labels(findings);
     let row = |it: &LanguageEffort| {

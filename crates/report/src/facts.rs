@@ -68,7 +68,13 @@ fn engines(findings: &Findings, context: &Context) -> Option<String> {
     };
     let describe = |condition: &Condition| {
         let name = match &condition.engines[..] {
+            [] if Labels(findings).is_plain_mt(&condition.id) => {
+                "One, with no name in the data".into()
+            }
             [] => condition.id.to_string(),
+            engines if Labels(findings).is_plain_mt(&condition.id) => {
+                list(engines.iter().map(ToString::to_string))
+            }
             [only] if only.as_str() == condition.id.as_str() => only.to_string(),
             engines => format!(
                 "{}: {}",
@@ -82,7 +88,7 @@ fn engines(findings: &Findings, context: &Context) -> Option<String> {
     labels.engines().next()?;
     let undated = match labels.engines().all(|it| note(it).is_some()) {
         true => "",
-        false => " Versions and dates were not recorded.",
+        false => " No version or date was given.",
     };
     Some(format!(
         "{}.{undated}",

@@ -48,6 +48,9 @@ impl FirstPage {
     pub fn new(findings: &Findings, context: &Context) -> Self {
         let is_urgent = |it: &&Caveat| [Caveat::SIMULATED, Caveat::UNREAD_FILES].contains(&it.id);
         let (warnings, caveats): (Vec<_>, Vec<_>) = findings.caveats.iter().partition(is_urgent);
+        let (advice, caveats) = caveats
+            .into_iter()
+            .partition(|it| it.id == Caveat::NO_BASELINE);
         let messages =
             |caveats: Vec<&Caveat>| caveats.into_iter().map(|it| it.message.clone()).collect();
         let (headline, verdict) = answer::headline(findings);
@@ -61,7 +64,7 @@ impl FirstPage {
             warnings: messages(warnings),
             headline,
             verdict,
-            paragraphs: answer::paragraphs(findings),
+            paragraphs: [messages(advice), answer::paragraphs(findings)].concat(),
             columns: columns
                 .into_iter()
                 .map(|(name, below)| (name.into(), below))
@@ -89,7 +92,7 @@ fn results(findings: &Findings) -> (Columns, Vec<ResultRow>) {
     if is_one_person(findings) {
         columns.push(("Time saved", "by this translator".into()));
     } else {
-        columns.push(("Time saved", "by any translators".into()));
+        columns.push(("Time saved", "by new translators".into()));
         columns.push(("Time saved", "by these translators".into()));
         columns.push(("Faster with MT", "least to most saved".into()));
     }
@@ -156,7 +159,7 @@ fn result_cells(comparison: &Comparison, one_person: bool) -> Vec<(String, Strin
     cells.push(match comparison.verdict {
         Verdict::SavesTime => (discount, String::new()),
         Verdict::CostsTime => (discount, "a surcharge".into()),
-        Verdict::Undecided => (discount, "not established".into()),
+        Verdict::Undecided => (discount, "unproven".into()),
     });
     cells.extend(
         comparison
@@ -197,9 +200,9 @@ fn key(findings: &Findings) -> Vec<String> {
             "The range under a saving holds the truth 19 times in 20, for this translator on new text."
         }
         false => {
-            "The range under a saving holds the truth 19 times in 20. “Any translators” is for new \
-             people on new text, and gives the verdict; “these translators” is for the same team \
-             on new text."
+            "The range under a saving holds the truth 19 times in 20. The first is for new \
+             translators on new text, and gives the verdict; the second is for this same team on \
+             new text."
         }
     };
     let adjusted = "Speeds and savings allow for who translated what. At the break-even discount, \

@@ -31,6 +31,32 @@ struct Page<'a> {
 }
 
 impl Page<'_> {
+    /// How far the first page must shrink to fill one printed sheet, from its length in lines.
+    fn first_page_scale(&self) -> f64 {
+        const LINES_PER_SHEET: f64 = 56.0;
+        const FIXED_LINES: f64 = 13.0;
+        let page = &self.first;
+        let facts = page.facts.iter().map(|(_, text)| text);
+        let texts = (page
+            .warnings
+            .iter()
+            .chain(&page.paragraphs)
+            .chain(&page.key))
+        .chain(facts.chain(&page.caveats).chain([&self.context.command]));
+        let lines = |scale: f64| {
+            let wrapped = texts
+                .clone()
+                .map(|it| (it.chars().count() as f64 * scale / 92.0).ceil() + 0.3);
+            FIXED_LINES + 2.1 * page.rows.len() as f64 + wrapped.sum::<f64>()
+        };
+        // Beyond the smallest readable size it takes a second sheet.
+        let scales = [1.0, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7];
+        scales
+            .into_iter()
+            .find(|&it| lines(it) * it <= LINES_PER_SHEET)
+            .unwrap_or(0.85)
+    }
+
     fn caption(&self, example: &Example) -> String {
         let lang = self.labels.lang(example.target_lang.as_ref());
         let parts = [

@@ -45,7 +45,7 @@ pub(crate) struct Mark {
 pub(crate) enum Shape {
     Dot(f64),
     SmallDot(f64),
-    Diamond(f64),
+    Triangle(f64),
     Thin(f64, f64),
     Thick(f64, f64),
     Link(f64, f64),
@@ -71,23 +71,30 @@ impl Mark {
 }
 
 impl Shape {
+    fn radius(self) -> Option<f64> {
+        match self {
+            Self::Dot(_) => Some(5.5),
+            Self::SmallDot(_) => Some(2.5),
+            _ => None,
+        }
+    }
+
     fn is_a_span(self) -> bool {
         matches!(self, Self::Thin(..) | Self::Thick(..) | Self::Link(..))
     }
 
     fn ends(self) -> [f64; 2] {
         match self {
-            Self::Dot(at) | Self::SmallDot(at) | Self::Diamond(at) => [at, at],
+            Self::Dot(at) | Self::SmallDot(at) | Self::Triangle(at) => [at, at],
             Self::Thin(from, to) | Self::Thick(from, to) | Self::Link(from, to) => [from, to],
         }
     }
 
-    /// A mark is a line: a dot is one of no length with round ends.
     fn class(self) -> &'static str {
         match self {
             Self::Dot(_) => "dot",
             Self::SmallDot(_) => "small-dot",
-            Self::Diamond(_) => "diamond",
+            Self::Triangle(_) => "triangle",
             Self::Thin(..) => "thin",
             Self::Thick(..) => "thick",
             Self::Link(..) => "link",

@@ -94,15 +94,22 @@ pub(crate) fn savings(findings: &Findings) -> Option<Table> {
         "Saved on the typical segment",
         "Change in words an hour",
         "Discount that shares the gain",
-        "Hourly earnings, any translators",
+        "Hourly earnings, new translators",
         "Hourly earnings, these translators",
     ];
     Table::new(&columns, 1, rows)
 }
 
 pub(crate) fn to_decide(findings: &Findings) -> Option<Table> {
-    let rows = comparison_rows(findings, |it| Some(vec![answer::to_decide(it.to_decide?)]));
-    Table::new(&["", "What would probably decide"], 2, rows)
+    let rows = comparison_rows(findings, |it| {
+        it.to_decide
+            .map(|needed| vec![percent(needed.saving), answer::to_decide(needed)])
+    });
+    Table::new(
+        &["", "To find a saving of", "It would probably take"],
+        3,
+        rows,
+    )
 }
 
 pub(crate) fn sensitivity(findings: &Findings) -> Option<Table> {
@@ -174,10 +181,12 @@ pub(crate) fn effort_by_participant(findings: &Findings) -> Option<Table> {
             effort_cells(names, &it.effort),
         )
     });
+    let mut rows: Vec<_> = rows.collect();
+    blank_repeats(rows.iter_mut().map(|(_, cells)| &mut cells[0]));
     Table::new(
         &[&["Translator", "Condition"], &EFFORT_COLUMNS[..]].concat(),
         2,
-        rows.collect(),
+        rows,
     )
 }
 

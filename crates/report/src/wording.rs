@@ -26,15 +26,13 @@ pub(crate) fn given_percent(share: Share) -> String {
     format!("{}%", (share.fraction() * 1e6).round() / 1e4)
 }
 
-/// The ends of an interval, if it has any. An end past tenfold is only said to be far.
+/// The ends of an interval, if it has any. One that spans tenfold changes says nothing.
 pub(crate) fn ends(range: Range, format: fn(f64) -> String) -> Option<String> {
-    let end = |share: f64| match share {
-        ..-9.99 => format!("under {}", format(-9.99)),
-        9.99.. => format!("over {}", format(9.99)),
-        _ => format(share),
-    };
     let (low, high) = range.ends()?;
-    Some(format!("{} to {}", end(low), end(high)))
+    Some(match high - low {
+        ..9.0 => format!("{} to {}", format(low), format(high)),
+        _ => "too wide to say".into(),
+    })
 }
 
 /// A rounded number with its thousands set off.
@@ -115,11 +113,16 @@ impl<'a> Labels<'a> {
             .map_or(ConditionKind::PostEdit, |it| it.kind)
     }
 
+    /// Whether this is the only engine, under a name that says no more than "post-editing".
+    pub(crate) fn is_plain_mt(self, id: &ConditionId) -> bool {
+        matches!(id.as_str(), "pe" | "mt" | "mtpe" | "pemt") && self.engines().count() == 1
+    }
+
     pub(crate) fn condition(self, id: &ConditionId) -> String {
         match (self.kind(id), id.as_str()) {
             (ConditionKind::FromScratch, _) => "From scratch".into(),
             (ConditionKind::Reference, _) => "Human draft".into(),
-            (_, "pe" | "mt" | "mtpe" | "pemt") if self.engines().count() == 1 => "With MT".into(),
+            _ if self.is_plain_mt(id) => "With MT".into(),
             (_, name) => name.into(),
         }
     }
@@ -187,6 +190,6 @@ mod tests {
             low: Some(-4321.0),
             high: Some(0.98),
         };
-        assert_eq!(ends(range, percent).unwrap(), "under −999% to 98%");
+        assert_eq!(ends(range, percent).unwrap(), "too wide to say");
     }
 }

@@ -63,13 +63,14 @@ fn a_file_given_twice_changes_nothing() {
 }
 
 #[test]
-fn two_times_for_one_piece_of_work_are_an_error() {
-    let mut rows = rows();
-    rows.push(Segment {
+fn a_sentence_may_occur_twice_but_a_row_for_each_visit_is_an_error() {
+    let again = |row: &Segment| Segment {
         seconds: Some(77.0),
-        ..rows[0].clone()
-    });
-    let error = analyze(&rows, &Options::default()).unwrap_err();
+        ..row.clone()
+    };
+    let with_repeats = |count| [rows(), rows().iter().take(count).map(again).collect()].concat();
+    assert_eq!(findings(&with_repeats(3)).rows.used, rows().len() + 3);
+    let error = analyze(&with_repeats(200), &Options::default()).unwrap_err();
     assert!(error.to_string().contains("p0 has another time"), "{error}");
 }
 

@@ -1,0 +1,9 @@
+//! Runs the real binary, as its users do.
+
+mod analyze;
+mod bad_input;
+mod convert;
+mod real_logs;
+mod real_studies;
+mod report;
+mod sandbox;
