@@ -39,7 +39,7 @@ pub(super) fn segments(
             .map(|&(role, column)| {
                 options
                     .decimal_mark
-                    .or_else(|| decimal_mark(grid, role, column))
+                    .or_else(|| decimal_mark(grid, role, column, time_unit))
             })
             .collect(),
         time_unit: time_unit.unwrap_or(TimeUnit::Seconds),
@@ -67,27 +67,38 @@ pub(super) fn segments(
 }
 
 /// The decimal mark of a column: the one that its numbers show, or else the likeliest.
-fn decimal_mark(grid: &Grid, role: Role, column: usize) -> Option<DecimalMark> {
-    let counts = matches!(
-        role,
-        Role::SourceWords | Role::SourceChars | Role::Effort(_)
-    );
-    if role != Role::Seconds && !counts {
-        return None;
-    }
+fn decimal_mark(
+    grid: &Grid,
+    role: Role,
+    column: usize,
+    unit: Option<TimeUnit>,
+) -> Option<DecimalMark> {
+    let holds_whole_numbers = match role {
+        Role::Seconds => unit == Some(TimeUnit::Milliseconds),
+        Role::SourceWords | Role::SourceChars | Role::Effort(_) => true,
+        _ => return None,
+    };
     let cells = || grid.rows.iter().map(|row| grid.text(row, column).trim());
-    if !cells().any(|cell| cell.contains(',')) && grid.dialect != Dialect::Semicolons {
-        return Some(DecimalMark::Point);
-    }
+    let has = |sign: char| cells().any(|cell| cell.contains(sign));
     let mut shown = cells().filter_map(DecimalMark::shown_by);
-    match shown.next() {
-        Some(first) => shown.all(|mark| mark == first).then_some(first),
+    let first = shown.next();
+    let is_european = grid.dialect == Dialect::Semicolons;
+    match (first, has('.'), has(',')) {
+        (Some(DecimalMark::Point), _, false) => first,
+        (Some(mark), ..) => shown.all(|it| it == mark).then_some(mark),
+        // From here on, every sign stands before three digits.
+        (None, true, true) => None,
+        (None, true, false) if holds_whole_numbers && grid.dialect != Dialect::Json => {
+            Some(DecimalMark::Comma)
+        }
+        (None, false, true) if holds_whole_numbers => Some(DecimalMark::Point),
+        (None, false, true) => is_european.then_some(DecimalMark::Comma),
         // Times to the millisecond are common, so semicolons alone do not prove a point to group.
-        None if !counts && cells().all(|cell| !cell.contains(',')) => {
+        (None, true, false) if is_european => {
             let always_a_point = cells().all(|it| numbers::is_missing(it) || it.contains('.'));
             always_a_point.then_some(DecimalMark::Point)
         }
-        None => (grid.dialect == Dialect::Semicolons).then_some(DecimalMark::Comma),
+        (None, _, false) => Some(DecimalMark::Point),
     }
 }
 
@@ -151,11 +162,11 @@ impl<'a> RowReader<'a> {
     fn fill(&mut self, segment: &mut Segment, role: Role, cell: Cell<'a>) -> Result<(), Problem> {
         let name = cell.text.trim();
         match role {
-            Role::Document => segment.document = Some(name.into()),
-            Role::Segment => segment.segment = Some(name.into()),
+            Role::Document => segment.document = Some(id(name).into()),
+            Role::Segment => segment.segment = Some(id(name).into()),
             Role::SourceLang => segment.source_lang = Some(self.lang(cell)?),
             Role::TargetLang => segment.target_lang = Some(self.lang(cell)?),
-            Role::Participant => segment.participant = Some(name.into()),
+            Role::Participant => segment.participant = Some(id(name).into()),
             Role::Condition => segment.condition = Some(name.into()),
             Role::Engine => segment.engine = Some(name.into()),
             Role::Source => segment.source = Some(cell.text.into()),
@@ -228,6 +239,12 @@ impl Cell<'_> {
             NotRead::Ambiguous => Problem::AmbiguousNumber { column, value },
         }
     }
+}
+
+/// A numbered id as it was before a data frame with gaps turned `7` into `7.0`.
+fn id(name: &str) -> &str {
+    let whole = name.strip_suffix(".0");
+    whole.filter(|it| it.parse::<u64>().is_ok()).unwrap_or(name)
 }
 
 /// A cell of a column without a role: a number only if writing it gives the same text again.

@@ -97,6 +97,20 @@ fn the_user_may_name_columns_and_the_unit() {
 }
 
 #[test]
+fn a_sign_in_whole_numbers_groups_thousands() {
+    for sign in [".", ","] {
+        let text =
+            format!("segment\ttime (ms)\tk_total\n7.0\t83{sign}500\t1{sign}200\n8.0\t900\t12\n");
+        let row = read(&text).unwrap().remove(0);
+        assert_eq!(
+            (row.seconds, row.effort[Measure::AllKeys]),
+            (Some(83.5), Some(1200.0))
+        );
+        assert_eq!(row.segment, Some("7".into()));
+    }
+}
+
+#[test]
 fn tabs_need_no_quoting() {
     let rows = read("source\tmt\n\"Go,\" he said\t\"Geh\nStop\tHalt\n").unwrap();
     assert_eq!(rows[0].source.as_deref(), Some("\"Go,\" he said"));
