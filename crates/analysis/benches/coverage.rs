@@ -10,7 +10,7 @@ use simulate::Study;
 fn main() {
     let mut numbers = std::env::args().filter_map(|it| it.parse::<u64>().ok());
     let studies = numbers.next().unwrap_or(2000);
-    let first_seed = numbers.next().unwrap_or(1_000_000);
+    let first_seed = numbers.next().unwrap_or(2_000_000);
 
     let usual = Study::default();
     let team = |participants| Study {

@@ -2,7 +2,7 @@
 //!
 //! Each cluster is left out in turn. The variances of the two ways are added and that of their
 //! cells subtracted, since both contain it (Cameron, Gelbach and Miller 2011; for the jackknife,
-//! MacKinnon, Nielsen and Webb 2024).
+//! MacKinnon, Nielsen and Webb 2022).
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -13,6 +13,9 @@ use crate::multiplicative::{Contrast, Effects, Fit, Observation};
 ///
 /// So there are at most 50 refits a way, and cost stays linear in the rows.
 const REFIT_SHARE: f64 = 0.02;
+
+/// With fewer degrees of freedom, a variance is often low by luck alone.
+const TELLING_DF: f64 = 2.5;
 
 /// Rows grouped into clusters, to be left out of one fit.
 pub struct Clusters {
@@ -174,9 +177,15 @@ impl TwoWay {
             cells,
             ..
         } = *self;
-        let value = (first.value + second.value - cells.value)
-            .max(first.value)
-            .max(second.value);
+        let (larger, smaller) = match first.value > second.value {
+            true => (first, second),
+            false => (second, first),
+        };
+        // A way that adds nothing takes no degrees of freedom, unless it is too small to show that.
+        if smaller.value <= cells.value && smaller.df >= TELLING_DF {
+            return larger;
+        }
+        let value = larger.value + (smaller.value - cells.value).max(0.0);
         let df = satterthwaite(value, &[first, second, cells]).max(first.df.min(second.df));
         Variance { value, df }
     }
