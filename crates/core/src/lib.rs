@@ -9,7 +9,7 @@ mod share;
 pub mod words;
 
 pub use effort::{Effort, Measure};
-pub use event::{Action, Event, Key, Visit};
+pub use event::{Action, Edit, Event, Key, Visit};
 pub use ids::{ConditionId, DocumentId, EngineId, ParticipantId, SegmentId, natural_order};
 pub use lang::{Lang, UnknownLang};
 pub use segment::{Origin, Segment, Value};

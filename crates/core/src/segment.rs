@@ -3,7 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{ConditionId, DocumentId, Effort, EngineId, Lang, ParticipantId, SegmentId, words};
+use crate::{
+    ConditionId, DocumentId, Effort, EngineId, Lang, ParticipantId, SegmentId, Visit, words,
+};
 
 /// A row of the segment table. Whatever its file did not hold is `None` or empty.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -42,6 +44,8 @@ pub struct Segment {
     pub reference: Option<String>,
     /// Keys, pauses and visits.
     pub effort: Effort,
+    /// The raw events, where a log had them.
+    pub visits: Vec<Visit>,
     /// Whether the log went on recording while other segments were edited.
     pub overlapping_log: Option<bool>,
     /// Whether the participant left the segment without finishing it.

@@ -26,6 +26,11 @@ pub fn count(text: &str) -> usize {
         .sum()
 }
 
+/// The words that a pointer can rest on: [`count`]'s, and any punctuation that stands alone.
+pub fn split(text: &str) -> Vec<&str> {
+    cut_unspaced(text.split_whitespace().collect())
+}
+
 /// Cuts those of `runs` that are in a script without spaces into words and punctuation marks.
 pub fn cut_unspaced(runs: Vec<&str>) -> Vec<&str> {
     if !runs.iter().any(|run| lacks_spaces(run)) {

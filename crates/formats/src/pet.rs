@@ -3,8 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use icu_properties::CodePointMapData;
-use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 use postedit_core::{Action, EngineId, Event, Key, Measure, Origin, Segment, Visit};
 use quick_xml::events::BytesStart;
 
@@ -184,7 +182,7 @@ fn event(xml: &mut Cursor, element: &BytesStart) -> Result<Event, ReadError> {
     let action = match (element.name().0, &*xml.text()?) {
         ("flow", "EDITING_START") => Action::Start,
         ("flow", "EDITING_END") => Action::Stop,
-        ("keystroke", typed) => Action::Key(class(typed.chars().next().unwrap_or(' '))),
+        ("keystroke", typed) => Action::Key(Key::typing(typed.chars().next().unwrap_or(' '))),
         ("navigation", _) => Action::Key(Key::Navigation),
         ("command", "BACKSPACE" | "DELETE") => Action::Key(Key::Erase),
         ("command", "COPY") => Action::Key(Key::Copy),
@@ -195,21 +193,6 @@ fn event(xml: &mut Cursor, element: &BytesStart) -> Result<Event, ReadError> {
     };
     let at = Duration::from_millis(at.into());
     Ok(Event { at, action })
-}
-
-/// Classes a character as PET does, by Java's `isDigit`, `isLetter` and `isWhitespace`.
-///
-/// So a vowel mark or a no-break space is a symbol.
-fn class(typed: char) -> Key {
-    let category = CodePointMapData::<GeneralCategory>::new().get(typed);
-    match typed {
-        '\u{85}' | '\u{A0}' | '\u{2007}' | '\u{202F}' => Key::Symbol,
-        '\u{1C}'..='\u{1F}' => Key::White,
-        _ if typed.is_whitespace() => Key::White,
-        _ if category == GeneralCategory::DecimalNumber => Key::Digit,
-        _ if GeneralCategoryGroup::Letter.contains(category) => Key::Letter,
-        _ => Key::Symbol,
-    }
 }
 
 /// PET signs a post-edit `translator.engine`, and a translation `translator`.
@@ -325,7 +308,7 @@ mod tests {
 
     #[test]
     fn characters_are_classed_as_java_classes_them() {
-        let classes = ['ß', '中', '٣', '²', '\u{64E}', '\u{A0}', '\n'].map(class);
+        let classes = ['ß', '中', '٣', '²', '\u{64E}', '\u{A0}', '\n'].map(Key::typing);
         use Key::{Digit, Letter, Symbol, White};
         assert_eq!(
             classes,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use postedit_core::{Action, Key, Measure, Segment, Visit};
+use postedit_core::{Action, Event, Key, Measure, Segment, Visit};
 
 /// The thresholds of DivEMT's two kinds of pause, each with its count and its length.
 const PAUSES: [(Duration, Measure, Measure); 2] = [
@@ -28,6 +28,7 @@ pub fn apply_visits(segment: &mut Segment, visits: &[Visit]) {
     if let Some(time) = visits.iter().map(editing_time).sum::<Option<Duration>>() {
         segment.seconds = Some(milliseconds(time) / 1000.0);
     }
+    segment.visits = visits.to_vec();
     segment.overlapping_log = Some(visits.iter().any(overlaps));
 
     let effort = &mut segment.effort;
@@ -54,14 +55,23 @@ pub fn apply_visits(segment: &mut Segment, visits: &[Visit]) {
 
 /// Gaps of at least `threshold` before a key, the first counted from the start of the visit.
 ///
-/// Moving the cursor does not end a pause.
+/// Moving the cursor does not end a pause. Text that arrives without a key does.
 pub fn pauses(visit: &Visit, threshold: Duration) -> impl Iterator<Item = Duration> {
-    keys(visit)
-        .filter(|&(_, key)| key != Key::Navigation)
-        .scan(Duration::ZERO, |last, (at, _)| {
+    inputs(visit)
+        .scan(Duration::ZERO, |last, at| {
             Some(at.saturating_sub(std::mem::replace(last, at)))
         })
         .filter(move |&gap| gap >= threshold)
+}
+
+/// When the participant did something to the text.
+pub fn inputs(visit: &Visit) -> impl Iterator<Item = Duration> {
+    let is_input = |event: &&Event| match &event.action {
+        Action::Key(key) => *key != Key::Navigation,
+        Action::Edit(edit) => edit.keyless,
+        _ => false,
+    };
+    visit.events.iter().filter(is_input).map(|event| event.at)
 }
 
 fn keys(visit: &Visit) -> impl Iterator<Item = (Duration, Key)> {
@@ -72,7 +82,7 @@ fn keys(visit: &Visit) -> impl Iterator<Item = (Duration, Key)> {
 }
 
 /// The time up to each stop of the clock, from the start or stop before it.
-fn editing_time(visit: &Visit) -> Option<Duration> {
+pub fn editing_time(visit: &Visit) -> Option<Duration> {
     let mut total = None;
     let mut since = Duration::ZERO;
     for event in &visit.events {
@@ -99,7 +109,6 @@ fn milliseconds(time: Duration) -> f64 {
 #[cfg(test)]
 mod tests {
     use postedit_core::Action::{Other, Start, Stop};
-    use postedit_core::Event;
 
     use super::*;
 

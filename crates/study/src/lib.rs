@@ -4,5 +4,5 @@ mod edits;
 mod effort;
 
 pub use edits::{Change, EditFinder, Edits, Piece};
-pub use effort::{apply_visits, pauses};
+pub use effort::{apply_visits, editing_time, inputs, pauses};
 pub use postedit_metrics::ter::{Counts, TooLong};

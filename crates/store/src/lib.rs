@@ -1,0 +1,1 @@
+//! The only SQL: studies, participants and their logs.
