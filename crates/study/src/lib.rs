@@ -1,8 +1,26 @@
-//! Effort as a function of what an editor recorded. This crate does no I/O.
+//! Study designs, and effort as a function of what an editor recorded. This crate does no I/O.
 
+mod content;
 mod edits;
 mod effort;
+pub mod log;
+mod replay;
+mod rows;
+mod schedule;
+mod settings;
+mod tags;
+mod work;
 
+pub use content::{ContentError, Document, MAX_TEXT_UNITS, Text, Track, tracks};
 pub use edits::{Change, EditFinder, Edits, Piece};
 pub use effort::{apply_visits, editing_time, inputs, pauses};
 pub use postedit_metrics::ter::{Counts, TooLong};
+pub use replay::Tally;
+pub use rows::{Sign, WorkRow, patterns, work_rows};
+pub use schedule::{Assignment, schedule};
+pub use settings::{
+    DesignSettings, EditorSettings, Logging, Order, Preset, Question, SCALE_TOP, Settings,
+    SettingsError, Texts,
+};
+pub use tags::Tags;
+pub use work::{Work, work};

@@ -1,0 +1,144 @@
+//! The events that the browser sends, as they are stored.
+//!
+//! A session is one load of the editor's page. Stored studies hold this format, so a field or a
+//! variant may be added but none renamed.
+
+use serde::{Deserialize, Serialize};
+
+/// One event.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Logged {
+    /// The browser's own time of the event, in milliseconds since the page was loaded.
+    pub t: f64,
+    /// What happened.
+    #[serde(flatten)]
+    pub what: Happening,
+}
+
+/// A segment of a participant's work: the assignment's place in their schedule, and the
+/// segment's place in its document.
+pub type Task = (usize, usize);
+
+/// The kinds of event. `wall` is the computer's clock, which unlike `t` runs on during sleep.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+#[expect(missing_docs, reason = "each variant describes its fields")]
+pub enum Happening {
+    /// The server has just granted this session.
+    Hello { wall: f64 },
+    /// The page is still open.
+    Beat { wall: f64 },
+    /// A segment was opened, with this text in its box.
+    Open { task: Task, text: String, wall: f64 },
+    /// A key went down. Which one is not recorded.
+    Key { key: Pressed },
+    /// The UTF-16 units from `start` to `end` were replaced by `text`.
+    Input {
+        start: usize,
+        end: usize,
+        text: String,
+        kind: InputKind,
+    },
+    /// The pointer is over this word of the source, or over none.
+    Hover { word: Option<usize> },
+    /// A mouse button was pressed.
+    Click,
+    /// The window gained or lost the focus.
+    Focus { on: bool },
+    /// The tab was shown or hidden.
+    Visible { on: bool },
+    /// The segment was left, with this text in its box.
+    Close {
+        task: Task,
+        text: String,
+        reason: Closing,
+    },
+    /// The page is being closed.
+    Bye,
+}
+
+/// What kind of key went down.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Pressed {
+    /// One that may change the text. The change that follows says how.
+    Editing,
+    /// Backspace or Delete.
+    Erase,
+    /// An arrow, Home, End and the like.
+    Navigation,
+    /// The copy shortcut.
+    Copy,
+    /// A dead key, or a key within an input method's composition.
+    Compose,
+}
+
+/// How the text was changed, going by the event's `inputType`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum InputKind {
+    /// Typed or dictated.
+    Insert,
+    /// A whole composition of an input method.
+    Composition,
+    /// Deleted.
+    Erase,
+    /// Cut.
+    Cut,
+    /// Pasted or dropped from this page.
+    Paste,
+    /// Pasted or dropped from somewhere else.
+    OutsidePaste,
+    /// Undone or redone.
+    Undo,
+    /// A tag's placeholder, put in by the editor.
+    Tag,
+    /// Anything else, such as autocorrection or a browser extension.
+    Other,
+}
+
+/// Why a segment was left.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Closing {
+    /// The participant confirmed it.
+    Confirm,
+    /// The idle timer submitted it.
+    Idle,
+    /// They opened another.
+    Move,
+    /// They paused.
+    Pause,
+    /// The page was closed, or another took over.
+    Leave,
+}
+
+impl Closing {
+    /// Whether the segment counts as finished.
+    pub fn submits(self) -> bool {
+        matches!(self, Self::Confirm | Self::Idle)
+    }
+}
+
+impl Happening {
+    /// Whether a study that records times alone keeps this event.
+    pub fn is_about_time(&self) -> bool {
+        matches!(
+            self,
+            Self::Hello { .. }
+                | Self::Beat { .. }
+                | Self::Open { .. }
+                | Self::Close { .. }
+                | Self::Bye
+        )
+    }
+}
+
+/// The events of one session.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct SessionLog {
+    /// The server's clock when it granted the session, in milliseconds since 1970.
+    pub started_ms: f64,
+    /// The events, in order.
+    pub events: Vec<Logged>,
+}

@@ -1,0 +1,208 @@
+//! A participant's work as rows of the segment table, and the signs that something is amiss.
+
+use std::collections::BTreeMap;
+
+use postedit_core::{Measure, Origin, Segment, Value, words};
+
+use crate::log::Task;
+use crate::{Assignment, EditFinder, Logging, Text, Track, Work, apply_visits};
+
+/// A paste from outside of this many characters is more than a term from a dictionary.
+const LONG_PASTE_CHARS: usize = 40;
+
+/// Two translators rarely come this close to each other in a sentence of some length.
+const LIKE_MT_HTER: f64 = 0.1;
+const LIKE_MT_WORDS: usize = 10;
+
+/// Few people sustain even half of this, from scratch or with MT.
+const FASTEST_WORDS_PER_HOUR: [f64; 2] = [3000.0, 9000.0];
+
+/// A sign is raised once it holds for this many segments, and for a third of those it could.
+const SEGMENTS_FOR_A_SIGN: usize = 2;
+
+/// One segment that a participant has opened.
+#[derive(Debug, Clone, PartialEq)]
+pub struct WorkRow {
+    /// Which one.
+    pub task: Task,
+    /// Whether it belongs to the warm-up.
+    pub is_warmup: bool,
+    /// Its texts, without tags, and its effort.
+    pub segment: Segment,
+    /// What is unusual about it.
+    pub signs: Vec<Sign>,
+}
+
+/// Something that an organiser may want to ask about. None of them proves anything.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[expect(missing_docs, reason = "`explanation` describes each")]
+pub enum Sign {
+    LongPaste,
+    LikeMt,
+    TooFast,
+    TimedOut,
+}
+
+impl Sign {
+    /// The column that marks a row with this sign.
+    pub fn column(self) -> &'static str {
+        match self {
+            Self::LongPaste => "long_outside_paste",
+            Self::LikeMt => "like_hidden_mt",
+            Self::TooFast => "implausibly_fast",
+            Self::TimedOut => "timed_out",
+        }
+    }
+
+    /// The sign in plain words.
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::LongPaste => "Long pastes from outside the page",
+            Self::LikeMt => "From-scratch text very like the hidden MT",
+            Self::TooFast => "Faster than people usually can work",
+            Self::TimedOut => "Submitted by the idle timer",
+        }
+    }
+}
+
+/// The rows of one participant, in the order of their schedule.
+pub fn work_rows(
+    participant: &str,
+    track: &Track,
+    schedule: &[Assignment],
+    logging: Logging,
+    work: BTreeMap<Task, Work>,
+) -> Vec<WorkRow> {
+    let mut finder = EditFinder::default();
+    let row = |(task, work): (Task, Work)| {
+        let assignment = schedule.get(task.0)?;
+        let document = &track.documents[assignment.document];
+        let text = document.texts.get(task.1)?;
+        let plain = |text_with_tags: &str| text.tags.strip(text_with_tags).into_owned();
+        let condition = track.conditions[assignment.condition].as_str();
+        let is_post_edit = assignment.condition > 0;
+        let mut segment = Segment {
+            origin: Origin {
+                file: participant.into(),
+                line: work.order as u64,
+            },
+            participant: Some(participant.into()),
+            source_lang: text.source_lang.as_ref().and_then(|it| it.parse().ok()),
+            target_lang: track.lang.as_ref().and_then(|it| it.parse().ok()),
+            document: Some(document.name.as_str().into()),
+            segment: Some(text.id.as_str().into()),
+            condition: Some(condition.into()),
+            engine: (is_post_edit && condition != "pe").then(|| condition.into()),
+            source: Some(plain(&text.source)),
+            mt: is_post_edit.then(|| plain(&text.drafts[assignment.condition])),
+            target: work.text.as_deref().map(plain),
+            reference: text.reference.clone(),
+            ..Segment::default()
+        };
+        let is_empty = segment
+            .target
+            .as_ref()
+            .is_none_or(|it| it.trim().is_empty());
+        segment.unfinished = Some(!work.finished || work.timed_out && is_empty);
+        measure(&mut segment, &work, logging);
+        let signs = signs(&segment, &work, text, &mut finder);
+        add_columns(&mut segment, &work, text, &signs, logging);
+        Some(WorkRow {
+            task,
+            is_warmup: task.0 < track.warmup,
+            segment,
+            signs,
+        })
+    };
+    work.into_iter().filter_map(row).collect()
+}
+
+fn measure(segment: &mut Segment, work: &Work, logging: Logging) {
+    apply_visits(segment, &work.visits);
+    if logging == Logging::TimeOnly {
+        // Keys that were not recorded are missing, not zero.
+        segment.effort = Default::default();
+        segment.effort[Measure::Visits] = Some(work.visits.len() as f64);
+        segment.visits.clear();
+    }
+    segment.effort[Measure::VisitOrder] = Some(work.order as f64);
+}
+
+fn signs(segment: &Segment, work: &Work, text: &Text, finder: &mut EditFinder) -> Vec<Sign> {
+    let target = segment.target.as_deref().unwrap_or("");
+    let mut is_like = |draft: &String| {
+        let draft = text.tags.strip(draft);
+        finder
+            .between(&draft, target)
+            .is_ok_and(|it| it.counts().rate() <= LIKE_MT_HTER)
+    };
+    let is_like_mt = segment.mt.is_none()
+        && words::count(target) >= LIKE_MT_WORDS
+        && text.drafts[1..].iter().any(&mut is_like);
+    let speed = segment
+        .source_words()
+        .zip(segment.seconds)
+        .map(|(words, seconds)| 3600.0 * words / seconds);
+    let fastest = FASTEST_WORDS_PER_HOUR[usize::from(segment.mt.is_some())];
+    let signs = [
+        (
+            work.tally.longest_outside_paste >= LONG_PASTE_CHARS,
+            Sign::LongPaste,
+        ),
+        (is_like_mt, Sign::LikeMt),
+        (
+            work.finished && speed.is_some_and(|it| it > fastest),
+            Sign::TooFast,
+        ),
+        (work.timed_out, Sign::TimedOut),
+    ];
+    signs
+        .into_iter()
+        .filter_map(|(holds, sign)| holds.then_some(sign))
+        .collect()
+}
+
+fn add_columns(segment: &mut Segment, work: &Work, text: &Text, signs: &[Sign], logging: Logging) {
+    let mut add = |column: &str, number: usize| {
+        segment
+            .other
+            .push((column.into(), Value::Number(number as f64)))
+    };
+    for sign in [Sign::TimedOut, Sign::TooFast, Sign::LikeMt] {
+        add(sign.column(), signs.contains(&sign).into());
+    }
+    if logging == Logging::Full {
+        add(
+            Sign::LongPaste.column(),
+            signs.contains(&Sign::LongPaste).into(),
+        );
+        add("outside_paste_chars", work.tally.outside_chars);
+        add("keyless_chars", work.tally.keyless_chars);
+        add("tags_inserted", work.tally.tags_inserted);
+        add("replay_matches", (!work.replay_failed).into());
+    }
+    if let (Some(target), [_, ..]) = (&work.text, text.tags.markup()) {
+        segment.other.push((
+            "target_with_tags".into(),
+            Value::Text(text.tags.restore(target).into()),
+        ));
+    }
+}
+
+/// The signs that hold often enough to be a pattern, each with its number of segments.
+pub fn patterns(rows: &[WorkRow]) -> Vec<(Sign, usize)> {
+    let from_scratch = rows.iter().filter(|it| it.segment.mt.is_none()).count();
+    let mut counts = BTreeMap::new();
+    for sign in rows.iter().flat_map(|it| &it.signs) {
+        *counts.entry(*sign).or_insert(0) += 1;
+    }
+    let is_a_pattern = |&(sign, count): &(Sign, usize)| {
+        let could = if matches!(sign, Sign::LikeMt | Sign::LongPaste) {
+            from_scratch
+        } else {
+            rows.len()
+        };
+        count >= SEGMENTS_FOR_A_SIGN && 3 * count >= could
+    };
+    counts.into_iter().filter(is_a_pattern).collect()
+}
