@@ -2,16 +2,20 @@
 
 use serde::Serialize;
 
-use crate::dataset::{Dataset, Row, distinct};
+use crate::comparisons::langs_with_both;
+use crate::dataset::{Dataset, Row, distinct, groups};
 use crate::effort::RowEdits;
 use crate::total_time::FEW_DOCUMENTS;
-use crate::{Comparison, ConditionKind, Design};
+use crate::{Comparison, ConditionKind, Design, Exclusion, Reason};
 
 /// Under this many translators, the interval for new ones is too wide to be of much use.
 const FEW_PARTICIPANTS: usize = 6;
 
 /// A difference between rules for breaks that would change a price.
 const RULE_SPREAD: f64 = 0.1;
+
+/// The share of a condition's rows whose loss could bend the result.
+const MANY_EXCLUDED: f64 = 0.1;
 
 /// A limit of the data.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -23,6 +27,8 @@ pub struct Caveat {
 }
 
 impl Caveat {
+    /// The id of the caveat that a condition has lost many of its rows.
+    pub const MANY_EXCLUDED: &str = "many-excluded";
     /// The id of the caveat that says how to get a baseline.
     pub const NO_BASELINE: &str = "no-baseline";
     /// The id of the caveat that the data was made up.
@@ -37,12 +43,41 @@ pub(crate) fn find(
     design: Design,
     comparisons: &[Comparison],
     edits: &[RowEdits],
+    excluded: &[Exclusion],
 ) -> Vec<Caveat> {
     let has = |kind| !data.conditions_in(rows, kind).is_empty();
     let any = |test: &dyn Fn(&Comparison) -> bool| comparisons.iter().any(test);
     let decided = |test: &dyn Fn(&Comparison) -> bool| any(&|it| it.withheld.is_none() && test(it));
     let too_long = edits.iter().flatten().filter(|it| it.is_err()).count();
+    let with_both = langs_with_both(data, rows);
+    let one_sided: Vec<_> = (&distinct(rows, |row| row.lang) - &with_both)
+        .iter()
+        .map(|&it| data.langs[it].name())
+        .collect();
+    let (thinned, strays) = (
+        thinned_conditions(rows, excluded),
+        stray_participants(data, rows),
+    );
     let candidates = [
+        (
+            Caveat::MANY_EXCLUDED,
+            !thinned.is_empty(),
+            format!(
+                "Many rows could not be used: {}. If they were faster or slower than the rest, the \
+                 result is wrong.",
+                thinned.join(", ")
+            ),
+        ),
+        (
+            "one-sided-language",
+            !with_both.is_empty() && !one_sided.is_empty(),
+            format!("The savings say nothing about {}, where nobody’s work can be compared with and without MT.", one_sided.join(", ")),
+        ),
+        (
+            "stray-participants",
+            !strays.is_empty(),
+            format!("These names have only a row or two, and may be typing errors: {}.", strays.join(", ")),
+        ),
         (
             Caveat::NO_BASELINE,
             design == Design::NoBaseline,
@@ -104,7 +139,7 @@ pub(crate) fn find(
                 others.any(|other| (other - it.time_saved.estimate).abs() > RULE_SPREAD)
             }),
             "Another rule for breaks would move a saving by more than 10 points. Look at the \
-             excluded segments and the other rules before agreeing a rate."
+             table of rules before agreeing a rate."
                 .into(),
         ),
         (
@@ -129,4 +164,37 @@ pub(crate) fn find(
     ];
     let applies = |(id, holds, message): (_, bool, _)| holds.then_some(Caveat { id, message });
     candidates.into_iter().filter_map(applies).collect()
+}
+
+/// `12 of 90 in pe` for each condition, as the rows name it, that has lost many of them.
+fn thinned_conditions(used: &[Row], excluded: &[Exclusion]) -> Vec<String> {
+    let lost = excluded
+        .iter()
+        .filter(|it| it.reason != Reason::Duplicate)
+        .map(|it| (&it.condition, true));
+    let all = used
+        .iter()
+        .map(|row| (&row.segment.condition, false))
+        .chain(lost);
+    let describe = |(condition, rows): (&Option<_>, Vec<(_, bool)>)| {
+        let (condition, lost) = (condition.as_ref()?, rows.iter().filter(|it| it.1).count());
+        let is_many = lost > 2 && lost as f64 > MANY_EXCLUDED * rows.len() as f64;
+        is_many.then(|| format!("{lost} of {} in {condition}", rows.len()))
+    };
+    groups(all, |it| it.0)
+        .into_iter()
+        .filter_map(describe)
+        .collect()
+}
+
+fn stray_participants(data: &Dataset, used: &[Row]) -> Vec<String> {
+    let people = groups(used, |row| row.participant);
+    let most_do_many = used.len() >= 10 * people.len();
+    let strays = people
+        .iter()
+        .filter(|(_, rows)| most_do_many && rows.len() <= 2);
+    strays
+        .take(10)
+        .map(|(&it, _)| data.participants[it].to_string())
+        .collect()
 }

@@ -1,5 +1,7 @@
 //! Each engine against translating from scratch, and against the other engines.
 
+use std::collections::BTreeSet;
+
 use postedit_stats::multiplicative::Contrast;
 use rayon::prelude::*;
 
@@ -9,7 +11,7 @@ use crate::personal::{PersonalSavings, personal_savings};
 use crate::savings::{Comparison, Duel, Range, Sensitivity, Spread, Verdict, saved};
 use crate::total_time::{Models, TimeRatio};
 use crate::typical_segment::TypicalSegment;
-use crate::{Adjustment, ConditionKind, OfferVerdict, Rule, Terms};
+use crate::{Adjustment, ConditionKind, Langs, OfferVerdict, Rule, Terms};
 
 #[derive(Clone, Default)]
 pub(crate) struct Compared {
@@ -24,6 +26,7 @@ pub(crate) fn compare(data: &Dataset, used: &[Row], terms: &Terms) -> Compared {
     let under_rule = |rule: Rule| match rule {
         Rule::KeepDamaged if data.damaged.is_empty() => None,
         Rule::KeepDamaged => Some((rule, rule.partition(&with_damaged).0)),
+        Rule::KeepBreaks => Some((rule, [&data.rows[..], &data.too_fast].concat())),
         _ => Some((rule, rule.partition(&data.rows).0)),
     };
     let study = Study {
@@ -44,19 +47,39 @@ pub(crate) fn compare(data: &Dataset, used: &[Row], terms: &Terms) -> Compared {
     for (part, lang) in parts.into_iter().zip(langs) {
         all.personal_savings.extend(part.personal_savings);
         // Rows that name no language are in the overall result only.
-        if let target_lang @ Some(_) = &data.langs[lang] {
-            all.comparisons
-                .extend(part.comparisons.into_iter().map(|it| Comparison {
-                    target_lang: target_lang.clone(),
-                    ..it
-                }));
+        let langs = &data.langs[lang];
+        if !langs.is_all() {
+            let comparisons = part.comparisons.into_iter();
+            all.comparisons.extend(comparisons.map(|it| Comparison {
+                langs: langs.clone(),
+                ..it
+            }));
             all.duels.extend(part.duels.into_iter().map(|it| Duel {
-                target_lang: target_lang.clone(),
+                langs: langs.clone(),
                 ..it
             }));
         }
     }
+    // A person has one saving, that within their language, wherever it is shown.
+    for overall in all.comparisons.iter_mut().filter(|it| it.langs.is_all()) {
+        let savings = all.personal_savings.iter();
+        let in_condition =
+            savings.filter(|((_, it), _)| data.conditions[*it].id == overall.condition);
+        overall.spread = Spread::of(in_condition.map(|(_, saving)| *saving));
+    }
     all
+}
+
+/// The languages in which there is work both from scratch and from a draft.
+pub(crate) fn langs_with_both(data: &Dataset, rows: &[Row]) -> BTreeSet<usize> {
+    let from_scratch = |it: bool| {
+        distinct(
+            rows.iter()
+                .filter(|row| (data.kind(row) == ConditionKind::FromScratch) == it),
+            |row| row.lang,
+        )
+    };
+    &from_scratch(true) & &from_scratch(false)
 }
 
 struct Study<'s, 'a> {
@@ -69,12 +92,15 @@ struct Study<'s, 'a> {
 impl Study<'_, '_> {
     fn compare(&self, lang: Option<usize>) -> Compared {
         let mut compared = Compared::default();
+        let with_both = langs_with_both(self.data, self.used);
+        let in_scope = |row: &Row| match lang {
+            Some(lang) => lang == row.lang,
+            None => with_both.is_empty() || with_both.contains(&row.lang),
+        };
         for kind in [ConditionKind::PostEdit, ConditionKind::Reference] {
             // The engines' results are found without the control, but the control's with them:
             // often only their rows link its texts and people to the baseline's.
-            let belongs = |row: &&Row| {
-                lang.is_none_or(|lang| lang == row.lang) && self.data.kind(row) <= kind
-            };
+            let belongs = |row: &&Row| in_scope(row) && self.data.kind(row) <= kind;
             let rows: Vec<_> = self.used.iter().filter(belongs).copied().collect();
             let conditions = self.data.conditions_in(&rows, kind);
             if conditions.is_empty() {
@@ -130,7 +156,7 @@ impl Study<'_, '_> {
         let scratch_speed = words_per_hour(&evidence.models, ratio.adjustment, contrast.against);
         Comparison {
             condition: self.data.conditions[contrast.treatment].id.clone(),
-            target_lang: None,
+            langs: Langs::default(),
             verdict,
             withheld: ratio.uncertainty.err(),
             time_saved,
@@ -169,7 +195,7 @@ impl Study<'_, '_> {
             Some(Duel {
                 condition: id(treatment),
                 against: id(against),
-                target_lang: None,
+                langs: Langs::default(),
                 faster: time_saved
                     .sign()
                     .map(|saves| id(if saves { treatment } else { against })),

@@ -130,8 +130,12 @@ impl Labels {
                 found: list(ids.iter()),
             });
         }
+        let plain = ids.iter().find(|id| means_post_editing(id.as_str()));
         let label = |id: &ConditionId| match (baseline, id.as_str()) {
             (Some(baseline), _) if is_scratch(id) => (ConditionKind::FromScratch, baseline.clone()),
+            (_, name) if means_post_editing(name) => {
+                (ConditionKind::PostEdit, plain.unwrap_or(id).clone())
+            }
             (_, "reference" | "ref") => (ConditionKind::Reference, id.clone()),
             _ => (ConditionKind::PostEdit, id.clone()),
         };
@@ -159,7 +163,7 @@ impl Labels {
                 continue;
             }
             let (origin, condition) = (rows[0].origin.clone(), condition.clone());
-            if rows.len() <= 2 && most_rows >= 5 * rows.len() {
+            if most_rows >= rows.len() * if rows.len() <= 2 { 5 } else { 50 } {
                 let others = list(
                     self.all
                         .iter()
@@ -174,7 +178,8 @@ impl Labels {
                     others,
                 });
             }
-            if some_have_mt && !has_mt(&rows) && !has_baseline {
+            let lacks_mt = some_have_mt && !has_baseline;
+            if !has_mt(&rows) && (lacks_mt || sounds_unaided(&condition)) {
                 return Err(AnalysisError::ConditionWithoutMt { origin, condition });
             }
         }
@@ -195,7 +200,22 @@ fn tidy(name: &str) -> ConditionId {
 
 fn is_usual(name: &str) -> bool {
     let stem = name.trim_end_matches(|it: char| it.is_ascii_digit());
-    matches!(stem, "pe" | "mt" | "mtpe" | "pemt" | "reference" | "ref")
+    means_post_editing(stem) || matches!(stem, "mt" | "reference" | "ref")
+}
+
+/// Whether a lower-case name is one of the words for post-editing, which are all one condition.
+fn means_post_editing(name: &str) -> bool {
+    let letters = name.replace(['-', '_', ' '], "");
+    matches!(
+        &*letters,
+        "pe" | "mtpe" | "pemt" | "postedit" | "postediting" | "postedited"
+    )
+}
+
+fn sounds_unaided(condition: &ConditionId) -> bool {
+    let name = condition.as_str().to_lowercase().replace(['-', '_'], " ");
+    let words = ["human", "manual", "unaided", "scratch", "no mt", "without"];
+    words.iter().any(|word| name.contains(word))
 }
 
 fn list<'a>(ids: impl Iterator<Item = &'a ConditionId>) -> String {

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use postedit_core::{DocumentId, Lang, ParticipantId, Segment};
+use postedit_core::{DocumentId, ParticipantId, Segment};
 
 use crate::exclusions::is_possible;
 use crate::names::{Names, ranks};
-use crate::{AnalysisError, Condition, ConditionKind, Exclusion, Options, Reason};
+use crate::{AnalysisError, Condition, ConditionKind, Exclusion, Langs, Options, Reason};
 use crate::{conditions, texts};
 
 /// For a table that counts characters only: English has about six to a word, its space included.
@@ -44,7 +44,9 @@ pub(crate) struct Dataset<'a> {
     pub(crate) rows: Vec<Row<'a>>,
     /// Rows whose log overlaps with others.
     pub(crate) damaged: Vec<Row<'a>>,
-    pub(crate) langs: Vec<Option<Lang>>,
+    /// Rows whose time is above zero but too short to be believed.
+    pub(crate) too_fast: Vec<Row<'a>>,
+    pub(crate) langs: Vec<Langs>,
     pub(crate) participants: Vec<ParticipantId>,
     pub(crate) documents: Vec<Option<DocumentId>>,
     pub(crate) conditions: Vec<Condition>,
@@ -68,6 +70,7 @@ impl<'a> Dataset<'a> {
             return Err(AnalysisError::nothing_usable(&excluded));
         }
         let mut data = Self::numbered(&complete, options)?;
+        crate::plausibility::check(&data, &excluded)?;
         data.set_aside_unsound_rows(&mut excluded);
         data.check_repeats()?;
         Ok((data, excluded))
@@ -82,7 +85,9 @@ impl<'a> Dataset<'a> {
         });
         let mut last = None;
         for row in rows {
-            let reason = if !is_possible(row.seconds, row.words.unwrap_or(0.0)) {
+            let reason = if !is_possible(&row) {
+                self.too_fast
+                    .extend((row.seconds > 0.0 && row.seconds < row.size).then_some(row));
                 Reason::NoTime
             } else if last.replace((row.task(), row.seconds)) == Some((row.task(), row.seconds)) {
                 Reason::Duplicate
@@ -120,12 +125,12 @@ impl<'a> Dataset<'a> {
 
     fn numbered(segments: &[&'a Segment], options: &Options) -> Result<Self, AnalysisError> {
         let (conditions, condition) = conditions::assign(segments, options)?;
-        let (lang, langs) = ranks(
-            &segments
-                .iter()
-                .map(|it| &it.target_lang)
-                .collect::<Vec<_>>(),
-        );
+        let sources: BTreeSet<_> = segments.iter().flat_map(|it| &it.source_lang).collect();
+        let pair = |it: &&Segment| Langs {
+            target_lang: it.target_lang.clone(),
+            source_lang: it.source_lang.clone().filter(|_| sources.len() > 1),
+        };
+        let (lang, langs) = ranks(&segments.iter().map(pair).collect::<Vec<_>>());
         let people = || {
             segments
                 .iter()
@@ -161,7 +166,8 @@ impl<'a> Dataset<'a> {
         Ok(Self {
             rows: segments.iter().enumerate().map(row).collect(),
             damaged: Vec::new(),
-            langs: langs.into_iter().cloned().collect(),
+            too_fast: Vec::new(),
+            langs,
             participants: names.spellings.into_iter().map(Into::into).collect(),
             documents: texts.documents,
             conditions,

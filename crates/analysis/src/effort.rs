@@ -1,13 +1,13 @@
 //! Effort in its three kinds (Krings 2001): time; keys and edits; pauses. Nothing here is adjusted.
 
-use postedit_core::{ConditionId, DocumentId, Lang, Measure, ParticipantId};
+use postedit_core::{ConditionId, DocumentId, Measure, ParticipantId};
 use postedit_study::{Counts, EditFinder, TooLong};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::dataset::{Dataset, Row, groups, median, quantiles};
 use crate::personal::PersonalSavings;
-use crate::{Condition, ConditionKind};
+use crate::{Condition, ConditionKind, Langs};
 
 /// Effort over some rows. Each rate is over the rows that recorded both of its parts.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -50,7 +50,8 @@ pub struct ConditionEffort {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[expect(missing_docs, reason = "the fields are their types")]
 pub struct LanguageEffort {
-    pub target_lang: Option<Lang>,
+    #[serde(flatten)]
+    pub langs: Langs,
     pub condition: ConditionId,
     #[serde(flatten)]
     pub effort: EffortSummary,
@@ -61,7 +62,8 @@ pub struct LanguageEffort {
 #[expect(missing_docs, reason = "the fields are their types")]
 pub struct ParticipantEffort {
     pub participant: ParticipantId,
-    pub target_lang: Option<Lang>,
+    #[serde(flatten)]
+    pub langs: Langs,
     pub condition: ConditionId,
     /// Against their own work from scratch, allowing for the texts where the design permits.
     pub time_saved: Option<f64>,
@@ -74,7 +76,8 @@ pub struct ParticipantEffort {
 #[expect(missing_docs, reason = "the fields are their names")]
 pub struct DocumentPace {
     pub document: Option<DocumentId>,
-    pub target_lang: Option<Lang>,
+    #[serde(flatten)]
+    pub langs: Langs,
     pub condition: ConditionId,
     pub segments: usize,
     pub seconds: f64,
@@ -139,7 +142,7 @@ impl<'d, 'a> Summaries<'d, 'a> {
         self.by(
             |row| (row.lang, row.condition),
             |row, rows| LanguageEffort {
-                target_lang: self.data.langs[row.lang].clone(),
+                langs: self.data.langs[row.lang].clone(),
                 condition: self.data.conditions[row.condition].id.clone(),
                 effort: summary(rows),
             },
@@ -151,7 +154,7 @@ impl<'d, 'a> Summaries<'d, 'a> {
             |row| (row.worker, row.condition),
             |row, rows| ParticipantEffort {
                 participant: self.data.participants[row.participant].clone(),
-                target_lang: self.data.langs[row.lang].clone(),
+                langs: self.data.langs[row.lang].clone(),
                 condition: self.data.conditions[row.condition].id.clone(),
                 time_saved: savings.get(&(row.worker, row.condition)).copied(),
                 effort: summary(rows),
@@ -164,7 +167,7 @@ impl<'d, 'a> Summaries<'d, 'a> {
             |row| (row.lang, row.document, row.condition),
             |row, rows| DocumentPace {
                 document: self.data.documents[row.document].clone(),
-                target_lang: self.data.langs[row.lang].clone(),
+                langs: self.data.langs[row.lang].clone(),
                 condition: self.data.conditions[row.condition].id.clone(),
                 segments: rows.len(),
                 seconds: rows.iter().map(|it| it.row.seconds).sum(),

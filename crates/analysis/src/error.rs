@@ -21,9 +21,9 @@ pub enum AnalysisError {
         others: String,
     },
     #[error(
-        "{origin}: unknown condition \"{condition}\": it is not named ht or scratch, yet unlike \
-         the others it has no MT; pass --scratch \"{condition}\" if it means from scratch, or \
-         --condition \"{condition}\" if it is post-editing"
+        "{origin}: unknown condition \"{condition}\": it looks like work without MT, but is not \
+         named ht or scratch; rename it or pass --scratch \"{condition}\" if it is from scratch, \
+         or pass --condition \"{condition}\" if it is post-editing"
     )]
     ConditionWithoutMt {
         origin: Origin,
@@ -45,11 +45,25 @@ pub enum AnalysisError {
         participant: ParticipantId,
         count: usize,
     },
+    #[error(
+        "{origin}: {reason}, as in most rows ({rows}); \
+         fill in every cell of that column, and undo any merged cells"
+    )]
+    MostlyUnnamed {
+        origin: Origin,
+        rows: usize,
+        reason: &'static str,
+    },
+    #[error(
+        "{fastest}, but {slowest}; give all times in one unit, \
+         or remove the rows of someone who did not really work"
+    )]
+    MixedUnits { fastest: String, slowest: String },
     #[error("there are no rows to analyse; pass a log or a segment table")]
     NoRows,
     #[error(
         "{origin}: none of the {rows} rows can be used (this one: {reason}); analysis needs \
-         finished work with its times, such as a .per log and not a .pej job"
+         finished work with its times, so check --time-unit, and for PET pass the .per log"
     )]
     NothingUsable {
         origin: Origin,

@@ -59,7 +59,7 @@ pub(crate) fn choose(data: &Dataset, rows: &[Row], edits: &[RowEdits]) -> Vec<Ex
             let edits = finder.between(mt, target).ok()?;
             Some(Example {
                 source_lang: row.segment.source_lang.clone(),
-                target_lang: data.langs[row.lang].clone(),
+                target_lang: row.segment.target_lang.clone(),
                 condition: data.conditions[row.condition].id.clone(),
                 participant: data.participants[row.participant].clone(),
                 rank,

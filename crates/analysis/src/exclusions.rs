@@ -2,8 +2,12 @@
 
 use std::cmp::Ordering;
 
-use postedit_core::{ConditionId, DocumentId, Lang, Origin, ParticipantId, Segment, SegmentId};
+use postedit_core::{
+    ConditionId, DocumentId, Lang, Measure, Origin, ParticipantId, Segment, SegmentId,
+};
 use serde::{Serialize, Serializer};
+
+use crate::dataset::Row;
 
 /// No one reads more than 1,000 words a minute, or reacts in under a fifth of a second.
 const FASTEST_SECONDS_PER_WORD: f64 = 0.06;
@@ -63,7 +67,7 @@ impl Reason {
             Self::Duplicate => ("duplicate", "the same row again"),
             Self::NoParticipant => ("no-participant", "no translator named"),
             Self::NoCondition => ("no-condition", "no condition named"),
-            Self::NoSegment => ("no-segment", "neither a segment id nor a source text"),
+            Self::NoSegment => ("no-segment", "no document, segment or source text named"),
         }
     }
 
@@ -75,7 +79,7 @@ impl Reason {
             (segment.participant.is_none(), Self::NoParticipant),
             (segment.condition.is_none(), Self::NoCondition),
             (
-                segment.segment.is_none() && segment.source.is_none(),
+                segment.segment.is_none() && segment.source.is_none() && segment.document.is_none(),
                 Self::NoSegment,
             ),
         ];
@@ -91,9 +95,15 @@ impl Serialize for Reason {
     }
 }
 
-/// Whether a person can have spent this long on so many words. Other times are missing, not fast.
-pub(crate) fn is_possible(seconds: f64, words: f64) -> bool {
-    (FASTEST_SECONDS.max(FASTEST_SECONDS_PER_WORD * words)..SLOWEST_SECONDS).contains(&seconds)
+/// Whether a person can have spent this long. Other times are missing, not fast.
+///
+/// A time that comes with a count of visits was logged, and is believed however short it is.
+pub(crate) fn is_possible(row: &Row) -> bool {
+    let fastest = match row.segment.effort[Measure::Visits] {
+        Some(_) => f64::MIN_POSITIVE,
+        None => FASTEST_SECONDS.max(FASTEST_SECONDS_PER_WORD * row.words.unwrap_or(0.0)),
+    };
+    (fastest..SLOWEST_SECONDS).contains(&row.seconds)
 }
 
 impl Exclusion {

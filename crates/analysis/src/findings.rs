@@ -53,6 +53,34 @@ pub struct Findings {
     pub signature: &'static str,
 }
 
+/// The languages that a finding is about. Both are `None` for all languages together.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct Langs {
+    /// The target language.
+    pub target_lang: Option<Lang>,
+    /// The source language, only where the study has several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_lang: Option<Lang>,
+}
+
+impl Langs {
+    /// Whether it names no language.
+    pub fn is_all(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// The languages in English, such as `German` or `Chinese → German`.
+    pub fn name(&self) -> String {
+        let target = self
+            .target_lang
+            .as_ref()
+            .map_or("Language not named".into(), Lang::name);
+        self.source_lang
+            .as_ref()
+            .map_or(target.clone(), |it| format!("{} → {target}", it.name()))
+    }
+}
+
 /// What a study's layout lets it compare.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -111,14 +139,12 @@ impl Design {
 }
 
 impl Scope {
-    pub(crate) fn of(data: &Dataset, rows: &[Row]) -> Self {
-        let target_langs = distinct(rows, |row| row.lang).into_iter();
+    pub(crate) fn of(rows: &[Row]) -> Self {
+        let target_langs = distinct(rows, |row| row.segment.target_lang.clone());
         let source_langs = distinct(rows, |row| row.segment.source_lang.clone());
         Self {
             source_langs: source_langs.into_iter().flatten().collect(),
-            target_langs: target_langs
-                .filter_map(|it| data.langs[it].clone())
-                .collect(),
+            target_langs: target_langs.into_iter().flatten().collect(),
             participants: distinct(rows, |row| row.participant).len(),
             documents: distinct(rows, |row| row.document).len(),
             segments: distinct(rows, |row| row.text).len(),

@@ -14,6 +14,7 @@ mod findings;
 mod fingerprint;
 mod names;
 mod personal;
+mod plausibility;
 mod price;
 mod rules;
 mod sample_size;
@@ -31,7 +32,7 @@ pub use effort::{ConditionEffort, DocumentPace, EffortSummary, LanguageEffort, P
 pub use error::AnalysisError;
 pub use examples::Example;
 pub use exclusions::{Exclusion, Reason};
-pub use findings::{Design, Findings, RowCounts, Scope};
+pub use findings::{Design, Findings, Langs, RowCounts, Scope};
 pub use price::{OfferVerdict, Terms};
 pub use rules::Rule;
 pub use sample_size::{Enlargement, ToDecide};
@@ -77,9 +78,16 @@ pub fn analyze(segments: &[Segment], options: &Options) -> Result<Findings, Anal
             read: segments.len(),
             used: used.len(),
         },
-        scope: Scope::of(&data, &used),
+        scope: Scope::of(&used),
         terms: options.terms,
-        caveats: caveats::find(&data, &used, design, &compared.comparisons, &edits),
+        caveats: caveats::find(
+            &data,
+            &used,
+            design,
+            &compared.comparisons,
+            &edits,
+            &excluded,
+        ),
         conditions: effort.by_condition(),
         languages: effort.by_language(),
         participants: effort.by_participant(&compared.personal_savings),

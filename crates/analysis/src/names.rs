@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashMapExt};
 use postedit_core::natural_order;
 
-/// Distinct names in natural order. Spellings that differ only in letter case are one name.
+/// Distinct names in natural order. Spellings that differ only in letter case or spaces are one name.
 pub(crate) struct Names<'a> {
     /// Each name in its most frequent spelling.
     pub(crate) spellings: Vec<&'a str>,
@@ -14,7 +14,8 @@ impl<'a> Names<'a> {
     pub(crate) fn new(column: impl Iterator<Item = &'a str>) -> Self {
         let mut counts = HashMap::new();
         column.for_each(|name| *counts.entry(name).or_insert(0_usize) += 1);
-        let fold = |(name, count): (&'a str, usize)| (name.to_lowercase(), count, name);
+        let fold =
+            |(name, count): (&'a str, usize)| (name.to_lowercase().replace(' ', ""), count, name);
         let mut seen: Vec<_> = counts.into_iter().map(fold).collect();
         seen.sort_by(|a, b| natural_order(&a.0, &b.0).then((b.1, b.2).cmp(&(a.1, a.2))));
 

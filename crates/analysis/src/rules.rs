@@ -73,7 +73,10 @@ impl Rule {
                 "default",
                 "Over 25 minutes more than the translator’s usual time for that length, and over 3 times it",
             ),
-            Self::KeepBreaks => ("none", "Nothing: every break counts as work"),
+            Self::KeepBreaks => (
+                "none",
+                "Nothing: every break counts as work, and so does every time too short to believe",
+            ),
             Self::FortyFiveMinutes => ("45-minutes", "Over 45 minutes"),
             Self::Divemt => (
                 "divemt",

@@ -1,10 +1,10 @@
 //! The findings about time saved.
 
-use postedit_core::{ConditionId, Lang};
+use postedit_core::ConditionId;
 use postedit_stats::Estimate;
 use serde::Serialize;
 
-use crate::{Adjustment, OfferVerdict, Rule, ToDecide, Withheld};
+use crate::{Adjustment, Langs, OfferVerdict, Rule, ToDecide, Withheld};
 
 /// The level of every interval.
 pub(crate) const CONFIDENCE: f64 = 0.95;
@@ -14,8 +14,9 @@ pub(crate) const CONFIDENCE: f64 = 0.95;
 pub struct Comparison {
     /// The engine's condition.
     pub condition: ConditionId,
-    /// `None` for all languages together.
-    pub target_lang: Option<Lang>,
+    /// The languages, or none for all together.
+    #[serde(flatten)]
+    pub langs: Langs,
     /// What `time_saved` says.
     pub verdict: Verdict,
     /// Why there are no intervals, if there are none.
@@ -66,8 +67,9 @@ pub struct Duel {
     pub condition: ConditionId,
     /// The second.
     pub against: ConditionId,
-    /// `None` for all languages together.
-    pub target_lang: Option<Lang>,
+    /// The languages, or none for all together.
+    #[serde(flatten)]
+    pub langs: Langs,
     /// The faster one, or `None` for a tie.
     pub faster: Option<ConditionId>,
     /// Why there is no interval, if there is none.
@@ -159,6 +161,28 @@ impl Range {
         // Equal times leave only rounding error, which must not pass for a difference.
         let (low, high) = self.ends()?;
         (low > 1e-6 || high < -1e-6).then_some(low > 0.0)
+    }
+}
+
+impl Duel {
+    /// The same comparison with the engines in the other order.
+    pub fn reversed(&self) -> Self {
+        let reverse = |saved: f64| 1.0 - 1.0 / (1.0 - saved);
+        let Range {
+            estimate,
+            low,
+            high,
+        } = self.time_saved;
+        Self {
+            condition: self.against.clone(),
+            against: self.condition.clone(),
+            time_saved: Range {
+                estimate: reverse(estimate),
+                low: high.map(reverse),
+                high: low.map(reverse),
+            },
+            ..self.clone()
+        }
     }
 }
 

@@ -29,7 +29,7 @@ pub fn analyze(
     input.table.required = vec![
         &[Role::Seconds],
         &[Role::Condition],
-        &[Role::Segment, Role::Source],
+        &[Role::Segment, Role::Source, Role::Document],
         &[Role::Source, Role::SourceWords, Role::SourceChars],
     ];
     if input.participant.is_none() {

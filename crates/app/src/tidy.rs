@@ -78,7 +78,11 @@ fn sensitivity(findings: &Findings) -> Vec<Record> {
             record
                 .text(
                     "target_lang",
-                    comparison.target_lang.as_ref().map(|it| it.as_str()),
+                    comparison.langs.target_lang.as_ref().map(|it| it.as_str()),
+                )
+                .text(
+                    "source_lang",
+                    comparison.langs.source_lang.as_ref().map(|it| it.as_str()),
                 )
                 .text("condition", Some(&comparison.condition));
             records.push(record);

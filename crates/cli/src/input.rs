@@ -21,7 +21,7 @@ pub struct InputArgs {
     #[arg(long = "column", value_name = "ROLE=NAME", value_parser = column)]
     columns: Vec<(Role, String)>,
     /// The unit of the times [default: as the header says, or else s]
-    #[arg(long, value_name = "ms|s|min", value_parser = time_unit)]
+    #[arg(long, value_name = "ms|s|min|h", value_parser = time_unit)]
     time_unit: Option<TimeUnit>,
     /// The name of the from-scratch condition [default: ht or scratch]
     #[arg(long, value_name = "NAME", value_parser = name::<ConditionId>)]
@@ -73,7 +73,7 @@ fn column(text: &str) -> anyhow::Result<(Role, String)> {
 }
 
 fn time_unit(text: &str) -> Result<TimeUnit, &'static str> {
-    TimeUnit::named(&text.to_lowercase()).ok_or("choose ms, s or min")
+    TimeUnit::named(&text.to_lowercase()).ok_or("choose ms, s, min or h")
 }
 
 fn decimal_mark(text: &str) -> Result<DecimalMark, &'static str> {

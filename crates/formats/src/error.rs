@@ -95,8 +95,8 @@ pub enum Problem {
     )]
     AmbiguousNumber { column: String, value: String },
     #[error(
-        "read as seconds, the times in column {column:?} give {pace:.2} seconds a word, which is \
-         no human pace; name their unit with --time-unit ms, s or min"
+        "the times in column {column:?} give {pace:.2} seconds a word, which is no human pace; \
+         name their unit with --time-unit ms, s, min or h"
     )]
     DoubtfulTimeUnit { column: String, pace: f64 },
     #[error("column {column:?}: {cause}")]

@@ -4,7 +4,9 @@ use postedit_analysis::{
     Comparison, ConditionKind, Duel, Findings, OfferVerdict, Range, ToDecide, Verdict, Withheld,
 };
 
-use crate::wording::{Labels, count, ends, given_percent, list, percent, signed_percent, whole};
+use crate::wording::{
+    Labels, count, ends, given_percent, is_telling, list, percent, signed_percent, whole,
+};
 
 /// With more engines than this, only the best and the worst are put into sentences.
 const ENGINES_IN_SENTENCES: usize = 3;
@@ -16,7 +18,7 @@ fn overall(findings: &Findings) -> impl Iterator<Item = &Comparison> + Clone {
     findings
         .comparisons
         .iter()
-        .filter(|it| it.target_lang.is_none())
+        .filter(|it| it.langs.is_all())
         .filter(is_engine)
 }
 
@@ -29,9 +31,11 @@ pub(crate) fn headline(findings: &Findings) -> (String, Verdict) {
         with(Verdict::CostsTime).count(),
     );
     let for_the_team = |verdict| {
-        engines
+        let mut everywhere = findings
+            .comparisons
             .iter()
-            .all(|it| Verdict::of(it.time_saved_by_these_participants) == verdict)
+            .filter(|it| engines.iter().any(|all| all.condition == it.condition));
+        everywhere.all(|it| Verdict::of(it.time_saved_by_these_participants) == verdict)
     };
     let (text, verdict) = match engines.len() {
         0 => (
@@ -104,7 +108,9 @@ pub(crate) fn paragraphs(findings: &Findings) -> Vec<String> {
 
 fn paragraph(findings: &Findings, comparison: &Comparison, name_engine: bool) -> String {
     if let Some(reason) = comparison.withheld {
-        return why_withheld(reason).into();
+        let about = format!("No verdict on {}. ", comparison.condition);
+        let all_lack_one = overall(findings).all(|it| it.withheld.is_some());
+        return if all_lack_one { String::new() } else { about } + why_withheld(reason);
     }
     let subject = match name_engine {
         true => format!("Post-editing {}", comparison.condition),
@@ -112,11 +118,17 @@ fn paragraph(findings: &Findings, comparison: &Comparison, name_engine: bool) ->
     };
     let saved = comparison.time_saved.estimate;
     let mut sentences = vec![format!(
-        "{subject} took {} {} time than translating from scratch (range of the saving: {}).",
-        percent(saved.abs()),
-        if saved < 0.0 { "more" } else { "less" },
-        ends(comparison.time_saved, percent).unwrap_or_default(),
+        "{subject} took {} time than translating from scratch ({}).",
+        less_or_more(saved),
+        span(comparison.time_saved),
     )];
+    let for_the_team = comparison.time_saved_by_these_participants;
+    if Verdict::of(for_the_team) != comparison.verdict {
+        sentences.push(format!(
+            "For these same translators it is {}.",
+            span(for_the_team)
+        ));
+    }
     sentences.extend(price(findings, comparison));
     sentences.extend(comparison.to_decide.map(|needed| {
         let aim = match needed.saving == saved {
@@ -126,6 +138,29 @@ fn paragraph(findings: &Findings, comparison: &Comparison, name_engine: bool) ->
         format!("{aim}: {}.", to_decide(needed))
     }));
     sentences.join(" ")
+}
+
+/// A share of time saved, without a sign to puzzle over: `20% less` or `5% more`.
+fn less_or_more(saved: f64) -> String {
+    format!(
+        "{} {}",
+        percent(saved.abs()),
+        if saved < 0.0 { "more" } else { "less" }
+    )
+}
+
+/// An interval of time saved, in the same terms.
+fn span(range: Range) -> String {
+    match range.ends().filter(|_| is_telling(range)) {
+        None => "the range is too wide to say more".into(),
+        Some((low, high)) if low > 0.0 => {
+            format!("between {} and {}", percent(low), less_or_more(high))
+        }
+        Some((low, high)) if high < 0.0 => {
+            format!("between {} and {}", percent(-high), less_or_more(low))
+        }
+        Some((low, high)) => format!("between {} and {}", less_or_more(low), less_or_more(high)),
+    }
 }
 
 fn price(findings: &Findings, comparison: &Comparison) -> Vec<String> {
@@ -152,21 +187,20 @@ fn price(findings: &Findings, comparison: &Comparison) -> Vec<String> {
         ));
     }
     if let (Some(offer), Some(change)) = (findings.terms.offer, comparison.earnings_change) {
-        let certainty = match comparison.offer_verdict {
-            Some(OfferVerdict::Undecided) => "would probably",
-            _ => "would",
-        };
-        sentences.push(format!(
-            "At the offered {} discount, translators {certainty} earn {} {} an hour ({}).",
+        let (offer, range) = (
             given_percent(offer),
-            percent(change.estimate.abs()),
-            if change.estimate < 0.0 {
-                "less"
-            } else {
-                "more"
-            },
             ends(change, signed_percent).unwrap_or_default(),
-        ));
+        );
+        sentences.push(match comparison.offer_verdict {
+            Some(OfferVerdict::Undecided) => format!(
+                "At the offered {offer} discount, hourly earnings could rise or fall: the best estimate is {} ({range}).",
+                signed_percent(change.estimate),
+            ),
+            _ => format!(
+                "At the offered {offer} discount, translators would earn {} an hour ({range}).",
+                less_or_more(-change.estimate),
+            ),
+        });
     }
     sentences
 }
@@ -186,7 +220,7 @@ fn engines_compared(findings: &Findings) -> Option<String> {
     let duels: Vec<_> = findings
         .engine_comparisons
         .iter()
-        .filter(|it| it.target_lang.is_none() && it.withheld.is_none())
+        .filter(|it| it.langs.is_all() && it.withheld.is_none())
         .collect();
     match duels.len() {
         0 => None,

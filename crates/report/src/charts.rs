@@ -50,7 +50,7 @@ pub(crate) fn savings(findings: &Findings) -> Option<Plot> {
                 .with_tooltip(tooltip)
         }));
         Some(Row {
-            heading: labels.scope(it.target_lang.as_ref())?,
+            heading: labels.scope(&it.langs)?,
             label: labels.condition(&it.condition),
             value: with_range(it.time_saved),
             marks,
@@ -90,6 +90,12 @@ pub(crate) fn savings(findings: &Findings) -> Option<Plot> {
 pub(crate) fn duels(findings: &Findings) -> Option<Plot> {
     let labels = Labels(findings);
     let row = |it: &Duel| {
+        // The faster-looking engine goes first, so that every saving is positive.
+        let it = &if it.time_saved.estimate < 0.0 {
+            it.reversed()
+        } else {
+            it.clone()
+        };
         let (low, high) = it.time_saved.ends()?;
         let colour = it.faster.as_ref().map_or(0, |faster| labels.colour(faster));
         let outcome = it
@@ -97,7 +103,7 @@ pub(crate) fn duels(findings: &Findings) -> Option<Plot> {
             .as_ref()
             .map_or("Tie".into(), |faster| format!("Faster: {faster}"));
         Some(Row {
-            heading: labels.scope(it.target_lang.as_ref())?,
+            heading: labels.scope(&it.langs)?,
             label: format!("{} against {}", it.condition, it.against),
             value: format!("{outcome}\n{}", with_range(it.time_saved)),
             marks: [Shape::Thin(low, high), Shape::Dot(it.time_saved.estimate)]
@@ -147,7 +153,7 @@ pub(crate) fn participants(findings: &Findings) -> Option<Plot> {
             .collect();
         speeds.clone().next()?;
         Some(Row {
-            heading: labels.lang(work[0].target_lang.as_ref()),
+            heading: labels.lang(&work[0].langs),
             label: work[0].participant.to_string(),
             value: match savings.len() {
                 1..=3 if has_a_verdict => format!("saved {}", savings.join(", ")),
@@ -158,7 +164,7 @@ pub(crate) fn participants(findings: &Findings) -> Option<Plot> {
     };
     let people = findings
         .participants
-        .chunk_by(|a, b| (&a.participant, &a.target_lang) == (&b.participant, &b.target_lang));
+        .chunk_by(|a, b| (&a.participant, &a.langs) == (&b.participant, &b.langs));
     let rows = people.filter_map(row).take(PARTICIPANT_ROWS).collect();
     Plot::new(rows, "Source words an hour", whole, None, 0.0)
         .map(|it| it.with_legend(condition_legend(labels)))
@@ -174,9 +180,9 @@ pub(crate) fn documents(findings: &Findings) -> Option<Plot> {
     };
     let documents = findings
         .documents
-        .chunk_by(|a, b| (&a.document, &a.target_lang) == (&b.document, &b.target_lang));
+        .chunk_by(|a, b| (&a.document, &a.langs) == (&b.document, &b.langs));
     let one_document = |work: &[DocumentPace]| Row {
-        heading: labels.lang(work[0].target_lang.as_ref()),
+        heading: labels.lang(&work[0].langs),
         label: name(&work[0]),
         value: String::new(),
         marks: dots(
@@ -190,7 +196,7 @@ pub(crate) fn documents(findings: &Findings) -> Option<Plot> {
         let inside = findings
             .documents
             .iter()
-            .filter(|it| (&it.target_lang, &it.condition) == (&cell.target_lang, &cell.condition));
+            .filter(|it| (&it.langs, &it.condition) == (&cell.langs, &cell.condition));
         let dot = |(index, it): (usize, &DocumentPace)| {
             // Spread evenly by the golden ratio, so that equal paces do not hide each other.
             let height = 15.0 + 70.0 * (index as f64 * 0.618).fract();
@@ -202,7 +208,7 @@ pub(crate) fn documents(findings: &Findings) -> Option<Plot> {
         };
         let marks: Vec<_> = inside.enumerate().filter_map(dot).collect();
         Row {
-            heading: labels.lang(cell.target_lang.as_ref()),
+            heading: labels.lang(&cell.langs),
             label: labels.condition(&cell.condition),
             value: count(marks.len(), "document"),
             marks,
@@ -227,7 +233,7 @@ fn shares(
     let row = |it: &LanguageEffort| {
         let (share, shapes) = draw(it)?;
         Some(Row {
-            heading: labels.lang(it.target_lang.as_ref()),
+            heading: labels.lang(&it.langs),
             label: labels.condition(&it.condition),
             value: percent(share),
             marks: shapes

@@ -134,7 +134,7 @@ fn other_rules(findings: &Findings) -> Option<String> {
     let overall = findings
         .comparisons
         .iter()
-        .filter(|it| it.target_lang.is_none() && it.withheld.is_none());
+        .filter(|it| it.langs.is_all() && it.withheld.is_none());
     let spans: Vec<_> = (overall.take(4))
         .filter_map(|comparison| {
             let estimates = || comparison.sensitivity.iter().filter_map(|it| it.estimate);

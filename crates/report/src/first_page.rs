@@ -46,7 +46,14 @@ pub struct ResultRow {
 impl FirstPage {
     /// Words the findings.
     pub fn new(findings: &Findings, context: &Context) -> Self {
-        let is_urgent = |it: &&Caveat| [Caveat::SIMULATED, Caveat::UNREAD_FILES].contains(&it.id);
+        let is_urgent = |it: &&Caveat| {
+            [
+                Caveat::SIMULATED,
+                Caveat::UNREAD_FILES,
+                Caveat::MANY_EXCLUDED,
+            ]
+            .contains(&it.id)
+        };
         let (warnings, caveats): (Vec<_>, Vec<_>) = findings.caveats.iter().partition(is_urgent);
         let (advice, caveats) = caveats
             .into_iter()
@@ -111,7 +118,7 @@ fn results(findings: &Findings) -> (Columns, Vec<ResultRow>) {
             cells[1..].fill((MISSING.into(), String::new()));
         }
         Some(ResultRow {
-            heading: labels.scope(comparison.target_lang.as_ref())?,
+            heading: labels.scope(&comparison.langs)?,
             name: labels.condition(&comparison.condition),
             verdict: Some((comparison.verdict, answer::verdict(comparison.time_saved))),
             cells,

@@ -58,7 +58,11 @@ impl Page<'_> {
     }
 
     fn caption(&self, example: &Example) -> String {
-        let lang = self.labels.lang(example.target_lang.as_ref());
+        let lang = example
+            .target_lang
+            .as_ref()
+            .filter(|_| self.labels.has_several_langs())
+            .map_or(String::new(), Lang::name);
         let parts = [
             lang,
             self.labels.condition(&example.condition),

@@ -7,6 +7,9 @@ use askama::Template;
 
 use crate::wording::blank_repeats;
 
+/// An axis reaches at least this far, so that a share of 1% does not fill the row.
+const SHORTEST_AXIS: f64 = 0.2;
+
 /// A finished plot.
 #[derive(Template)]
 #[template(path = "plot.html")]
@@ -117,7 +120,7 @@ impl Plot {
         let (least, most) = values.fold((0.0, 0.0), |(least, most), it| {
             (it.min(least), it.max(most))
         });
-        let axis = Axis::new(least.max(floor), most, format);
+        let axis = Axis::new(least.max(floor), most.max(SHORTEST_AXIS), format);
         let ticks = axis.ticks.iter().map(|&(at, _)| Guide {
             at,
             class: if at == 0.0 { "zero" } else { "grid" },

@@ -55,10 +55,7 @@ fn comparison_rows(
     let labels = Labels(findings);
     let row = |it: &Comparison| {
         let name = vec![labels.condition(&it.condition)];
-        Some((
-            labels.scope(it.target_lang.as_ref())?,
-            [name, cells(it)?].concat(),
-        ))
+        Some((labels.scope(&it.langs)?, [name, cells(it)?].concat()))
     };
     findings
         .comparisons
@@ -102,14 +99,22 @@ pub(crate) fn savings(findings: &Findings) -> Option<Table> {
 
 pub(crate) fn to_decide(findings: &Findings) -> Option<Table> {
     let rows = comparison_rows(findings, |it| {
-        it.to_decide
-            .map(|needed| vec![percent(needed.saving), answer::to_decide(needed)])
+        it.to_decide.map(|needed| {
+            vec![
+                format!(
+                    "{} {}",
+                    if needed.saving < 0.0 {
+                        "a loss of"
+                    } else {
+                        "a saving of"
+                    },
+                    percent(needed.saving.abs())
+                ),
+                answer::to_decide(needed),
+            ]
+        })
     });
-    Table::new(
-        &["", "To find a saving of", "It would probably take"],
-        3,
-        rows,
-    )
+    Table::new(&["", "To find", "It would probably take"], 3, rows)
 }
 
 pub(crate) fn sensitivity(findings: &Findings) -> Option<Table> {
@@ -160,10 +165,7 @@ pub(crate) fn effort_by_language(findings: &Findings) -> Option<Table> {
     let labels = Labels(findings);
     let rows = findings.languages.iter().map(|it| {
         let names = vec![labels.condition(&it.condition)];
-        (
-            labels.lang(it.target_lang.as_ref()),
-            effort_cells(names, &it.effort),
-        )
+        (labels.lang(&it.langs), effort_cells(names, &it.effort))
     });
     Table::new(&[&[""], &EFFORT_COLUMNS[..]].concat(), 1, rows.collect())
 }
@@ -176,10 +178,7 @@ pub(crate) fn effort_by_participant(findings: &Findings) -> Option<Table> {
         .take(PARTICIPANT_ROWS * findings.conditions.len());
     let rows = shown.map(|it| {
         let names = vec![it.participant.to_string(), labels.condition(&it.condition)];
-        (
-            labels.lang(it.target_lang.as_ref()),
-            effort_cells(names, &it.effort),
-        )
+        (labels.lang(&it.langs), effort_cells(names, &it.effort))
     });
     let mut rows: Vec<_> = rows.collect();
     blank_repeats(rows.iter_mut().map(|(_, cells)| &mut cells[0]));

@@ -1,7 +1,7 @@
 //! Numbers and names as a reader would write them.
 
-use postedit_analysis::{Condition, ConditionKind, Findings, Range};
-use postedit_core::{ConditionId, Lang, Share};
+use postedit_analysis::{Condition, ConditionKind, Findings, Langs, Range};
+use postedit_core::{ConditionId, Share};
 
 /// What stands in a cell that has no value.
 pub(crate) const MISSING: &str = "–";
@@ -26,12 +26,17 @@ pub(crate) fn given_percent(share: Share) -> String {
     format!("{}%", (share.fraction() * 1e6).round() / 1e4)
 }
 
-/// The ends of an interval, if it has any. One that spans tenfold changes says nothing.
+/// Whether an interval says anything. One that spans tenfold changes does not.
+pub(crate) fn is_telling(range: Range) -> bool {
+    range.ends().is_some_and(|(low, high)| high - low < 9.0)
+}
+
+/// The ends of an interval, if it has any.
 pub(crate) fn ends(range: Range, format: fn(f64) -> String) -> Option<String> {
     let (low, high) = range.ends()?;
-    Some(match high - low {
-        ..9.0 => format!("{} to {}", format(low), format(high)),
-        _ => "too wide to say".into(),
+    Some(match is_telling(range) {
+        true => format!("{} to {}", format(low), format(high)),
+        false => "too wide to say".into(),
     })
 }
 
@@ -115,7 +120,10 @@ impl<'a> Labels<'a> {
 
     /// Whether this is the only engine, under a name that says no more than "post-editing".
     pub(crate) fn is_plain_mt(self, id: &ConditionId) -> bool {
-        matches!(id.as_str(), "pe" | "mt" | "mtpe" | "pemt") && self.engines().count() == 1
+        matches!(
+            id.as_str(),
+            "pe" | "mt" | "mtpe" | "pemt" | "post-edit" | "post-editing"
+        ) && self.engines().count() == 1
     }
 
     pub(crate) fn condition(self, id: &ConditionId) -> String {
@@ -138,26 +146,27 @@ impl<'a> Labels<'a> {
     }
 
     pub(crate) fn has_several_langs(self) -> bool {
-        let mut langs = self.0.languages.iter().map(|it| &it.target_lang);
+        let mut langs = self.0.languages.iter().map(|it| &it.langs);
         let first = langs.next();
         langs.any(|it| Some(it) != first)
     }
 
     /// The heading for a comparison, or `None` if it only repeats the study's single language.
-    pub(crate) fn scope(self, lang: Option<&Lang>) -> Option<String> {
-        match (self.has_several_langs(), lang) {
-            (true, Some(lang)) => Some(lang.name()),
-            (true, None) => Some("All languages".into()),
-            (false, Some(_)) => None,
-            (false, None) => Some(String::new()),
+    pub(crate) fn scope(self, langs: &Langs) -> Option<String> {
+        match (self.has_several_langs(), langs.is_all()) {
+            (true, false) => Some(langs.name()),
+            (true, true) => Some("All languages".into()),
+            (false, false) => None,
+            (false, true) => Some(String::new()),
         }
     }
 
     /// The heading for rows in one language; empty if the study has no other.
-    pub(crate) fn lang(self, lang: Option<&Lang>) -> String {
-        match self.has_several_langs() {
-            true => lang.map_or("Language not named".into(), Lang::name),
-            false => String::new(),
+    pub(crate) fn lang(self, langs: &Langs) -> String {
+        if self.has_several_langs() {
+            langs.name()
+        } else {
+            String::new()
         }
     }
 }

@@ -47,7 +47,10 @@ fn impossible_times_are_missing_and_not_fast() {
 fn incomplete_rows_are_listed() {
     check(|row| row.participant = None, &[Reason::NoParticipant]);
     check(|row| row.condition = None, &[Reason::NoCondition]);
-    check(|row| row.segment = None, &[Reason::NoSegment]);
+    check(
+        |row| (row.segment, row.document) = (None, None),
+        &[Reason::NoSegment],
+    );
     check(|row| row.unfinished = Some(true), &[Reason::Unfinished]);
     check(
         |row| row.overlapping_log = Some(true),
@@ -99,4 +102,45 @@ fn the_order_of_the_rows_changes_nothing() {
     assert_eq!(findings(&rows), forwards);
     rows[0].seconds = Some(12.0);
     assert_ne!(findings(&rows).data_hash, forwards.data_hash);
+}
+
+#[test]
+fn times_in_two_units_are_an_error() {
+    let mut rows = rows();
+    for row in rows.iter_mut().filter(|it| !is_from_scratch(it)) {
+        row.seconds = row.seconds.map(|it| it / 60.0);
+    }
+    assert!(
+        analyze(&rows, &Options::default())
+            .unwrap_err()
+            .to_string()
+            .contains("in one unit")
+    );
+}
+
+#[test]
+fn names_in_merged_cells_are_an_error() {
+    let mut rows = rows();
+    rows.iter_mut()
+        .filter(|it| it.segment != Some("0".into()))
+        .for_each(|it| it.participant = None);
+    assert!(
+        analyze(&rows, &Options::default())
+            .unwrap_err()
+            .to_string()
+            .contains("merged cells")
+    );
+}
+
+#[test]
+fn many_instant_acceptances_are_pointed_out_and_shown_under_no_rule() {
+    let mut rows = rows();
+    rows.iter_mut()
+        .filter(|it| !is_from_scratch(it))
+        .step_by(3)
+        .for_each(|it| it.seconds = Some(0.3));
+    let found = findings(&rows);
+    assert!(found.caveats[0].message.contains("128 of 384 in mt1"));
+    let saving = |rule: usize| found.comparisons[0].sensitivity[rule].estimate.unwrap();
+    assert!(saving(1) > saving(0) + 0.1);
 }

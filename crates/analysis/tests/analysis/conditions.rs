@@ -53,7 +53,13 @@ fn a_mistyped_condition_is_an_error_unless_it_is_declared() {
 
 #[test]
 fn a_baseline_under_another_name_must_be_named() {
-    let mut rows = renamed(|_, row| if is_from_scratch(row) { "manual" } else { "pe" });
+    let mut rows = renamed(|_, row| {
+        if is_from_scratch(row) {
+            "Variante A"
+        } else {
+            "pe"
+        }
+    });
     assert_eq!(findings(&rows).design, Design::NoBaseline);
     for row in rows
         .iter_mut()
@@ -64,7 +70,7 @@ fn a_baseline_under_another_name_must_be_named() {
     assert!(
         names(&rows, &Options::default())
             .unwrap_err()
-            .contains("--scratch \"manual\"")
+            .contains("--scratch \"Variante A\"")
     );
 
     let scratch = |name: &str| Options {
@@ -72,13 +78,13 @@ fn a_baseline_under_another_name_must_be_named() {
         ..Options::default()
     };
     assert_eq!(
-        analyze(&rows, &scratch("Manual")).unwrap().design,
+        analyze(&rows, &scratch("variante a")).unwrap().design,
         Design::Matched
     );
     assert!(
         names(&rows, &scratch("human"))
             .unwrap_err()
-            .ends_with("manual, pe")
+            .ends_with("pe, Variante A")
     );
 }
 
@@ -127,4 +133,23 @@ fn a_reference_condition_has_no_part_in_the_engines_result() {
         (with.comparisons.len(), with.engine_comparisons.len()),
         (2, 0)
     );
+}
+
+#[test]
+fn a_name_that_sounds_unaided_is_never_taken_for_an_engine() {
+    let rows = renamed(|_, row| if is_from_scratch(row) { "No MT" } else { "pe" });
+    assert!(
+        names(&rows, &Options::default())
+            .unwrap_err()
+            .contains("--scratch \"No MT\"")
+    );
+}
+
+#[test]
+fn the_words_for_post_editing_are_one_condition() {
+    let rows = renamed(|index, row| match is_from_scratch(row) {
+        true => "ht",
+        false => ["PE", "MTPE", "post-edit"][index % 3],
+    });
+    assert_eq!(names(&rows, &Options::default()).unwrap(), ["ht", "mtpe"]);
 }

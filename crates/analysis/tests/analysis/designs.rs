@@ -90,7 +90,12 @@ fn each_language_gets_its_own_verdict() {
         .collect();
     let found = findings(&rows);
     let verdicts: Vec<_> = (found.comparisons.iter())
-        .map(|it| (it.target_lang.as_ref().map(|it| it.as_str()), it.verdict))
+        .map(|it| {
+            (
+                it.langs.target_lang.as_ref().map(|it| it.as_str()),
+                it.verdict,
+            )
+        })
         .collect();
     assert_eq!(verdicts[0].0, None);
     assert_eq!(
@@ -250,4 +255,49 @@ fn any_handful_of_rows_gives_finite_ordered_intervals() {
         }
     }
     assert!(intervals > 1000, "{intervals}");
+}
+
+fn in_langs(study: Study, source: &str, target: &str) -> Vec<Segment> {
+    let (source_lang, target_lang) = (source.parse().ok(), target.parse().ok());
+    let in_langs = |row| Segment {
+        source_lang: source_lang.clone(),
+        target_lang: target_lang.clone(),
+        ..row
+    };
+    study.run(5).rows.into_iter().map(in_langs).collect()
+}
+
+#[test]
+fn two_source_languages_are_two_pairs() {
+    let costly = Study {
+        effect: 0.4,
+        ..halved()
+    };
+    let found = findings(&[in_langs(halved(), "en", "de"), in_langs(costly, "zh", "de")].concat());
+    let verdicts: Vec<_> = found.comparisons[1..]
+        .iter()
+        .map(|it| (it.langs.name(), it.verdict))
+        .collect();
+    assert_eq!(
+        verdicts,
+        [
+            ("English → German".into(), Verdict::SavesTime),
+            ("Chinese → German".into(), Verdict::CostsTime)
+        ]
+    );
+    let least = |index: usize| found.comparisons[index].spread.unwrap().least;
+    assert_eq!(least(0), least(1).min(least(2)));
+}
+
+#[test]
+fn a_language_without_a_baseline_is_named_and_moves_nothing() {
+    let german = in_langs(halved(), "en", "de");
+    let mut french = in_langs(Study::default(), "en", "fr");
+    french.retain(|it| !is_from_scratch(it));
+    let found = findings(&[german.clone(), french].concat());
+    assert_eq!(
+        found.comparisons[0].words_per_hour,
+        findings(&german).comparisons[0].words_per_hour
+    );
+    assert!(found.caveats[0].message.contains("French"));
 }

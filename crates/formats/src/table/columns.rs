@@ -46,7 +46,7 @@ const HEADERS: [(Role, &[&str]); 16] = [
         "post_editor", "editor", "linguist", "user_id", "user", "who"]),
     (Role::Condition, &["condition", "task_type", "modality", "mode", "task", "translation_type"]),
     (Role::Seconds, &["seconds", "edit_time", "editing_time", "time", "duration", "time_spent", "time_taken",
-        "time_to_edit", "secs", "minutes", "milliseconds", "ev_time", "log_time"]),
+        "time_to_edit", "secs", "minutes", "hours", "milliseconds", "ev_time", "log_time"]),
     (Role::Source, &["source", "source_text", "src_text", "source_segment", "source_sentence", "src"]),
     (Role::SourceWords, &["source_words", "src_len_wrd", "len_sl_wrd", "src_words", "source_word_count",
         "word_count", "words", "n_words"]),
@@ -111,7 +111,14 @@ struct Header {
 
 impl Header {
     fn new(cell: &str) -> Self {
-        let lower = cell.to_lowercase();
+        let lower = cell
+            .to_lowercase()
+            .replace("hh:", "h:")
+            .replace("h:mm:ss", "s");
+        let lower = lower
+            .replace("h:mm", "h")
+            .replace("mm:ss", "min")
+            .replace("m:ss", "min");
         let words = lower.split(|it: char| !it.is_alphanumeric());
         let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
         let before_unit = words.split_last().and_then(|(last, rest)| {

@@ -126,22 +126,35 @@ pub(super) fn seconds(
     let seconds = match number(cell, mark) {
         Ok(amount) => Some(unit.to_seconds(amount)),
         Err(NotRead::Ambiguous) => return Err(NotRead::Ambiguous),
-        Err(NotRead::Text) if cell.contains(':') => clock(cell),
+        Err(NotRead::Text) if cell.contains(':') => clock(cell, unit),
         Err(NotRead::Text) => Some(with_units(&cell.to_lowercase(), mark)?),
     };
     seconds.filter(|it| it.is_finite()).ok_or(NotRead::Text)
 }
 
-/// `h:mm:ss.f`, or `m:ss.f`: no segment is timed in hours and minutes alone.
-fn clock(cell: &str) -> Option<f64> {
-    let (larger, seconds) = cell.rsplit_once(':')?;
-    let (hours, minutes) = larger.split_once(':').unwrap_or(("0", larger));
-    let seconds: f64 = seconds.replace(',', ".").parse().ok()?;
-    let minutes =
-        f64::from(hours.parse::<u32>().ok()?) * 60.0 + f64::from(minutes.parse::<u32>().ok()?);
-    (0.0..=60.0)
-        .contains(&seconds)
-        .then_some(minutes * 60.0 + seconds)
+/// `h:mm:ss.f` or `m:ss.f`. A unit of hours or minutes is that of the first field, which reads
+/// `3:44` as hours, or `2:14:00` as what a spreadsheet makes of a typed `2:14`.
+fn clock(cell: &str, unit: TimeUnit) -> Option<f64> {
+    let fields: Vec<f64> = cell
+        .split(':')
+        .map(|it| it.replace(',', ".").parse().ok())
+        .collect::<Option<_>>()?;
+    let first = match (unit, &fields[..]) {
+        (_, [_, _, _, _, ..]) => return None,
+        (TimeUnit::Hours, _) => 3600.0,
+        (TimeUnit::Minutes, [hours, _, _]) if *hours == 0.0 => 3600.0,
+        (TimeUnit::Minutes, _) | (_, [_, _]) => 60.0,
+        _ => 3600.0,
+    };
+    let is_a_clock = fields[0] >= 0.0 && fields[1..].iter().all(|it| (0.0..=60.0).contains(it));
+    let lengths = [first, first / 60.0, first / 3600.0];
+    is_a_clock.then(|| {
+        fields
+            .iter()
+            .zip(lengths)
+            .map(|(field, length)| field * length)
+            .sum()
+    })
 }
 
 fn with_units(mut rest: &str, mark: Option<DecimalMark>) -> Result<f64, NotRead> {
@@ -197,6 +210,8 @@ mod tests {
             );
         }
         assert_eq!(seconds("1.5", TimeUnit::Minutes, None), Ok(90.0));
+        assert_eq!(seconds("3:30", TimeUnit::Hours, None), Ok(12_600.0));
+        assert_eq!(seconds("2:14:00", TimeUnit::Minutes, None), Ok(134.0));
     }
 
     #[test]

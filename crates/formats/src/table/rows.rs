@@ -57,7 +57,8 @@ pub(super) fn segments(
         };
         segments.push(segment);
     }
-    if let (None, Some(column)) = (time_unit, columns.of(Role::Seconds))
+    if let Some(column) = columns.of(Role::Seconds)
+        && time_unit != Some(TimeUnit::Seconds)
         && let Some(pace) = middle_pace(&segments).filter(|it| !HUMAN_PACE.contains(it))
     {
         let column = names[column].to_owned();

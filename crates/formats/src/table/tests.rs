@@ -189,7 +189,10 @@ fn what_could_be_read_in_two_ways_is_refused() {
         "source;seconds\na;12\nb;1.234\n",
         "line 3: \"1.234\" in column",
     );
-    refused("source,time\nOne two,12000\n", "line 1: read as seconds");
+    refused(
+        "source,time\nOne two,12000\n",
+        "line 1: the times in column",
+    );
     refused(
         "source,seconds,seconds\na,1,1\nb,2,3\n",
         "line 3: two columns are named",
