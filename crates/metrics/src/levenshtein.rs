@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use crate::vocabulary::Symbol;
 
-const BLOCK_ROWS: usize = u64::BITS as usize;
+pub(crate) const BLOCK_ROWS: usize = u64::BITS as usize;
 
 /// The distances between all prefixes of a pattern and all prefixes of a text.
 #[derive(Debug, Default)]
@@ -136,10 +136,9 @@ impl Column<'_> {
     pub fn cost(self, row: usize) -> usize {
         let index = row.saturating_sub(1) / BLOCK_ROWS;
         let block = &self.blocks[index];
-        let rows_in_block = (row - index * BLOCK_ROWS) as u32;
-        let above = !u64::MAX.unbounded_shl(rows_in_block);
-        block.cost_above + (block.rises & above).count_ones() as usize
-            - (block.falls & above).count_ones() as usize
+        block
+            .cost_above
+            .wrapping_add_signed(block.rise_over(row - index * BLOCK_ROWS))
     }
 
     /// Whether `row`, which is not the top one, costs less than the row above it.
@@ -232,18 +231,18 @@ pub(crate) struct Block {
 }
 
 /// How the row just above a block changed from one column to the next: 1 in at most one field.
-#[derive(Clone, Copy)]
-struct Carry {
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Carry {
     grew: u64,
     shrank: u64,
 }
 
 impl Carry {
-    const TOP_ROW: Self = Self { grew: 1, shrank: 0 };
+    pub const TOP_ROW: Self = Self { grew: 1, shrank: 0 };
 }
 
 impl Block {
-    fn in_first_column(index: usize) -> Self {
+    pub fn in_first_column(index: usize) -> Self {
         Self {
             cost_above: index * BLOCK_ROWS,
             rises: u64::MAX,
@@ -252,9 +251,16 @@ impl Block {
         }
     }
 
+    /// How much dearer the block's row `rows` is than the row just above the block.
+    #[inline]
+    pub fn rise_over(&self, rows: usize) -> isize {
+        let above = !u64::MAX.unbounded_shl(rows as u32);
+        (self.rises & above).count_ones() as isize - (self.falls & above).count_ones() as isize
+    }
+
     /// Moves one column to the right, and returns the carry for the block below.
     #[inline]
-    fn advance(&mut self, matches: u64, carry: Carry) -> Carry {
+    pub fn advance(&mut self, matches: u64, carry: Carry) -> Carry {
         let free = matches | carry.shrank;
         let equals_diagonal =
             ((free & self.rises).wrapping_add(self.rises) ^ self.rises) | free | self.falls;
@@ -263,7 +269,8 @@ impl Block {
         let grew_above = grew << 1 | carry.grew;
         let shrank_above = shrank << 1 | carry.shrank;
         *self = Self {
-            cost_above: self.cost_above + carry.grew as usize - carry.shrank as usize,
+            cost_above: (self.cost_above)
+                .wrapping_add(carry.grew.wrapping_sub(carry.shrank) as usize),
             rises: shrank_above | !(equals_diagonal | grew_above),
             falls: grew_above & equals_diagonal,
             equals_diagonal,
@@ -280,20 +287,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::{related_pair, seeded};
-
-    /// The last column of the textbook table.
-    fn plain_column(text: &[Symbol], pattern: &[Symbol]) -> Vec<usize> {
-        text.iter()
-            .fold((0..=pattern.len()).collect(), |left, symbol| {
-                let mut column = vec![left[0] + 1];
-                for (row, other) in pattern.iter().enumerate() {
-                    let diagonal = left[row] + usize::from(symbol != other);
-                    column.push(diagonal.min(left[row + 1] + 1).min(column[row] + 1));
-                }
-                column
-            })
-    }
+    use crate::testing::{plain_column, related_pair, seeded};
 
     proptest! {
         #![proptest_config(seeded(500))]

@@ -3,66 +3,57 @@
 //!
 //! TER is defined by Snover, Dorr, Schwartz, Micciulla and Makhoul (2006), *A study of translation
 //! edit rate with targeted human annotation*. The true minimum is too hard to find, so the number
-//! depends on the details of a greedy search. Every result here is that of their program, tercom,
-//! with its default options.
+//! depends on the details of a greedy search. One search here follows either their program, tercom,
+//! or sacreBLEU's rewrite of it.
 //!
 //! The one known departure is in lower-casing. Whether a capital sigma is final follows Unicode's
 //! rule here and Java's in tercom, and they differ inside words such as `ΟΔΟΣ-Α` and `Α1Σ`.
 
 mod alignment;
+mod band;
 mod beam;
 mod candidates;
 mod distance;
 mod moves;
+mod options;
 mod search;
 #[cfg(test)]
 mod specification;
-mod tokenise;
 
+pub(crate) use alignment::rate;
 pub use alignment::{Alignment, Counts, Operation, Step};
 pub use moves::Move;
-pub use tokenise::words;
+pub use options::{Options, Tool};
 
-use crate::vocabulary::{Symbol, Vocabulary};
+use crate::edit_distance::{Distance, differing_words};
+pub use crate::shifting::{MAX_WORDS, TooLong};
+use crate::shifting::{MAX_WORK, distance_in_any_order, within_limit};
+use crate::vocabulary::{Case, Symbol, Vocabulary};
 use search::Search;
 
-/// The most words that a hypothesis or a reference may have.
-pub const MAX_WORDS: usize = 2_000;
+/// Where more than this many bytes differ, shifts are so likely that it is best to search at once.
+const LIGHT_EDIT_BYTES: usize = 300;
 
-/// The work after which the search is given up. A unit takes about a nanosecond.
-const MAX_WORK: u64 = 6_000_000_000;
-
-/// A segment that would take too long to score.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub enum TooLong {
-    /// The hypothesis or the reference has more than [`MAX_WORDS`] words.
-    #[error(
-        "a segment of {words} words is over TER's limit of {MAX_WORDS}; \
-         split it into paragraphs or sentences"
-    )]
-    Words {
-        /// The length of the longer of the two.
-        words: usize,
-    },
-    /// The search for shifts used up its allowance of a few seconds' work. Steps are counted, not
-    /// time, so the same segments are refused on every machine.
-    #[error(
-        "a segment of {words} words has too many possible shifts for TER to try; \
-         split it into paragraphs or sentences"
-    )]
-    Search {
-        /// The length of the longer of the hypothesis and the reference.
-        words: usize,
-    },
+/// The words of `text` under tercom's default options, in their original letter case.
+///
+/// Spaces and ASCII control characters are trimmed from both ends, and the rest is split on ASCII
+/// whitespace alone. Punctuation stays attached, and a no-break or ideographic space joins words.
+pub fn words(text: &str) -> Vec<&str> {
+    let options = Options::default();
+    options.spaces().words(options.trim(text))
 }
 
 /// A TER scorer. Keep one for many segments, since it reuses its buffers.
 #[derive(Debug, Default)]
 pub struct Ter {
+    /// They may be changed between segments.
+    pub options: Options,
     vocabulary: Vocabulary,
     hypothesis: Vec<Symbol>,
     reference: Vec<Symbol>,
     search: Search,
+    distance: Distance,
+    unmatched: Vec<usize>,
 }
 
 impl Ter {
@@ -73,25 +64,107 @@ impl Ter {
 
     /// Finds the shifts and edits that turn `hypothesis` into `reference`.
     ///
-    /// Words are compared after full Unicode lower-casing, without normalisation. [`words`] splits
-    /// a text as tercom does.
+    /// Unless the options say otherwise, words are compared after full Unicode lower-casing.
+    /// [`words`] splits a text as tercom does.
     ///
     /// # Errors
     /// If either side has over [`MAX_WORDS`] words, or has too many possible shifts to try.
     pub fn align(&mut self, hypothesis: &[&str], reference: &[&str]) -> Result<Alignment, TooLong> {
-        let words = hypothesis.len().max(reference.len());
-        if words > MAX_WORDS {
-            return Err(TooLong::Words { words });
-        }
         if hypothesis == reference {
-            let matches = std::iter::repeat_n(Operation::Match, words);
+            let matches =
+                std::iter::repeat_n(Operation::Match, within_limit(hypothesis, reference)?);
             return Ok(Alignment::new(Vec::new(), matches));
         }
+        self.search(hypothesis, reference)?;
+        Ok(self.search.alignment())
+    }
+
+    /// Aligns two lines of text, tokenised as the options say.
+    ///
+    /// # Errors
+    /// As for [`Self::align`].
+    pub fn align_lines(&mut self, hypothesis: &str, reference: &str) -> Result<Alignment, TooLong> {
+        let options = self.options;
+        let (hypothesis, reference) =
+            (options.hypothesis(hypothesis), options.reference(reference));
+        self.align(&hypothesis.words(), &reference.words())
+    }
+
+    /// The number of edits and of reference words in [`Self::align_lines`], found faster.
+    ///
+    /// # Errors
+    /// As for [`Self::align`].
+    pub fn count(&mut self, hypothesis: &str, reference: &str) -> Result<(usize, usize), TooLong> {
+        let options = self.options;
+        let (hypothesis, reference) =
+            (options.hypothesis(hypothesis), options.reference(reference));
+        if let (Some(hypothesis), Some(reference)) = (hypothesis.plain(), reference.plain())
+            && hypothesis.len().max(reference.len()) <= MAX_WORDS
+            && let Some(edits) = self.edits_without_search(hypothesis, reference)
+        {
+            return Ok((edits, options.spaces().count(reference)));
+        }
+        let reference = reference.words();
+        Ok((
+            self.search(&hypothesis.words(), &reference)?,
+            reference.len(),
+        ))
+    }
+
+    /// The edit distance, where no shifts could lower the total and no pruning could raise it.
+    ///
+    /// A shift costs one edit, so it only helps if reordering could save two. That can be told
+    /// from the words between the two lines' common start and their common end.
+    fn edits_without_search(&mut self, hypothesis: &str, reference: &str) -> Option<usize> {
+        let (hypothesis, reference) = differing_words(hypothesis, reference);
+        if hypothesis.is_empty() && reference.is_empty() {
+            return Some(0);
+        }
+        if hypothesis.len().max(reference.len()) > LIGHT_EDIT_BYTES {
+            return None;
+        }
+        let spaces = self.options.spaces();
+        self.number(
+            spaces.split(hypothesis),
+            spaces.split(reference),
+            reference.len().div_ceil(2),
+        );
+        let distance = self.distance.between(&self.hypothesis, &self.reference);
+        let floor = distance_in_any_order(&self.hypothesis, &self.reference, &mut self.unmatched);
+        (distance <= beam::BEAM_WIDTH && distance <= floor + 1).then_some(distance)
+    }
+
+    fn search(&mut self, hypothesis: &[&str], reference: &[&str]) -> Result<usize, TooLong> {
+        let words = within_limit(hypothesis, reference)?;
+        self.number(
+            hypothesis.iter().copied(),
+            reference.iter().copied(),
+            2 * reference.len(),
+        );
+        self.search
+            .run(
+                &self.hypothesis,
+                &self.reference,
+                self.options.tool(),
+                MAX_WORK,
+            )
+            .ok_or(TooLong::Search { words })
+    }
+
+    #[inline]
+    fn number<'a>(
+        &mut self,
+        hypothesis: impl Iterator<Item = &'a str>,
+        reference: impl Iterator<Item = &'a str>,
+        most_words: usize,
+    ) {
+        let case = match self.options.case_sensitive {
+            true => Case::Kept,
+            false => Case::Ignored,
+        };
+        self.vocabulary.reset(most_words, case);
         self.vocabulary.learn(reference, &mut self.reference);
         self.vocabulary.look_up(hypothesis, &mut self.hypothesis);
-        self.search
-            .run(&self.hypothesis, &self.reference, MAX_WORK)
-            .ok_or(TooLong::Search { words })
     }
 }
 
@@ -102,7 +175,7 @@ mod tests {
     use proptest::sample::select;
 
     use super::*;
-    use crate::testing::seeded;
+    use crate::testing::{related_pair, seeded, spelt};
 
     fn align(hypothesis: &str, reference: &str) -> Alignment {
         Ter::new()
@@ -218,6 +291,11 @@ mod tests {
         assert_eq!(edits("again and", &looping), MAX_WORDS - 2);
     }
 
+    #[test]
+    fn control_characters_are_trimmed_only_from_the_ends() {
+        assert_eq!(words("\u{1}a\u{1F} b\u{1F}"), ["a\u{1F}", "b"]);
+    }
+
     fn sentence() -> impl Strategy<Value = Vec<&'static str>> {
         const WORDS: &[&str] = &[
             "the", "The", "ΟΔΟΣ", "οδος", "كتاب", "北京", "e\u{301}", "é", "👍🏽", "👍", ".", "",
@@ -227,6 +305,26 @@ mod tests {
 
     proptest! {
         #![proptest_config(seeded(500))]
+
+        #[test]
+        fn counting_equals_aligning((hypothesis, reference) in related_pair(60), sacrebleu: bool) {
+            let mut ter = Ter::new();
+            ter.options.compat = sacrebleu.then_some(Tool::Sacrebleu);
+            let (hypothesis, reference) = (spelt(&hypothesis), spelt(&reference));
+            let counts = ter.align_lines(&hypothesis, &reference).unwrap().counts();
+            let expected = (counts.edits(), counts.reference_words);
+            prop_assert_eq!(ter.count(&hypothesis, &reference), Ok(expected));
+        }
+
+        /// Whether a sigma is final depends on its neighbours, but never on those across a space.
+        #[test]
+        fn lower_casing_each_word_equals_lower_casing_the_line(
+            text in "[ \t-\r\u{1}ΣΑσİa.'\u{AD}\u{301}]{0,30}",
+        ) {
+            let each: Vec<_> = words(&text).iter().map(|word| word.to_lowercase()).collect();
+            let line = text.to_lowercase();
+            prop_assert_eq!(each, words(&line));
+        }
 
         #[test]
         fn the_moves_and_steps_turn_the_hypothesis_into_the_reference(

@@ -47,3 +47,22 @@ pub fn related_pair(max_words: usize) -> impl Strategy<Value = (Vec<Symbol>, Vec
         (hypothesis, reference)
     })
 }
+
+/// A line with a word for each symbol. Many words begin or end alike.
+pub fn spelt(symbols: &[Symbol]) -> String {
+    let words: Vec<_> = symbols.iter().map(|it| format!("é{it}ü")).collect();
+    words.join(" ")
+}
+
+/// The last column of the textbook table.
+pub fn plain_column(text: &[Symbol], pattern: &[Symbol]) -> Vec<usize> {
+    text.iter()
+        .fold((0..=pattern.len()).collect(), |left, symbol| {
+            let mut column = vec![left[0] + 1];
+            for (row, other) in pattern.iter().enumerate() {
+                let diagonal = left[row] + usize::from(symbol != other);
+                column.push(diagonal.min(left[row + 1] + 1).min(column[row] + 1));
+            }
+            column
+        })
+}

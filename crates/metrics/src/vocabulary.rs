@@ -1,59 +1,144 @@
 //! Turns words into small numbers, so that letter case is dealt with once and comparing is cheap.
 
-use foldhash::HashMap;
+use std::hash::BuildHasher;
 
-/// A word as a number. Those of a reference count up from 1.
+/// A word or a character as a number. Those of a reference count up from 1.
 pub(crate) type Symbol = u32;
 
-/// Stands for every word that the reference lacks. None can match, so they need not be told apart.
-const UNKNOWN: Symbol = 0;
+/// Stands for all that the reference lacks. None of it can match, so it need not be told apart.
+pub(crate) const UNKNOWN: Symbol = 0;
 
-/// The words of one reference, compared after full Unicode lower-casing.
+/// Whether words are compared after full Unicode lower-casing.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) enum Case {
+    #[default]
+    Ignored,
+    Kept,
+}
+
+/// The words of one segment's references, in an open-addressed table.
 #[derive(Debug, Default)]
 pub(crate) struct Vocabulary {
-    /// Most words fit in an integer, which needs no allocation and compares in one step.
-    short: HashMap<PackedWord, Symbol>,
-    long: HashMap<String, Symbol>,
+    case: Case,
+    words: Words,
     lowered: String,
 }
 
+#[derive(Debug, Default)]
+struct Words {
+    slots: Vec<Symbol>,
+    /// By symbol. Most words fit in an integer, which needs no allocation and compares in one step.
+    packed: Vec<PackedWord>,
+    /// The words that do not, end to end.
+    long: String,
+    hasher: foldhash::fast::RandomState,
+}
+
 impl Vocabulary {
-    /// Forgets the previous reference, and replaces `symbols` with those of this one.
-    pub fn learn(&mut self, reference: &[&str], symbols: &mut Vec<Symbol>) {
-        self.short.clear();
-        self.long.clear();
+    /// Forgets everything, and makes room for no more than `most_words` words.
+    pub fn reset(&mut self, most_words: usize, case: Case) {
+        self.case = case;
+        let Words {
+            slots,
+            packed,
+            long,
+            ..
+        } = &mut self.words;
+        slots.clear();
+        slots.resize((2 * most_words + 1).next_power_of_two().max(64), UNKNOWN);
+        packed.clear();
+        packed.push(PackedWord::NONE);
+        long.clear();
+    }
+
+    /// Adds the words of a reference, and replaces `symbols` with theirs.
+    #[inline]
+    pub fn learn<'a>(
+        &mut self,
+        reference: impl Iterator<Item = &'a str>,
+        symbols: &mut Vec<Symbol>,
+    ) {
         symbols.clear();
-        symbols.extend(reference.iter().map(|word| {
-            let unused = (self.short.len() + self.long.len() + 1) as Symbol;
-            match key(word, &mut self.lowered) {
-                Key::Short(packed) => *self.short.entry(packed).or_insert(unused),
-                Key::Long(text) => *self.long.entry(text.to_owned()).or_insert(unused),
-            }
-        }));
+        for word in reference {
+            let key = key(word, self.case, &mut self.lowered);
+            symbols.push(match self.words.find(key) {
+                (slot, UNKNOWN) => self.words.insert(slot, key),
+                (_, symbol) => symbol,
+            });
+        }
     }
 
     /// Replaces `symbols` with those of a hypothesis.
-    pub fn look_up(&mut self, hypothesis: &[&str], symbols: &mut Vec<Symbol>) {
+    #[inline]
+    pub fn look_up<'a>(
+        &mut self,
+        hypothesis: impl Iterator<Item = &'a str>,
+        symbols: &mut Vec<Symbol>,
+    ) {
         symbols.clear();
-        symbols.extend(hypothesis.iter().map(|word| {
-            let known = match key(word, &mut self.lowered) {
-                Key::Short(packed) => self.short.get(&packed),
-                Key::Long(text) => self.long.get(text),
-            };
-            known.copied().unwrap_or(UNKNOWN)
-        }));
+        for word in hypothesis {
+            symbols.push(self.words.find(key(word, self.case, &mut self.lowered)).1);
+        }
+    }
+
+    /// Numbers a reference and a hypothesis afresh, heeding letter case.
+    pub fn number(&mut self, texts: [&[&str]; 2], [hypothesis, reference]: &mut [Vec<Symbol>; 2]) {
+        self.reset(2 * texts[1].len(), Case::Kept);
+        self.learn(texts[1].iter().copied(), reference);
+        self.look_up(texts[0].iter().copied(), hypothesis);
     }
 }
 
-/// A lower-cased word in the form in which it is looked up.
+impl Words {
+    /// The slot that holds the word, or else the free one where it belongs, and what is in it.
+    #[inline(always)]
+    fn find(&self, key: Key) -> (usize, Symbol) {
+        match key {
+            Key::Short(packed) => self.probe(self.hasher.hash_one(packed), |it| it == packed),
+            Key::Long(text) => self.probe(self.hasher.hash_one(text), |it| {
+                it.place().is_some_and(|place| &self.long[place] == text)
+            }),
+        }
+    }
+
+    #[inline(always)]
+    fn probe(&self, hash: u64, is_wanted: impl Fn(PackedWord) -> bool) -> (usize, Symbol) {
+        let mut slot = hash as usize;
+        loop {
+            slot &= self.slots.len() - 1;
+            let symbol = self.slots[slot];
+            if symbol == UNKNOWN || is_wanted(self.packed[symbol as usize]) {
+                return (slot, symbol);
+            }
+            slot += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, slot: usize, key: Key) -> Symbol {
+        self.slots[slot] = self.packed.len() as Symbol;
+        self.packed.push(match key {
+            Key::Short(packed) => packed,
+            Key::Long(text) => {
+                self.long.push_str(text);
+                PackedWord::elsewhere(self.long.len() - text.len(), self.long.len())
+            }
+        });
+        self.slots[slot]
+    }
+}
+
+/// A word in the form in which it is looked up.
+#[derive(Clone, Copy)]
 enum Key<'a> {
     Short(PackedWord),
     Long(&'a str),
 }
 
 #[inline(always)]
-fn key<'a>(word: &'a str, buffer: &'a mut String) -> Key<'a> {
+fn key<'a>(word: &'a str, case: Case, buffer: &'a mut String) -> Key<'a> {
     match PackedWord::new(word) {
+        packed if case == Case::Kept => packed.map_or(Key::Long(word), Key::Short),
         Some(packed) if packed.is_ascii() || has_only_ascii_capitals(word) => {
             Key::Short(packed.to_ascii_lowercase())
         }
@@ -91,6 +176,16 @@ struct PackedWord(u128);
 
 impl PackedWord {
     const TOP_BITS: u128 = in_every_byte(0x80);
+    const NONE: Self = Self(0);
+
+    /// Stands for a longer word by where it is kept. No length sets the topmost bit.
+    fn elsewhere(start: usize, end: usize) -> Self {
+        Self(1 << 127 | (end as u128) << 64 | start as u128)
+    }
+
+    fn place(self) -> Option<std::ops::Range<usize>> {
+        (self.0 >> 127 == 1).then_some(self.0 as usize..(self.0 << 1 >> 65) as usize)
+    }
 
     /// Reads the two ends of the word, which may overlap: a copy of varying length is much slower.
     #[inline(always)]
@@ -147,8 +242,9 @@ mod tests {
     fn are_the_same(hypothesis: &str, reference: &str) -> bool {
         let mut vocabulary = Vocabulary::default();
         let (mut learnt, mut found) = (Vec::new(), Vec::new());
-        vocabulary.learn(&[reference], &mut learnt);
-        vocabulary.look_up(&[hypothesis], &mut found);
+        vocabulary.reset(1, Case::Ignored);
+        vocabulary.learn([reference].into_iter(), &mut learnt);
+        vocabulary.look_up([hypothesis].into_iter(), &mut found);
         found == learnt
     }
 
@@ -190,7 +286,7 @@ mod tests {
     fn the_short_cut_holds_for_every_character() {
         for character in '\0'..=char::MAX {
             let word = character.to_string();
-            let Key::Short(packed) = key(&word, &mut String::new()) else {
+            let Key::Short(packed) = key(&word, Case::Ignored, &mut String::new()) else {
                 panic!("{character:?} is not short");
             };
             assert_eq!(Some(packed), PackedWord::new(&word.to_lowercase()));
@@ -206,7 +302,9 @@ mod tests {
         ) {
             let words: Vec<_> = words.iter().map(String::as_str).collect();
             let mut symbols = Vec::new();
-            Vocabulary::default().learn(&words, &mut symbols);
+            let mut vocabulary = Vocabulary::default();
+            vocabulary.reset(words.len(), Case::Ignored);
+            vocabulary.learn(words.iter().copied(), &mut symbols);
             for (one, symbol) in words.iter().zip(&symbols) {
                 for (other, other_symbol) in words.iter().zip(&symbols) {
                     let equal = one.to_lowercase() == other.to_lowercase();

@@ -146,11 +146,16 @@ impl Counts {
     ///
     /// With no reference words it is 1 if there are edits and otherwise 0, as in tercom.
     pub fn rate(&self) -> f64 {
-        match (self.edits(), self.reference_words) {
-            (0, _) => 0.0,
-            (_, 0) => 1.0,
-            (edits, words) => edits as f64 / words as f64,
-        }
+        rate(self.edits() as f64, self.reference_words as f64)
+    }
+}
+
+/// Edits over a length, and all or nothing where there is no length.
+pub(crate) fn rate(edits: f64, length: f64) -> f64 {
+    if length > 0.0 {
+        edits / length
+    } else {
+        edits.min(1.0)
     }
 }
 

@@ -1,12 +1,16 @@
 //! tercom's edit distance, which drops cells that cost far more than the best of their column.
 //!
 //! It is never below the Levenshtein distance, and is above it when the cheapest alignment has a
-//! long gap. There is a column for each hypothesis word and a row for each reference word.
+//! long gap. There is a column for each hypothesis word and a row for each reference word. Given a
+//! [`Band`], the same table keeps the cells that sacreBLEU keeps instead.
+
+use std::ops::Range;
 
 use foldhash::HashMap;
 
 use super::Operation;
-use super::moves::Swap;
+use super::band::Band;
+use crate::shifting::Swap;
 use crate::vocabulary::Symbol;
 
 /// A cell is dropped if it costs over this much more than the cheapest one entered diagonally.
@@ -24,6 +28,7 @@ pub(super) struct Beam {
     /// The first `filled` are up to date. The others are kept for their buffers.
     columns: Vec<Column>,
     filled: usize,
+    band: Option<Band>,
     scratch: [Column; 2],
     /// A shift disturbs only the columns near it, so most trials hold from one round to the next.
     trials: HashMap<Swap, Trial>,
@@ -39,9 +44,14 @@ struct Trial {
 
 impl Beam {
     /// Starts again, for another pair.
-    pub fn reset(&mut self) {
+    pub fn reset(&mut self, band: Option<Band>) {
         self.filled = 0;
+        self.band = band;
         self.trials.clear();
+    }
+
+    pub fn band(&self) -> Option<Band> {
+        self.band
     }
 
     /// Forgets whatever is out of date now that `swap` has been made.
@@ -66,7 +76,10 @@ impl Beam {
             let column = &mut after[0];
             match before.last() {
                 None => column.start(reference.len()),
-                Some(left) => column.follow(left, hypothesis[index - 1], reference, index == last),
+                Some(left) => {
+                    let kept = Kept::in_column(index, last, self.band);
+                    column.follow(left, hypothesis[index - 1], reference, kept);
+                }
             }
             *work += column.costs.len() as u64;
         }
@@ -98,7 +111,8 @@ impl Beam {
                 &*left
             };
             index += 1;
-            column.follow(left, word, reference, index == hypothesis.len());
+            let kept = Kept::in_column(index, hypothesis.len(), self.band);
+            column.follow(left, word, reference, kept);
             *work += column.costs.len() as u64;
             // Past the swap the words are the same, so columns that are alike once stay alike.
             if index >= swap.end && column.has_shape_of(&self.columns[index]) {
@@ -130,6 +144,24 @@ impl Beam {
     }
 }
 
+/// Which cells of a column are kept.
+enum Kept {
+    /// Those that cost at most this much more than the cheapest one entered diagonally.
+    Within(Cost),
+    Rows(Range<usize>),
+}
+
+impl Kept {
+    fn in_column(index: usize, last: usize, band: Option<Band>) -> Self {
+        match band {
+            Some(band) => Self::Rows(band.rows(index)),
+            // tercom drops nothing from the last column.
+            None if index == last => Self::Within(DROPPED / 2),
+            None => Self::Within(BEAM_WIDTH as Cost),
+        }
+    }
+}
+
 /// The rows of a column from the first that was kept to the last.
 #[derive(Debug, Default)]
 struct Column {
@@ -148,24 +180,41 @@ impl Column {
         self.costs.extend(0..=last_row as Cost);
     }
 
-    /// Becomes the column for `word`. Nothing is dropped from the last column.
-    fn follow(&mut self, left: &Self, word: Symbol, reference: &[Symbol], is_last: bool) {
+    /// Becomes the column for `word`.
+    fn follow(&mut self, left: &Self, word: Symbol, reference: &[Symbol], kept: Kept) {
         let reference = &reference[left.first_row..];
         let cheapest_diagonal = self.enter_from(left, word, reference);
-        // With only the bottom row left there is no diagonal, and the one cell is always kept.
-        let origin = cheapest_diagonal.unwrap_or(self.costs[0]);
-        let limit = if is_last {
-            DROPPED / 2
-        } else {
-            BEAM_WIDTH as Cost
-        };
+        match kept {
+            Kept::Rows(rows) => self.keep_rows(left, rows),
+            Kept::Within(limit) => {
+                // With only the bottom row left there is no diagonal, and the one cell is kept.
+                let origin = cheapest_diagonal.unwrap_or(self.costs[0]);
+                self.keep_cheap(left, origin, limit, reference.len() + 1);
+            }
+        }
+    }
 
+    /// Keeps `rows`, and adds the ways down within them.
+    fn keep_rows(&mut self, left: &Self, rows: Range<usize>) {
+        self.costs.resize(rows.end - left.first_row, DROPPED);
+        self.costs.drain(..rows.start - left.first_row);
+        let (origin, mut above) = (self.costs[0], DROPPED);
+        for cost in &mut self.costs {
+            above = (*cost - origin).min(above + 1);
+            *cost = above;
+        }
+        self.first_row = rows.start;
+        self.base = left.base.saturating_add_signed(origin.into());
+    }
+
+    /// Adds the ways down, over at most `rows` rows, and keeps the cells within `limit` of `origin`.
+    fn keep_cheap(&mut self, left: &Self, origin: Cost, limit: Cost, rows: usize) {
         let mut above = DROPPED;
         for cost in &mut self.costs {
             above = (*cost - origin).min(above + 1);
             *cost = if above > limit { DROPPED } else { above };
         }
-        let rows_below = reference.len() + 1 - self.costs.len();
+        let rows_below = rows - self.costs.len();
         self.costs.extend((above + 1..limit + 1).take(rows_below));
 
         while self.costs.last() == Some(&DROPPED) {

@@ -1,17 +1,20 @@
-//! The shifts that tercom considers, in the order in which it tries them.
+//! The shifts that each tool considers, in the order in which it prefers them.
 //!
 //! A block may move if it also occurs in the reference, there is an error both in the block and in
 //! that occurrence, and the occurrence is aligned with a place near the block but outside it.
 //!
 //! Places in the hypothesis are held as *gaps*: gap 0 is the front, and gap `n + 1` follows word `n`.
 
+use std::ops::Range;
+
 use super::distance::AlignedPair;
-use super::{Move, Operation};
+use super::{Move, Operation, Tool};
+use crate::shifting::common_run;
 
 /// The most words that move in one shift.
 pub(super) const MAX_BLOCK_WORDS: usize = 10;
 
-/// How far from a block's first word its occurrence may be aligned.
+/// How far from a block's first word its occurrence may be aligned, or for sacreBLEU may start.
 const MAX_SHIFT_DISTANCE: usize = 50;
 
 /// The candidate shifts for one alignment.
@@ -35,7 +38,7 @@ struct SharedBlock {
 
 impl Candidates {
     /// Finds the blocks that may move, given how the pair is aligned now.
-    pub fn gather(&mut self, pair: &AlignedPair) {
+    pub fn gather(&mut self, pair: &AlignedPair, tool: Tool) {
         self.read(pair);
         self.blocks.iter_mut().for_each(Vec::clear);
         // Gaps never decrease, so the occurrences within reach are a window that slides along.
@@ -44,36 +47,79 @@ impl Candidates {
             if self.hypothesis_matches_ahead[first] >= MAX_BLOCK_WORDS {
                 continue;
             }
-            let gap_at = |position: usize| self.gaps.get(position).copied();
-            while gap_at(in_reach.start).is_some_and(|gap| gap + MAX_SHIFT_DISTANCE <= first) {
-                in_reach.start += 1;
-            }
-            while gap_at(in_reach.end).is_some_and(|gap| gap <= first + 1 + MAX_SHIFT_DISTANCE) {
-                in_reach.end += 1;
-            }
+            in_reach = match tool {
+                Tool::Tercom => self.aligned_near(first, in_reach),
+                Tool::Sacrebleu => {
+                    let end = self.gaps.len().min(first + MAX_SHIFT_DISTANCE + 1);
+                    first.saturating_sub(MAX_SHIFT_DISTANCE)..end
+                }
+            };
             pair.for_each_occurrence(word, in_reach.clone(), |occurrence| {
                 self.add_each_length(SharedBlock { first, occurrence }, pair);
             });
         }
     }
 
-    /// The moves of blocks of `words` words. A move that is listed again could not win, since ties
-    /// go to the first, so repeats are mostly left out.
-    pub fn moves(&self, words: usize) -> impl Iterator<Item = Move> {
-        let blocks = self.blocks[words - 1].chunk_by(|one, other| one.first == other.first);
-        blocks.flat_map(move |occurrences| {
+    /// Slides `window` on to the reference words that are aligned within reach of `first`.
+    fn aligned_near(&self, first: usize, mut window: Range<usize>) -> Range<usize> {
+        let gap_at = |position: usize| self.gaps.get(position).copied();
+        while gap_at(window.start).is_some_and(|gap| gap + MAX_SHIFT_DISTANCE <= first) {
+            window.start += 1;
+        }
+        while gap_at(window.end).is_some_and(|gap| gap <= first + 1 + MAX_SHIFT_DISTANCE) {
+            window.end += 1;
+        }
+        window
+    }
+
+    /// Replaces `moves` with those of blocks of `words` words. A move that is listed again could
+    /// not win, since ties go to the first, so repeats are mostly left out.
+    pub fn list_moves(&self, words: usize, tool: Tool, moves: &mut Vec<Move>) {
+        moves.clear();
+        for occurrences in self.blocks[words - 1].chunk_by(|one, other| one.first == other.first) {
             let first = occurrences[0].first;
-            let mut seen = GapsSeen::around(first);
-            occurrences
-                .iter()
-                .flat_map(move |&block| self.destinations(block, words))
-                .filter(move |&gap| seen.insert(gap))
-                .map(move |gap| Move {
+            let (listed, mut seen) = (moves.len(), GapsSeen::around(first));
+            for &block in occurrences {
+                let gaps = self.destinations(block, words).filter(|&gap| {
+                    // The gap before the first word leaves the block where it is, and in tercom
+                    // so does the one after it.
+                    gap != first
+                        && (gap != first + 1 || tool == Tool::Sacrebleu)
+                        && seen.insert(gap)
+                });
+                moves.extend(gaps.map(|gap| Move {
                     first,
                     last: first + words - 1,
                     destination: gap.checked_sub(1),
-                })
-        })
+                }));
+            }
+            if tool == Tool::Sacrebleu {
+                moves[listed..].sort_unstable_by_key(|shift| shift.destination);
+                for shift in &mut moves[listed..] {
+                    // sacreBLEU sends a block one word further into itself than tercom does.
+                    if let Some(inside) = shift
+                        .destination
+                        .filter(|it| (first..=shift.last).contains(it))
+                    {
+                        let last_word = self.hypothesis_matches_ahead.len() - 1;
+                        shift.destination = Some(last_word.min(inside + words));
+                    }
+                }
+            }
+        }
+    }
+
+    /// How many candidates sacreBLEU would count towards its cap.
+    pub fn count(&self) -> usize {
+        let mut count = 0;
+        for (words, blocks) in (1..).zip(&self.blocks) {
+            for &block in blocks {
+                let mut last = None;
+                let gaps = self.destinations(block, words);
+                count += gaps.filter(|&gap| last.replace(gap) != Some(gap)).count();
+            }
+        }
+        count
     }
 
     /// The gaps aligned with the word before the occurrence and with each word in it.
@@ -82,11 +128,7 @@ impl Candidates {
             .occurrence
             .checked_sub(1)
             .map_or(0, |word| self.gaps[word]);
-        let within = self.gaps[block.occurrence..][..words].iter().copied();
-        // The gaps on either side of the first word would leave the block where it is.
-        std::iter::once(before)
-            .chain(within)
-            .filter(move |&gap| gap != block.first && gap != block.first + 1)
+        std::iter::once(before).chain(self.gaps[block.occurrence..][..words].iter().copied())
     }
 
     fn add_each_length(&mut self, block: SharedBlock, pair: &AlignedPair) {
@@ -101,11 +143,11 @@ impl Candidates {
         if without_errors >= longest {
             return;
         }
-        let shared = (pair.hypothesis()[first..].iter())
-            .zip(&pair.reference()[occurrence..])
-            .take(longest)
-            .take_while(|(one, other)| one == other)
-            .count();
+        let ahead = &pair.hypothesis()[first..];
+        let shared = common_run(
+            &ahead[..longest.min(ahead.len())],
+            &pair.reference()[occurrence..],
+        );
         for index in without_errors..shared {
             self.blocks[index].push(block);
         }

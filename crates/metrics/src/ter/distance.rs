@@ -1,163 +1,127 @@
-//! The edit distance of a hypothesis that is being shifted: as it stands, and after a trial swap.
+//! The edit distance of a hypothesis that is being shifted, as the reference tools work it out.
 //!
-//! tercom's beam is slow, and nearly always agrees with the plain Levenshtein distance. So the
-//! bit-parallel table does the work, and the beam runs only where it might give another answer.
+//! They prune the table, which is slow to imitate and nearly always agrees with the plain
+//! Levenshtein distance. So the bit-parallel table does the work, and the pruned one is filled only
+//! where it might give another answer.
 
 use std::ops::Range;
 
-use super::Operation;
+use super::band::Band;
 use super::beam::{BEAM_WIDTH, Beam};
-use super::moves::Swap;
-use crate::levenshtein::{Block, Table};
+use super::{Operation, Tool};
+use crate::levenshtein::Table;
+use crate::shifting::{Pair, Swap};
 use crate::vocabulary::Symbol;
 
-/// Joining a column to a known suffix takes about as long as working out this many blocks.
-const BLOCKS_PER_JOIN: usize = 128;
-
-/// How long other steps take, compared with a cell of the beam.
-const WORK_PER_BLOCK: u64 = 2;
+/// How long it takes to recall a trial, compared with a cell of the beam.
 const WORK_PER_LOOK_UP: u64 = 50;
 
-/// A hypothesis and a reference, aligned without shifts as tercom would align them.
+/// A hypothesis and a reference, aligned without shifts as one of the tools would align them.
 #[derive(Debug, Default)]
 pub(super) struct AlignedPair {
-    hypothesis: Vec<Symbol>,
-    reference: Vec<Symbol>,
+    plain: Pair,
     operations: Vec<Operation>,
     distance: usize,
-    plain_distance: usize,
-    prefixes: Table,
-    /// The table of both sides reversed. It is only filled as far as it is asked for.
-    suffixes: Table,
-    suffixes_have_reference: bool,
     beam: Beam,
-    scratch: Vec<Block>,
-    work: u64,
 }
 
 impl AlignedPair {
     /// Starts again with another pair.
-    pub fn reset(&mut self, hypothesis: &[Symbol], reference: &[Symbol]) {
-        hypothesis.clone_into(&mut self.hypothesis);
-        reference.clone_into(&mut self.reference);
-        self.prefixes.reset(reference.iter().copied());
-        self.suffixes_have_reference = false;
-        self.beam.reset();
-        self.work = 0;
-        self.align_from(0);
+    pub fn reset(&mut self, hypothesis: &[Symbol], reference: &[Symbol], tool: Tool) {
+        self.plain.reset(hypothesis, reference);
+        let band = || Band::new(hypothesis.len(), reference.len());
+        self.beam.reset((tool == Tool::Sacrebleu).then(band));
+        self.align();
     }
 
     /// Rearranges the hypothesis and aligns it again.
     pub fn apply(&mut self, swap: Swap) {
-        swap.apply(&mut self.hypothesis);
-        self.prefixes.truncate(swap.start);
-        if self.suffixes_have_reference {
-            self.suffixes.truncate(self.hypothesis.len() - swap.end);
-        }
+        self.plain.apply(swap);
         self.beam.forget_around(swap);
-        self.align_from(swap.start);
+        self.align();
     }
 
     pub fn hypothesis(&self) -> &[Symbol] {
-        &self.hypothesis
+        &self.plain.hypothesis
     }
 
     pub fn reference(&self) -> &[Symbol] {
-        &self.reference
+        &self.plain.reference
     }
 
     pub fn operations(&self) -> &[Operation] {
         &self.operations
     }
 
-    /// tercom's edit distance.
+    /// The tool's edit distance.
     pub fn distance(&self) -> usize {
         self.distance
     }
 
     /// Whether the beam misses every cheapest alignment.
     pub fn beam_matters(&self) -> bool {
-        self.distance != self.plain_distance
+        self.distance != self.plain.distance
     }
 
     /// A measure of the time spent on this pair, in cells of the beam.
     pub fn work(&self) -> u64 {
-        self.work
+        self.plain.work
     }
 
     /// Visits, in order, the positions within `range` at which the reference has `word`.
     pub fn for_each_occurrence(&self, word: Symbol, range: Range<usize>, visit: impl FnMut(usize)) {
-        self.prefixes.for_each_position(word, range, visit);
+        self.plain.prefixes.for_each_position(word, range, visit);
     }
 
-    /// No shift of `words` words gives a lower distance: it is as many deletions and insertions.
+    /// No shift of `words` words gives a lower distance.
     pub fn floor_after_shifting(&self, words: usize) -> usize {
-        self.plain_distance.saturating_sub(2 * words)
+        self.plain.floor_after_shifting(words)
     }
 
-    /// The Levenshtein distance after `swap`, if it is below `bound`. tercom's is never lower.
+    /// The Levenshtein distance after `swap`, if it is below `bound`. The tool's is never lower.
     pub fn plain_distance_after(&mut self, swap: Swap, bound: usize) -> Option<usize> {
-        if self.floor_after_shifting(swap.shorter_run()) >= bound {
-            return None;
-        }
-        let blocks = self.prefixes.blocks_per_column();
-        let suffix_len = self.hypothesis.len() - swap.end;
-        self.work += WORK_PER_BLOCK * ((swap.end - swap.start) * blocks + BLOCKS_PER_JOIN) as u64;
-        if suffix_len * blocks <= BLOCKS_PER_JOIN {
-            let runs = swap.runs(&self.hypothesis);
-            let column = self
-                .prefixes
-                .column_after(swap.start, &runs, &mut self.scratch);
-            return Some(column.distance()).filter(|&distance| distance < bound);
-        }
-        self.fill_suffixes_from(swap.end);
-        let swapped_runs = &swap.runs(&self.hypothesis)[..2];
-        self.prefixes
-            .column_after(swap.start, swapped_runs, &mut self.scratch)
-            .joined_distance_below(self.suffixes.column(suffix_len), bound)
+        self.plain.distance_after(swap, bound)
     }
 
-    /// tercom's distance after `swap`, if it is below `bound`.
+    /// The tool's distance after `swap`, if it is below `bound`.
     pub fn distance_after(&mut self, swap: Swap, bound: usize) -> Option<usize> {
-        self.work += WORK_PER_LOOK_UP;
+        self.plain.work += WORK_PER_LOOK_UP;
         let change = self.beam.known_change(swap).or_else(|| {
-            self.plain_distance_after(swap, bound)?;
-            Some(
-                self.beam
-                    .try_swap(swap, &self.hypothesis, &self.reference, &mut self.work),
-            )
+            self.plain.distance_after(swap, bound)?;
+            let Pair {
+                hypothesis,
+                reference,
+                work,
+                ..
+            } = &mut self.plain;
+            Some(self.beam.try_swap(swap, hypothesis, reference, work))
         })?;
         let distance = self.distance.saturating_add_signed(change);
         (distance < bound).then_some(distance)
     }
 
-    fn fill_suffixes_from(&mut self, position: usize) {
-        if !self.suffixes_have_reference {
-            self.suffixes.reset(self.reference.iter().rev().copied());
-            self.suffixes_have_reference = true;
-        }
-        let missing = self.hypothesis[position..]
-            .iter()
-            .rev()
-            .skip(self.suffixes.text_len());
-        self.suffixes.extend(missing.copied());
-    }
-
-    /// Aligns the pair, given that the table of prefixes is right as far as `position`.
-    fn align_from(&mut self, position: usize) {
-        let (hypothesis, reference) = (&self.hypothesis, &self.reference);
-        let table = &mut self.prefixes;
-        table.extend(hypothesis[position..].iter().copied());
-        self.plain_distance = table.column(hypothesis.len()).distance();
-        self.distance = self.plain_distance;
+    fn align(&mut self) {
+        self.distance = self.plain.distance;
+        let Pair {
+            hypothesis,
+            reference,
+            prefixes: table,
+            work,
+            ..
+        } = &mut self.plain;
         trace(
             hypothesis,
             reference,
             &mut self.operations,
             |row, column, words_match| plain_operation_into(table, row, column, words_match),
         );
-        if self.plain_distance > BEAM_WIDTH && !stays_in_beam(&self.operations, table) {
-            self.distance = self.beam.fill(hypothesis, reference, &mut self.work);
+        let survives_pruning = self.distance <= BEAM_WIDTH
+            || match self.beam.band() {
+                Some(band) => band.holds(&self.operations),
+                None => stays_in_beam(&self.operations, table),
+            };
+        if !survives_pruning {
+            self.distance = self.beam.fill(hypothesis, reference, work);
             trace(
                 hypothesis,
                 reference,
@@ -254,7 +218,7 @@ mod tests {
         ) {
             let swaps = swaps.iter().filter_map(|&swap| swap_within(hypothesis.len(), swap));
             let mut pair = AlignedPair::default();
-            pair.reset(&hypothesis, &reference);
+            pair.reset(&hypothesis, &reference, Tool::Tercom);
             for made in swaps.clone() {
                 let (distance, operations) = beam_alignment(pair.hypothesis(), &reference);
                 prop_assert_eq!((pair.distance(), pair.operations()), (distance, &*operations));

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::shifting::Swap;
+
 /// One shift. Positions count from 0 in the hypothesis as the earlier moves have left it.
 ///
 /// It is displayed as tercom's `first,last,destination`, with -1 for the front.
@@ -53,42 +55,6 @@ impl fmt::Display for Move {
             Some(word) => write!(formatter, "{word}"),
             None => formatter.write_str("-1"),
         }
-    }
-}
-
-/// The runs `start..middle` and `middle..end` changing places: a block and the words it passes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Swap {
-    pub start: usize,
-    pub middle: usize,
-    pub end: usize,
-}
-
-impl Swap {
-    pub fn apply<T>(self, words: &mut [T]) {
-        words[self.start..self.end].rotate_left(self.middle - self.start);
-    }
-
-    /// The swap that undoes this one.
-    pub fn inverse(self) -> Self {
-        Self {
-            middle: self.start + self.end - self.middle,
-            ..self
-        }
-    }
-
-    /// The length of the shorter run.
-    pub fn shorter_run(self) -> usize {
-        (self.middle - self.start).min(self.end - self.middle)
-    }
-
-    /// What would follow `words[..start]` after the swap: the two runs, then the unchanged rest.
-    pub fn runs<T>(self, words: &[T]) -> [&[T]; 3] {
-        [
-            &words[self.middle..self.end],
-            &words[self.start..self.middle],
-            &words[self.end..],
-        ]
     }
 }
 

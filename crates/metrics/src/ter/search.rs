@@ -1,16 +1,23 @@
-//! tercom's greedy search: make the shift that helps most, and repeat until none helps.
+//! The greedy search: make the shift that helps most, and repeat until none helps.
 
 use super::candidates::{Candidates, MAX_BLOCK_WORDS};
 use super::distance::AlignedPair;
-use super::moves::Swap;
-use super::{Alignment, Move};
+use super::{Alignment, Move, Tool};
+use crate::shifting::{Swap, distance_in_any_order};
 use crate::vocabulary::Symbol;
+
+/// sacreBLEU gives up in the round in which it has tried this many shifts for one segment.
+const SACREBLEU_CANDIDATES: usize = 1_000;
 
 /// The search for one segment's shifts, with buffers that outlive it.
 #[derive(Debug, Default)]
 pub(super) struct Search {
     pair: AlignedPair,
     candidates: Candidates,
+    tool: Tool,
+    candidates_tried: usize,
+    listed: Vec<Move>,
+    moves: Vec<Move>,
     /// No order of the hypothesis words has a lower distance than this.
     floor: usize,
     max_work: u64,
@@ -26,31 +33,43 @@ struct Choice {
 }
 
 impl Search {
-    /// The alignment, or `None` if finding it takes over `max_work`; see [`AlignedPair::work`].
+    /// The number of edits, or `None` if finding them takes over `max_work`; see
+    /// [`AlignedPair::work`].
     pub fn run(
         &mut self,
         hypothesis: &[Symbol],
         reference: &[Symbol],
+        tool: Tool,
         max_work: u64,
-    ) -> Option<Alignment> {
-        self.max_work = max_work;
-        self.pair.reset(hypothesis, reference);
+    ) -> Option<usize> {
+        (self.tool, self.max_work, self.candidates_tried) = (tool, max_work, 0);
+        self.pair.reset(hypothesis, reference, tool);
         self.floor = distance_in_any_order(hypothesis, reference, &mut self.unmatched);
-        let mut moves = Vec::new();
+        self.moves.clear();
         while self.pair.distance() > self.floor
             && let Some(shift) = self.make_best_shift()
         {
-            moves.push(shift);
+            self.moves.push(shift);
         }
-        (self.pair.work() <= max_work)
-            .then(|| Alignment::new(moves, self.pair.operations().iter().copied()))
+        (self.pair.work() <= max_work).then(|| self.moves.len() + self.pair.distance())
+    }
+
+    /// What the last run found.
+    pub fn alignment(&self) -> Alignment {
+        Alignment::new(self.moves.clone(), self.pair.operations().iter().copied())
     }
 
     fn make_best_shift(&mut self) -> Option<Move> {
-        self.candidates.gather(&self.pair);
+        self.candidates.gather(&self.pair, self.tool);
+        if self.tool == Tool::Sacrebleu {
+            self.candidates_tried += self.candidates.count();
+            if self.candidates_tried >= SACREBLEU_CANDIDATES {
+                return None;
+            }
+        }
         if !self.pair.beam_matters() {
             // The beam can only make a shift look worse. So the winner by plain distance is also
-            // tercom's, provided that the beam does not make this very shift look worse.
+            // the tool's, provided that the beam does not make this very shift look worse.
             let choice = self.choose(AlignedPair::plain_distance_after)?;
             self.pair.apply(choice.swap);
             if self.pair.distance() == choice.distance {
@@ -74,10 +93,15 @@ impl Search {
         let mut bound = unshifted;
         let mut best = None;
         for words in (1..=MAX_BLOCK_WORDS).rev() {
-            // tercom stops once the gain in hand, less the shift's cost, is twice the block length.
-            let good_enough = unshifted.saturating_sub(2 * words + 1);
+            let good_enough = match self.tool {
+                // It stops once the gain in hand, less the shift's cost, is twice the block length.
+                Tool::Tercom => unshifted.saturating_sub(2 * words + 1),
+                Tool::Sacrebleu => 0,
+            };
             let unbeatable = self.floor.max(self.pair.floor_after_shifting(words));
-            for shift in self.candidates.moves(words) {
+            self.candidates
+                .list_moves(words, self.tool, &mut self.listed);
+            for &shift in &self.listed {
                 if bound <= good_enough.max(unbeatable) {
                     return best;
                 }
@@ -99,26 +123,6 @@ impl Search {
     }
 }
 
-/// The edits that would be left if words could be reordered for free.
-fn distance_in_any_order(
-    hypothesis: &[Symbol],
-    reference: &[Symbol],
-    unmatched: &mut Vec<usize>,
-) -> usize {
-    unmatched.clear();
-    unmatched.resize(reference.len() + 1, 0);
-    for &word in reference {
-        unmatched[word as usize] += 1;
-    }
-    let mut matches = 0;
-    for &word in hypothesis {
-        let found = usize::from(unmatched[word as usize] > 0);
-        unmatched[word as usize] -= found;
-        matches += found;
-    }
-    hypothesis.len().max(reference.len()) - matches
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::collection::vec;
@@ -129,7 +133,10 @@ mod tests {
     use crate::testing::{related_pair, seeded};
 
     fn check(search: &mut Search, hypothesis: &[Symbol], reference: &[Symbol]) {
-        let Alignment { moves, steps } = search.run(hypothesis, reference, u64::MAX).unwrap();
+        search
+            .run(hypothesis, reference, Tool::Tercom, u64::MAX)
+            .unwrap();
+        let Alignment { moves, steps } = search.alignment();
         let operations = steps.iter().map(|step| step.operation).collect();
         assert_eq!(
             (moves, operations),
@@ -166,7 +173,10 @@ mod tests {
         let hypothesis: Vec<Symbol> = (0..200).map(|index| 1 + index % 2).collect();
         let reference: Vec<Symbol> = (0..200).map(|index| 1 + index / 2 % 2).collect();
         let mut search = Search::default();
-        assert_eq!(search.run(&hypothesis, &reference, 100_000), None);
+        assert_eq!(
+            search.run(&hypothesis, &reference, Tool::Tercom, 100_000),
+            None
+        );
         assert!(search.pair.work() < 200_000);
         check(&mut search, &[2, 1, 3], &[1, 2, 3]);
     }
