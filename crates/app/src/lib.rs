@@ -5,6 +5,7 @@ mod convert;
 mod error;
 mod inputs;
 mod output;
+pub mod score;
 mod segment_rows;
 mod tidy;
 

@@ -3,6 +3,7 @@
 mod analyze;
 mod convert;
 mod input;
+mod score;
 mod summary;
 mod terminal;
 
@@ -36,6 +37,8 @@ enum Command {
     Analyze(analyze::Args),
     /// Write logs and tables as one segment table, with effort and HTER for each row
     Convert(convert::Args),
+    /// Score engines against references with BLEU, chrF, TER and others, and test the differences
+    Score(Box<score::Args>),
 }
 
 fn main() -> ExitCode {
@@ -61,6 +64,7 @@ fn run(cli: Cli) -> anyhow::Result<Reading> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let reading = match cli.command {
         Command::Analyze(args) => analyze::run(args, cli.json, &mut out)?,
+        Command::Score(args) => score::run(*args, cli.json, &mut out)?,
         Command::Convert(args) => convert::run(args, cli.json, &mut out)?,
     };
     out.flush()?;

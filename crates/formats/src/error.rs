@@ -48,6 +48,12 @@ pub enum Problem {
     WrongEncoding(&'static str),
     #[error("this is not a text file; save the table as CSV, TSV or JSON Lines")]
     NotText,
+    #[error(
+        "this is not plain text with a line feed after each segment; save it as that, in UTF-8"
+    )]
+    NotLines,
+    #[error("the line is over the limit of 250000 bytes; put each segment on a line of its own")]
+    LongLine,
     #[error("the file holds no segments; check that it is the right one")]
     Empty,
 

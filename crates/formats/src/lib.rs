@@ -2,6 +2,7 @@
 
 mod decode;
 mod error;
+mod lines;
 pub mod pet;
 mod spreadsheet_text;
 pub mod table;
@@ -10,6 +11,7 @@ mod xml;
 
 pub use decode::{Encoding, MAX_FILE_BYTES, decode};
 pub use error::{Problem, ReadError};
+pub use lines::LineReader;
 pub use write::{Record, TableFormat, write_table};
 
 /// What a file holds.

@@ -87,6 +87,12 @@ impl External {
         }
     }
 
+    /// Whether a column is one of DivEMT's fields, which compare the MT with its post-edit and
+    /// which `postedit convert` writes.
+    pub fn is_derived_field(header: &str) -> bool {
+        matches!(header, "hter" | "bleu" | "chrf" | "cer")
+    }
+
     /// The score of this name. Unless the name is a known one, higher is taken to be better.
     pub fn named(name: &str) -> Self {
         Self::recognised(name).unwrap_or_else(|| Self {

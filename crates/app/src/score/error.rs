@@ -1,0 +1,56 @@
+//! Why systems could not be scored.
+
+use postedit_core::Origin;
+use postedit_metrics::{NotAScore, TooLong};
+
+use crate::{AppError, InputError};
+
+/// A failure that leaves no scores.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message describes it")]
+pub enum ScoreError {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error("{0}\nif the input has one segment on each line, name its reference with --ref")]
+    NoTable(#[from] AppError),
+    #[error(
+        "{} has {} lines but {} has {}; each line is a segment, empty ones too, so the files must be equally long",
+        .0.0, .0.1, .1.0, .1.1
+    )]
+    UnequalLines((String, u64), (String, u64)),
+    #[error("{0}: there are no segments to score; check that it is the right file or folder")]
+    Empty(String),
+    #[error("{0}: this is a segment table, which brings its own references; leave out --ref")]
+    TableWithReference(String),
+    #[error("standard input (-) can be read only once; name a file in place of the second")]
+    InputTwice,
+    #[error("{origin}: {metric} cannot score this: {cause}")]
+    TooLong {
+        origin: Origin,
+        metric: String,
+        cause: TooLong,
+    },
+    #[error("{origin}: for {name}, {cause}")]
+    NotAScore {
+        origin: Origin,
+        name: String,
+        cause: NotAScore,
+    },
+    #[error(
+        "--extra {name} needs a file for each of the {systems} systems, in their order, as in --extra {name}=a.txt,b.txt"
+    )]
+    ExtraFiles { name: String, systems: usize },
+    #[error(
+        "no column holds the score {0:?}; name one {0} or {0}:ENGINE, and give --extra only that name"
+    )]
+    NoSuchScore(String),
+    #[error(
+        "no row has both MT and a {0}; a table needs a column mt, or mt:NAME for each engine, \
+         and a column reference or target. --column ROLE=NAME names others"
+    )]
+    NothingToCompare(&'static str),
+    #[error(
+        "--paired compares systems, but there is only one; name a second, or ask for --confidence"
+    )]
+    OneSystem,
+}

@@ -1,0 +1,225 @@
+//! Scores files with a segment on each line. They are read in step, a batch at a time.
+
+use std::fs::File;
+use std::io::{self, BufReader};
+use std::path::{Path, PathBuf};
+
+use postedit_core::{Origin, natural_order};
+use postedit_formats::{Format, LineReader, ReadError};
+use postedit_metrics::{External, Metric};
+
+use super::board::{Board, Subject};
+use super::sheet::Sheet;
+use super::{ScoreError, ScoreOptions, Scores};
+use crate::{InputError, InputOptions};
+
+/// The most lines in a batch, however short they are.
+const BATCH_LINES: usize = 8_192;
+
+/// The systems' files, then the references, then the scores from elsewhere.
+struct Files {
+    names: Vec<String>,
+    readers: Vec<LineReader>,
+}
+
+pub(super) fn score(
+    systems: &[PathBuf],
+    references: &[PathBuf],
+    input: &InputOptions,
+    options: &ScoreOptions,
+) -> Result<Scores, ScoreError> {
+    let references = unfold(references, &[])?;
+    let systems = unfold(systems, &references)?;
+    check(&systems, options)?;
+    let extras = options.extras.iter().flat_map(|it| &it.files);
+    let mut files = Files::open(
+        systems.iter().chain(&references).chain(extras),
+        input,
+        options,
+    )?;
+    let lang = options
+        .lang
+        .as_ref()
+        .or(input.langs.as_ref().map(|(_, target)| target));
+    let (systems, texts) = (systems.len(), systems.len() + references.len());
+
+    let (mut sheet, mut notes) = (None, Vec::new());
+    while let count @ 1.. = files.fill()? {
+        let (names, batch) = files.take(count)?;
+        let sheet = sheet.get_or_insert_with(|| {
+            let mut metrics = options.metrics_for(
+                lang,
+                batch[systems..].iter().step_by(names.len()).copied(),
+                &mut notes,
+            );
+            options
+                .extras
+                .iter()
+                .for_each(|it| options.add_external(&it.name, &mut metrics));
+            let keeps_rows = options.segments || options.confidence || options.paired.is_some();
+            Sheet::new(metrics, names[..systems].to_vec(), keeps_rows)
+        });
+        let done = sheet.segments;
+        sheet.add(count, |scorer, segment, (index, metric), out| {
+            let lines = &batch[segment * names.len()..][..names.len()];
+            let origin = |file: usize| Origin {
+                file: names[file].as_str().into(),
+                line: (done + segment + 1) as u64,
+            };
+            let Metric::External(external) = metric else {
+                return scorer
+                    .measure(metric, &lines[..systems], &lines[systems..texts], out)
+                    .map_err(|refusal| ScoreError::TooLong {
+                        origin: origin(refusal.hypothesis),
+                        metric: metric.label().into(),
+                        cause: refusal.cause,
+                    });
+            };
+            for (file, out) in
+                (texts + (index - options.metrics.len()) * systems..).zip(out.chunks_mut(2))
+            {
+                let name = || external.name.clone();
+                let score = External::read(lines[file]);
+                let score = score.map_err(|cause| ScoreError::NotAScore {
+                    origin: origin(file),
+                    name: name(),
+                    cause,
+                })?;
+                out.copy_from_slice(&score.map_or([0.0; 2], |it| [it, 1.0]));
+            }
+            Ok(())
+        })?;
+    }
+    let sheet = sheet.ok_or_else(|| ScoreError::Empty(files.names[0].clone()))?;
+    let subject = Subject {
+        target_lang: lang.cloned(),
+        references: references.len(),
+        ..Subject::default()
+    };
+    let board = Board::new(sheet, subject, options.paired, options, &mut notes);
+    Ok(Scores {
+        boards: vec![board],
+        notes,
+        ..Scores::default()
+    })
+}
+
+fn check(systems: &[PathBuf], options: &ScoreOptions) -> Result<(), ScoreError> {
+    let mut names = systems.iter().map(|it| it.display().to_string());
+    if let Some(table) = names.find(|it| Format::of_name(it).is_some()) {
+        return Err(ScoreError::TableWithReference(table));
+    }
+    if let Some(extra) = options
+        .extras
+        .iter()
+        .find(|it| it.files.len() != systems.len())
+    {
+        return Err(ScoreError::ExtraFiles {
+            name: extra.name.clone(),
+            systems: systems.len(),
+        });
+    }
+    if options.paired.is_some() && systems.len() < 2 {
+        return Err(ScoreError::OneSystem);
+    }
+    Ok(())
+}
+
+/// The paths, with each folder replaced by the files in it that are neither hidden nor in `except`.
+fn unfold(paths: &[PathBuf], except: &[PathBuf]) -> Result<Vec<PathBuf>, ScoreError> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        let except: Vec<_> = except.iter().flat_map(|it| it.canonicalize()).collect();
+        let entries = path
+            .read_dir()
+            .and_then(Iterator::collect::<io::Result<Vec<_>>>);
+        let entries = entries.map_err(|cause| unopened(path, cause))?.into_iter();
+        let mut found: Vec<_> = entries
+            .filter(|it| !it.file_name().to_string_lossy().starts_with('.'))
+            .map(|it| it.path())
+            .filter(|it| it.is_file() && !it.canonicalize().is_ok_and(|it| except.contains(&it)))
+            .collect();
+        if found.is_empty() {
+            return Err(ScoreError::Empty(path.display().to_string()));
+        }
+        found.sort_by(|a, b| natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
+        files.extend(found);
+    }
+    Ok(files)
+}
+
+fn unopened(path: &Path, cause: io::Error) -> InputError {
+    InputError::Open {
+        file: path.display().to_string(),
+        cause,
+    }
+}
+
+fn unread(file: &str) -> impl Fn(ReadError) -> InputError {
+    move |cause| InputError::Read {
+        file: file.to_owned(),
+        cause,
+    }
+}
+
+impl Files {
+    fn open<'a>(
+        paths: impl Iterator<Item = &'a PathBuf>,
+        input: &InputOptions,
+        options: &ScoreOptions,
+    ) -> Result<Self, ScoreError> {
+        let (mut names, mut readers) = (Vec::new(), Vec::new());
+        let keeps_mark = options.compat.is_some();
+        for path in paths {
+            let name = path.display().to_string();
+            let reader = match name.as_str() {
+                "-" if names.contains(&name) => return Err(ScoreError::InputTwice),
+                "-" => LineReader::new(io::stdin().lock(), input.encoding, keeps_mark),
+                _ => {
+                    let file = File::open(path).map_err(|cause| unopened(path, cause))?;
+                    LineReader::new(BufReader::new(file), input.encoding, keeps_mark)
+                }
+            };
+            readers.push(reader.map_err(unread(&name))?);
+            names.push(name);
+        }
+        Ok(Self { names, readers })
+    }
+
+    /// How many lines every file has ready. It is an error if only some have come to their end.
+    fn fill(&mut self) -> Result<usize, ScoreError> {
+        let mut ready = Vec::new();
+        for (reader, name) in self.readers.iter_mut().zip(&self.names) {
+            ready.push(reader.fill().map_err(unread(name))?);
+        }
+        if let Some(other) = ready.iter().position(|&it| (it == 0) != (ready[0] == 0)) {
+            let mut count = |file: usize| {
+                let lines = self.readers[file]
+                    .count()
+                    .map_err(unread(&self.names[file]))?;
+                Ok::<_, InputError>((self.names[file].clone(), lines))
+            };
+            return Err(ScoreError::UnequalLines(count(0)?, count(other)?));
+        }
+        Ok(ready.into_iter().fold(BATCH_LINES, usize::min))
+    }
+
+    /// The files' names, and the next `count` segments, each as one line from every file.
+    fn take(&mut self, count: usize) -> Result<(&[String], Vec<&str>), InputError> {
+        let files = self.names.len();
+        let mut batch = vec![""; count * files];
+        for (file, (reader, name)) in self.readers.iter_mut().zip(&self.names).enumerate() {
+            let lines = reader.take(count).map_err(unread(name))?;
+            batch[file..]
+                .iter_mut()
+                .step_by(files)
+                .zip(lines)
+                .for_each(|(slot, line)| *slot = line);
+        }
+        Ok((&self.names, batch))
+    }
+}

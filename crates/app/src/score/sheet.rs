@@ -1,0 +1,105 @@
+//! The statistics of every system under every metric: their sums, and where needed, each segment's.
+
+use std::sync::{Mutex, PoisonError};
+
+use postedit_metrics::{Metric, Scorer};
+use rayon::prelude::*;
+
+use super::ScoreError;
+
+/// How many segments a thread takes at a time.
+const SEGMENTS_PER_TASK: usize = 64;
+
+/// A row for each segment: metric after metric, and within each, system after system.
+pub(super) struct Sheet {
+    pub(super) metrics: Vec<Metric>,
+    pub(super) systems: Vec<String>,
+    pub(super) segments: usize,
+    pub(super) totals: Vec<f64>,
+    /// All rows if they are kept, or else those of the last batch.
+    pub(super) rows: Vec<f64>,
+    keeps_rows: bool,
+    /// The first column of each metric.
+    starts: Vec<usize>,
+    /// One for each thread.
+    scorers: Vec<Mutex<Scorer>>,
+}
+
+impl Sheet {
+    pub(super) fn new(metrics: Vec<Metric>, systems: Vec<String>, keeps_rows: bool) -> Self {
+        let mut width = 0;
+        let mut start = |it: &Metric| {
+            width += it.width() * systems.len();
+            width - it.width() * systems.len()
+        };
+        Self {
+            starts: metrics.iter().map(&mut start).collect(),
+            totals: vec![0.0; width],
+            rows: Vec::new(),
+            segments: 0,
+            scorers: (0..rayon::current_num_threads())
+                .map(|_| Mutex::default())
+                .collect(),
+            keeps_rows,
+            metrics,
+            systems,
+        }
+    }
+
+    /// Where a system's statistics under a metric start.
+    pub(super) fn column(&self, metric: usize, system: usize) -> usize {
+        self.starts[metric] + system * self.metrics[metric].width()
+    }
+
+    /// A system's statistics under a metric, out of a row or the totals.
+    pub(super) fn statistics<'a>(&self, row: &'a [f64], metric: usize, system: usize) -> &'a [f64] {
+        &row[self.column(metric, system)..self.column(metric, system + 1)]
+    }
+
+    /// Adds `count` segments on all cores. `measure` is given a segment's index among them, a
+    /// metric's index, and that metric's columns, which start as zeros.
+    pub(super) fn add(
+        &mut self,
+        count: usize,
+        measure: impl Fn(&mut Scorer, usize, (usize, &Metric), &mut [f64]) -> Result<(), ScoreError>
+        + Sync,
+    ) -> Result<(), ScoreError> {
+        if !self.keeps_rows {
+            self.rows.clear();
+        }
+        let (known, width) = (self.rows.len(), self.totals.len());
+        self.rows.resize(known + count * width, 0.0);
+        let run = |(task, rows): (usize, &mut [f64])| {
+            let scorer =
+                &self.scorers[rayon::current_thread_index().unwrap_or(0) % self.scorers.len()];
+            let mut scorer = scorer.lock().unwrap_or_else(PoisonError::into_inner);
+            for (index, (metric, &start)) in self.metrics.iter().zip(&self.starts).enumerate() {
+                let columns = start..start + metric.width() * self.systems.len();
+                for (segment, row) in (task * SEGMENTS_PER_TASK..).zip(rows.chunks_mut(width)) {
+                    if let Err(error) = measure(
+                        &mut scorer,
+                        segment,
+                        (index, metric),
+                        &mut row[columns.clone()],
+                    ) {
+                        return Some(error);
+                    }
+                }
+            }
+            None
+        };
+        let tasks = self.rows[known..].par_chunks_mut(SEGMENTS_PER_TASK * width);
+        if let Some(error) = tasks.enumerate().find_map_first(run) {
+            return Err(error);
+        }
+        // Summed in order, so that the threads make no difference even to the last digit.
+        for row in self.rows[known..].chunks(width) {
+            self.totals
+                .iter_mut()
+                .zip(row)
+                .for_each(|(total, it)| *total += it);
+        }
+        self.segments += count;
+        Ok(())
+    }
+}

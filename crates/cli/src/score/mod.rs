@@ -1,0 +1,118 @@
+//! `postedit score`
+
+mod metrics;
+mod summary;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use postedit_app::Reading;
+use postedit_app::score::{Against, Extra, ScoreOptions};
+use postedit_core::Lang;
+use postedit_formats::TableFormat;
+use postedit_metrics::significance::Method;
+use postedit_metrics::ter::Tool;
+
+use crate::input::InputArgs;
+use crate::terminal;
+use metrics::{MetricArgs, one_of};
+
+#[derive(clap::Args)]
+#[command(mut_arg("paths", |it| it.value_name("HYP").help(
+    "Each system's output, one segment on each line; or without --ref, segment tables. \
+     Gzipped or not; a folder for its files; - for standard input"
+)))]
+pub struct Args {
+    /// A reference translation, one segment on each line; may be repeated
+    #[arg(long = "ref", short, value_name = "FILE")]
+    references: Vec<PathBuf>,
+    /// The language of the translations, which sets the tokenisation [default: by their script]
+    #[arg(long, value_name = "LANG")]
+    lang: Option<Lang>,
+    /// Give this tool's values under its defaults, whatever the language
+    #[arg(long, value_parser = one_of(Tool::ALL, Tool::name))]
+    compat: Option<Tool>,
+    /// Score each segment too; without --json, print only a table of them
+    #[arg(long)]
+    segments: bool,
+    /// The column of a table to compare with [default: reference, or else target]
+    #[arg(long, conflicts_with = "references", value_parser = one_of([Against::Reference, Against::Target], Against::name))]
+    against: Option<Against>,
+    /// A score from elsewhere: a table's column, or a file of numbers for each system
+    #[arg(long = "extra", value_name = "NAME[=FILE,...]", value_parser = extra)]
+    extras: Vec<Extra>,
+    /// A score from elsewhere that counts errors, if its name is not a known one
+    #[arg(long, value_name = "NAME")]
+    lower_is_better: Vec<String>,
+    /// Test each system against the first, and against the best [default for tables: bootstrap]
+    #[arg(long, value_name = "bootstrap|randomization", value_parser = method, help_heading = "Significance")]
+    paired: Option<Method>,
+    /// Give 95% intervals, as the bootstrap test does
+    #[arg(long, help_heading = "Significance")]
+    confidence: bool,
+    /// How often to draw [default: 1000 for the bootstrap, 10000 for randomization]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(40..=100_000), help_heading = "Significance")]
+    draws: Option<u32>,
+    /// The seed, which draws what it draws in sacreBLEU
+    #[arg(long, default_value_t = 12345, help_heading = "Significance")]
+    seed: u64,
+    #[command(flatten)]
+    metrics: MetricArgs,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
+    let options = ScoreOptions {
+        metrics: args.metrics.metrics()?,
+        tokeniser: args.metrics.tokenize,
+        words: args.metrics.words,
+        lang: args.lang,
+        compat: args.compat,
+        paired: args.paired,
+        confidence: args.confidence,
+        draws: args.draws.map(|it| it as usize),
+        seed: args.seed,
+        segments: args.segments,
+        extras: args.extras,
+        lower_is_better: args.lower_is_better,
+        against: args.against,
+        scratch: args.input.scratch.clone(),
+    };
+    let scores = postedit_app::score::score(
+        &args.input.paths,
+        &args.references,
+        &args.input.options(),
+        &options,
+    )?;
+    scores
+        .notes
+        .iter()
+        .for_each(|note| terminal::tell("note", note));
+    if json {
+        serde_json::to_writer(&mut *out, &scores).map_err(std::io::Error::from)?;
+        writeln!(out)?;
+    } else if args.segments {
+        terminal::tell("signature", &summary::signatures(&scores, true));
+        scores.write_segments(TableFormat::Tsv, out)?;
+    } else {
+        writeln!(out, "{}", terminal::harmless(&summary::text(&scores)))?;
+    }
+    Ok(scores.reading)
+}
+
+fn method(text: &str) -> Result<Method, &'static str> {
+    match text {
+        "bootstrap" => Ok(Method::Bootstrap),
+        "randomization" | "randomisation" => Ok(Method::Randomisation),
+        _ => Err("choose bootstrap or randomization"),
+    }
+}
+
+fn extra(text: &str) -> anyhow::Result<Extra> {
+    let (name, files) = text.split_once('=').unwrap_or((text, ""));
+    Ok(Extra {
+        name: crate::input::name(name)?,
+        files: files.split_terminator(',').map(PathBuf::from).collect(),
+    })
+}
