@@ -45,6 +45,8 @@ pub struct Findings {
     pub participants: Vec<ParticipantEffort>,
     /// Speed by document and condition.
     pub documents: Vec<DocumentPace>,
+    /// How well each automatic score tracks time.
+    pub metric_tracking: Vec<crate::MetricTracking>,
     /// A light, a typical and a heavy edit of each engine in each language.
     pub examples: Vec<Example>,
     /// SHA-256 of what the rows say, whatever their order and their files' format.

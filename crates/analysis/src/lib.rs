@@ -16,11 +16,13 @@ mod names;
 mod personal;
 mod plausibility;
 mod price;
+mod row_scores;
 mod rules;
 mod sample_size;
 mod savings;
 mod texts;
 mod total_time;
+mod tracking;
 mod typical_segment;
 
 use postedit_core::{ConditionId, Segment};
@@ -33,11 +35,14 @@ pub use error::AnalysisError;
 pub use examples::Example;
 pub use exclusions::{Exclusion, Reason};
 pub use findings::{Design, Findings, Langs, RowCounts, Scope};
+pub use postedit_metrics::Basis;
 pub use price::{OfferVerdict, Terms};
+pub use row_scores::keep_only_scores;
 pub use rules::Rule;
 pub use sample_size::{Enlargement, ToDecide};
 pub use savings::{Comparison, Duel, Range, Sensitivity, Spread, Verdict};
 pub use total_time::{Adjustment, Withheld};
+pub use tracking::{Correlation, MetricTracking, ParticipantCorrelation, Tracks};
 
 /// What the user says about the study and the price.
 #[derive(Debug, Clone, Default)]
@@ -92,6 +97,7 @@ pub fn analyze(segments: &[Segment], options: &Options) -> Result<Findings, Anal
         languages: effort.by_language(),
         participants: effort.by_participant(&compared.personal_savings),
         documents: effort.by_document(),
+        metric_tracking: tracking::track(&data, &used, &edits),
         examples: examples::choose(&data, &used, &edits),
         comparisons: compared.comparisons,
         engine_comparisons: compared.duels,

@@ -35,7 +35,9 @@ pub fn analyze(
     if input.participant.is_none() {
         input.table.required.insert(0, &[Role::Participant]);
     }
-    let (segments, reading) = inputs::read(paths, &input)?;
+    input.table.keep_other_columns = true;
+    let (mut segments, reading) = inputs::read(paths, &input)?;
+    postedit_analysis::keep_only_scores(&mut segments);
     let mut findings = match postedit_analysis::analyze(&segments, options) {
         Ok(findings) => findings,
         // What is wrong with the rest may well come from the file that is missing.

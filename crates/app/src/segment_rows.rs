@@ -2,7 +2,7 @@
 
 use postedit_core::{Measure, Origin, Segment, Value, words};
 use postedit_formats::Record;
-use postedit_study::{EditFinder, Edits};
+use postedit_study::{EditFinder, Edits, TextScores};
 use rayon::prelude::*;
 
 /// The columns that are written even when they are empty.
@@ -29,11 +29,15 @@ pub(crate) fn records(
 ) -> (Vec<Record>, Vec<Origin>) {
     let row = |finder: &mut EditFinder, segment: &Segment| {
         let texts = segment.draft().zip(segment.target.as_deref());
-        let edits = texts
-            .filter(|_| is_post_edit(segment))
-            .map(|(mt, target)| finder.between(mt, target));
+        let texts = texts.filter(|_| is_post_edit(segment));
+        let edits = texts.map(|(mt, target)| finder.between(mt, target));
+        let lang = segment.target_lang.as_ref();
+        let scores = texts.map(|(mt, target)| finder.scores(mt, target, lang));
         let too_long = matches!(edits, Some(Err(_))).then(|| segment.origin.clone());
-        (record(segment, edits.and_then(Result::ok)), too_long)
+        (
+            record(segment, edits.and_then(Result::ok), scores),
+            too_long,
+        )
     };
     let (records, too_long): (_, Vec<_>) = segments
         .par_iter()
@@ -42,7 +46,7 @@ pub(crate) fn records(
     (records, too_long.into_iter().flatten().collect())
 }
 
-fn record(segment: &Segment, edits: Option<Edits>) -> Record {
+fn record(segment: &Segment, edits: Option<Edits>, scores: Option<TextScores>) -> Record {
     let mut record = Record::default();
     let words = segment.source_words();
     record
@@ -74,6 +78,12 @@ fn record(segment: &Segment, edits: Option<Edits>) -> Record {
     add_effort(&mut record, segment, words);
     if let Some(edits) = edits {
         add_edits(&mut record, &edits);
+    }
+    if let Some(TextScores { bleu, chrf, cer }) = scores {
+        record
+            .number("bleu", bleu)
+            .number("chrf", chrf)
+            .number("cer", cer);
     }
     for (column, value) in &segment.other {
         record.fill(column.clone(), Some(value.clone()));

@@ -3,7 +3,8 @@
 use postedit_core::Value;
 
 /// What a score compares the MT with.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Basis {
     /// What the translator made of it.
     PostEdit,

@@ -7,6 +7,7 @@ mod first_page;
 mod page;
 mod plot;
 mod tables;
+mod tracking;
 mod wording;
 
 use postedit_analysis::Findings;

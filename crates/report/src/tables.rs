@@ -24,7 +24,7 @@ pub(crate) struct Table {
 
 impl Table {
     /// Leaves out the columns that are empty throughout.
-    fn new(
+    pub(crate) fn new(
         columns: &[&str],
         mut text_columns: usize,
         mut rows: Vec<(String, Vec<String>)>,

@@ -1,5 +1,6 @@
 //! Statistical models on any data. This crate knows nothing of translation.
 
+pub mod correlation;
 mod design;
 mod estimate;
 mod fit_error;

@@ -3,19 +3,52 @@
 //! The direction is the standard one: edits that turn the MT into the post-edit, over the
 //! post-edit's words. DivEMT's own tables take the MT as the reference instead.
 
+use postedit_core::Lang;
 use postedit_core::words::cut_unspaced;
 use postedit_metrics::ter::{self, Alignment, Counts, Operation, Step, Ter, TooLong};
+use postedit_metrics::{Metric, Scorer, Script, bleu, chrf};
 use serde::Serialize;
 
 /// Compares MT with post-edits, reusing its memory from one pair to the next.
 #[derive(Default)]
-pub struct EditFinder(Ter);
+pub struct EditFinder {
+    ter: Ter,
+    scorer: Scorer,
+}
+
+/// DivEMT's other scores of one segment. One that is over its limit of length is missing.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct TextScores {
+    /// BLEU, from 0 to 100.
+    pub bleu: Option<f64>,
+    /// chrF, from 0 to 100.
+    pub chrf: Option<f64>,
+    /// CharacTER, from 0 to 1.
+    pub cer: Option<f64>,
+}
 
 impl EditFinder {
+    /// Scores `mt` against a post-edit or a reference, tokenised by its language or else its script.
+    pub fn scores(&mut self, mt: &str, reference: &str, lang: Option<&Lang>) -> TextScores {
+        let script = lang.map_or_else(
+            || Script::of_texts([reference].into_iter()),
+            Script::of_lang,
+        );
+        let mut score = |metric| self.scorer.score(&metric, mt, reference);
+        TextScores {
+            bleu: score(Metric::Bleu(bleu::Options {
+                tokeniser: script.tokeniser(),
+                ..Default::default()
+            })),
+            chrf: score(Metric::Chrf(chrf::Options::default())),
+            cer: score(Metric::CharacTer(script.words())),
+        }
+    }
+
     /// The edits that turn `mt` into `post_edit`.
     pub fn between<'a>(&mut self, mt: &'a str, post_edit: &'a str) -> Result<Edits<'a>, TooLong> {
         let (mt, post_edit) = (Side::new(mt), Side::new(post_edit));
-        let alignment = self.0.align(&mt.words, &post_edit.words)?;
+        let alignment = self.ter.align(&mt.words, &post_edit.words)?;
         Ok(Edits {
             mt,
             post_edit,

@@ -12,7 +12,7 @@ mod tags;
 mod work;
 
 pub use content::{ContentError, Document, MAX_TEXT_UNITS, Text, Track, tracks};
-pub use edits::{Change, EditFinder, Edits, Piece};
+pub use edits::{Change, EditFinder, Edits, Piece, TextScores};
 pub use effort::{apply_visits, editing_time, inputs, pauses};
 pub use postedit_metrics::ter::{Counts, TooLong};
 pub use replay::Tally;

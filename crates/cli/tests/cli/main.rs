@@ -4,6 +4,8 @@ mod analyze;
 mod bad_input;
 mod convert;
 mod real_logs;
+mod real_scores;
 mod real_studies;
 mod report;
 mod sandbox;
+mod score;

@@ -5,7 +5,7 @@ use postedit_testkit::{read_text, reference_data};
 use crate::sandbox::{Sandbox, rows};
 
 /// Columns of the expected tables that name a row, or that `convert` does not derive.
-const NOT_COMPARED: [&str; 9] = [
+const NOT_COMPARED: [&str; 7] = [
     "unit_id",
     "id",
     "paragraph",
@@ -13,8 +13,6 @@ const NOT_COMPARED: [&str; 9] = [
     "task_type",
     "translation_type",
     "replay_matches",
-    "bleu",
-    "chrf",
 ];
 
 fn check(study: &str) {
@@ -38,11 +36,9 @@ fn check(study: &str) {
             .iter()
             .filter(|(it, _)| !NOT_COMPARED.contains(&it.as_str()))
         {
-            assert_eq!(
-                found[column].parse::<f64>().ok(),
-                value.parse().ok(),
-                "{unit}: {column}"
-            );
+            // The expected BLEU and chrF are rounded.
+            let rounded = |text: &str| text.parse().ok().map(|it: f64| format!("{it:.2}"));
+            assert_eq!(rounded(&found[column]), rounded(value), "{unit}: {column}");
         }
     }
 }
