@@ -49,6 +49,8 @@ pub struct Findings {
     pub metric_tracking: Vec<crate::MetricTracking>,
     /// A light, a typical and a heavy edit of each engine in each language.
     pub examples: Vec<Example>,
+    /// How people worked, and how they saw it.
+    pub process: crate::Process,
     /// SHA-256 of what the rows say, whatever their order and their files' format.
     pub data_hash: String,
     /// The method and its version.

@@ -16,6 +16,7 @@ mod names;
 mod personal;
 mod plausibility;
 mod price;
+mod process;
 mod row_scores;
 mod rules;
 mod sample_size;
@@ -37,6 +38,7 @@ pub use exclusions::{Exclusion, Reason};
 pub use findings::{Design, Findings, Langs, RowCounts, Scope};
 pub use postedit_metrics::Basis;
 pub use price::{OfferVerdict, Terms};
+pub use process::*;
 pub use row_scores::keep_only_scores;
 pub use rules::Rule;
 pub use sample_size::{Enlargement, ToDecide};
@@ -55,6 +57,8 @@ pub struct Options {
     pub pool_engines: bool,
     /// The offer, and the user's assumptions about money.
     pub terms: Terms,
+    /// Parts of speech and answers, where there are any.
+    pub process: ProcessInputs,
 }
 
 /// Analyses a study.
@@ -99,6 +103,7 @@ pub fn analyze(segments: &[Segment], options: &Options) -> Result<Findings, Anal
         documents: effort.by_document(),
         metric_tracking: tracking::track(&data, &used, &edits),
         examples: examples::choose(&data, &used, &edits),
+        process: Process::of(&data, &used, &compared.personal_savings, &options.process),
         comparisons: compared.comparisons,
         engine_comparisons: compared.duels,
         excluded,

@@ -103,7 +103,7 @@ fn count<K: Eq + std::hash::Hash>(column: &[K]) -> usize {
 }
 
 /// A factor whose levels are named by their numbers.
-fn factor(numbers: &[usize]) -> Option<Factor> {
+pub(crate) fn factor(numbers: &[usize]) -> Option<Factor> {
     let (codes, levels) = ranks(numbers);
     Factor::from_codes(codes, levels.iter().map(usize::to_string)).ok()
 }

@@ -7,7 +7,7 @@ use postedit_core::{ConditionId, Segment};
 use postedit_formats::table::Role;
 use postedit_report::Context;
 
-use crate::{AppError, InputOptions, Reading, inputs, output, tidy};
+use crate::{AppError, InputOptions, Reading, TaggedText, inputs, output, parts_of_speech, tidy};
 
 /// An analysed study.
 pub struct Analysis {
@@ -24,6 +24,7 @@ pub fn analyze(
     paths: &[PathBuf],
     input: &InputOptions,
     options: &Options,
+    tagged: Option<&TaggedText>,
 ) -> Result<Analysis, AppError> {
     let mut input = input.clone();
     input.table.required = vec![
@@ -38,21 +39,33 @@ pub fn analyze(
     input.table.keep_other_columns = true;
     let (mut segments, reading) = inputs::read(paths, &input)?;
     postedit_analysis::keep_only_scores(&mut segments);
-    let mut findings = match postedit_analysis::analyze(&segments, options) {
-        Ok(findings) => findings,
-        // What is wrong with the rest may well come from the file that is missing.
-        Err(_) if !reading.failures.is_empty() => {
-            return Err(AppError::NothingRead(reading.failures));
-        }
-        Err(error) => return Err(error.into()),
-    };
-    findings.caveats.splice(0..0, caveats_about_files(&reading));
-    Ok(Analysis {
-        findings,
-        reading,
-        segments,
-        scratch: options.scratch.clone(),
-    })
+    Analysis::of(segments, reading, options.clone(), tagged)
+}
+
+impl Analysis {
+    pub(crate) fn of(
+        segments: Vec<Segment>,
+        reading: Reading,
+        mut options: Options,
+        tagged: Option<&TaggedText>,
+    ) -> Result<Self, AppError> {
+        options.process.parts_of_speech = parts_of_speech::tag(&segments, tagged);
+        let mut findings = match postedit_analysis::analyze(&segments, &options) {
+            Ok(findings) => findings,
+            // What is wrong with the rest may well come from the file that is missing.
+            Err(_) if !reading.failures.is_empty() => {
+                return Err(AppError::NothingRead(reading.failures));
+            }
+            Err(error) => return Err(error.into()),
+        };
+        findings.caveats.splice(0..0, caveats_about_files(&reading));
+        Ok(Self {
+            findings,
+            reading,
+            segments,
+            scratch: options.scratch,
+        })
+    }
 }
 
 fn caveats_about_files(reading: &Reading) -> Vec<Caveat> {

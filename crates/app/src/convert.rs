@@ -11,6 +11,7 @@ use crate::{AppError, InputOptions, Reading, inputs, output, segment_rows};
 
 /// Segments that are ready to be written.
 pub struct Conversion {
+    leading: &'static [&'static str],
     records: Vec<Record>,
     /// What became of each file.
     pub reading: Reading,
@@ -27,12 +28,7 @@ pub fn convert(
     let mut options = options.clone();
     options.table.keep_other_columns = true;
     let (segments, reading) = inputs::read(paths, &options)?;
-    let (records, too_long) = segment_rows::records(&segments, |it| is_post_edit(it, scratch));
-    Ok(Conversion {
-        records,
-        reading,
-        too_long,
-    })
+    Ok(Conversion::of(&segments, reading, scratch))
 }
 
 pub(crate) fn is_post_edit(segment: &Segment, scratch: Option<&ConditionId>) -> bool {
@@ -43,6 +39,29 @@ pub(crate) fn is_post_edit(segment: &Segment, scratch: Option<&ConditionId>) -> 
 }
 
 impl Conversion {
+    pub(crate) fn of(
+        segments: &[Segment],
+        reading: Reading,
+        scratch: Option<&ConditionId>,
+    ) -> Self {
+        let (records, too_long) = segment_rows::records(segments, |it| is_post_edit(it, scratch));
+        Self {
+            leading: &segment_rows::LEADING,
+            records,
+            reading,
+            too_long,
+        }
+    }
+
+    pub(crate) fn of_records(leading: &'static [&'static str], records: Vec<Record>) -> Self {
+        Self {
+            leading,
+            records,
+            reading: Reading::default(),
+            too_long: Vec::new(),
+        }
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.records.len()
@@ -50,7 +69,7 @@ impl Conversion {
 
     /// Writes the rows to a stream.
     pub fn write(&self, format: TableFormat, out: impl Write) -> io::Result<()> {
-        write_table(&segment_rows::LEADING, &self.records, format, out)
+        write_table(self.leading, &self.records, format, out)
     }
 
     /// Writes the rows to a file, gzipped if its name ends in `.gz`.

@@ -11,7 +11,7 @@ use postedit_formats::{Encoding, Format, Problem, ReadError, decode, pet, table}
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use crate::{AppError, InputError, tidy};
+use crate::{AppError, InputError, action_logs, tidy};
 
 /// What the user says about their files.
 #[derive(Debug, Clone, Default)]
@@ -96,6 +96,7 @@ pub(crate) fn read(
     if segments.is_empty() {
         return Err(AppError::NothingRead(reading.failures));
     }
+    action_logs::prefer_to_table_rows(&mut segments);
     complete(&mut segments, options);
     Ok((segments, reading))
 }
@@ -143,7 +144,7 @@ fn candidates(path: &Path, options: &InputOptions, reading: &mut Reading) -> Vec
             .is_some_and(|it| folders_with_logs.contains(it));
         let reason = match format {
             _ if tidy::is_part_of_a_report(&path) => "part of an earlier report",
-            None => "not a format that postedit reads",
+            None if !action_logs::is_one(&path) => "not a format that postedit reads",
             Some(Format::PetJob) if needs_times || is_beside_logs => {
                 "a PET job, with no work in it"
             }
@@ -151,7 +152,7 @@ fn candidates(path: &Path, options: &InputOptions, reading: &mut Reading) -> Vec
             Some(Format::Delimited | Format::JsonLines) if is_beside_logs => {
                 "a table beside PET logs"
             }
-            Some(_) => {
+            _ => {
                 chosen.push(Candidate {
                     path,
                     found_in_folder: true,
@@ -172,6 +173,9 @@ fn is_another_table(error: &InputError, options: &InputOptions) -> bool {
 }
 
 fn read_file(path: &Path, options: &InputOptions) -> Result<Vec<Segment>, InputError> {
+    if action_logs::is_one(path) {
+        return action_logs::read(path);
+    }
     let file = path.display().to_string();
     let text = if file == "-" {
         decode(io::stdin().lock(), options.encoding)

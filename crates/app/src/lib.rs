@@ -1,15 +1,19 @@
 //! Use cases that join files, analysis and report. This crate prints nothing.
 
+mod action_logs;
 mod analyze;
 mod convert;
 mod error;
 mod inputs;
 mod output;
+mod parts_of_speech;
 pub mod score;
 mod segment_rows;
+pub mod studies;
 mod tidy;
 
 pub use analyze::{Analysis, analyze};
 pub use convert::{Conversion, convert};
 pub use error::{AppError, InputError};
 pub use inputs::{InputOptions, Reading};
+pub use parts_of_speech::TaggedText;

@@ -4,17 +4,22 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use postedit_analysis::{Options, Terms};
-use postedit_app::Reading;
+use postedit_app::{Reading, TaggedText};
 use postedit_core::{ConditionId, EngineId, Share};
 use postedit_report::{Context, FirstPage};
 
 use crate::input::{InputArgs, name};
+use crate::store::StoreArgs;
 use crate::{summary, terminal};
 
 const DEFAULT_FOLDER: &str = "postedit-report";
 
 #[derive(clap::Args)]
+#[command(mut_arg("paths", |it| it.required(false).required_unless_present("study")))]
 pub struct Args {
+    /// A study in the store, in place of files
+    #[arg(long, value_name = "NAME", conflicts_with = "paths")]
+    study: Option<String>,
     /// The folder for report.html and its tables [default: postedit-report; with --json, none]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -39,11 +44,19 @@ pub struct Args {
     /// A post-editing condition that is meant, though it looks like a mistake; may be repeated
     #[arg(long = "condition", value_name = "NAME", value_parser = name::<ConditionId>, help_heading = "Study")]
     conditions: Vec<ConditionId>,
+    /// The sources' parts of speech, for a language other than English
+    #[arg(long, value_name = "FILE", help_heading = "Study")]
+    conllu: Option<PathBuf>,
     #[command(flatten)]
     input: InputArgs,
 }
 
-pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
+pub fn run(
+    args: Args,
+    store: &StoreArgs,
+    json: bool,
+    out: &mut impl Write,
+) -> anyhow::Result<Reading> {
     let options = Options {
         scratch: args.input.scratch.clone(),
         declared_conditions: args.conditions,
@@ -53,13 +66,25 @@ pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Readi
             overhead: args.overhead,
             buyer_share: args.buyer_share,
         },
+        ..Options::default()
     };
     let context = Context {
-        title: args.title,
+        title: args.title.or(args.study.clone()),
         engine_notes: args.engine_notes,
         command: command_line(),
     };
-    let analysis = postedit_app::analyze(&args.input.paths, &args.input.options(), &options)?;
+    let tagged = args.conllu.as_deref().map(TaggedText::read).transpose()?;
+    let analysis = match &args.study {
+        Some(name) => store.with(false, async |it| {
+            Ok(it.analyze(name, &options, tagged).await?)
+        })?,
+        None => postedit_app::analyze(
+            &args.input.paths,
+            &args.input.options(),
+            &options,
+            tagged.as_ref(),
+        )?,
+    };
     if let Some(engine) = context.stray_engine_note(&analysis.findings) {
         anyhow::bail!(
             "--engine-note names \"{engine}\", which is no engine or condition in the data; correct the name"

@@ -13,49 +13,66 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+/// Where and how rows are written.
+#[derive(clap::Args)]
+pub struct Output {
     /// The format to write [default: as the extension of --out says]
     #[arg(long, value_name = "jsonl|csv|tsv", value_parser = format, required_unless_present_any = ["out", "json"])]
     to: Option<TableFormat>,
     /// The file to write, gzipped if its name ends in .gz [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    #[command(flatten)]
-    input: InputArgs,
 }
 
 pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
-    let format = match (args.to, &args.out) {
-        (Some(format), _) => format,
-        (None, Some(path)) => {
-            format_of(path).context("--out names no known format; pass --to jsonl, csv or tsv")?
-        }
-        (None, None) => TableFormat::JsonLines,
-    };
     let conversion = postedit_app::convert(
         &args.input.paths,
         &args.input.options(),
         args.input.scratch.as_ref(),
     )?;
-    for origin in &conversion.too_long {
-        terminal::tell(
-            "note",
-            &format!("{origin}: too long to align, so it has no HTER"),
-        );
-    }
-    let rows = conversion.rows();
-    match &args.out {
-        Some(path) => {
-            conversion.save(format, path)?;
-            let path = path.display().to_string();
-            match json {
-                true => writeln!(out, "{}", json!({ "rows": rows, "out": path }))?,
-                false => writeln!(out, "Wrote {rows} rows to {path}")?,
-            }
+    args.output.write(conversion, json, out)
+}
+
+impl Output {
+    pub fn write(
+        self,
+        conversion: Conversion,
+        json: bool,
+        out: &mut impl Write,
+    ) -> anyhow::Result<Reading> {
+        let format = match (self.to, &self.out) {
+            (Some(format), _) => format,
+            (None, Some(path)) => format_of(path)
+                .context("--out names no known format; pass --to jsonl, csv or tsv")?,
+            (None, None) => TableFormat::JsonLines,
+        };
+        for origin in &conversion.too_long {
+            terminal::tell(
+                "note",
+                &format!("{origin}: too long to align, so it has no HTER"),
+            );
         }
-        None if json => write_document(&conversion, out)?,
-        None => conversion.write(format, out)?,
+        let rows = conversion.rows();
+        match &self.out {
+            Some(path) => {
+                conversion.save(format, path)?;
+                let path = path.display().to_string();
+                match json {
+                    true => writeln!(out, "{}", json!({ "rows": rows, "out": path }))?,
+                    false => writeln!(out, "Wrote {rows} rows to {path}")?,
+                }
+            }
+            None if json => write_document(&conversion, out)?,
+            None => conversion.write(format, out)?,
+        }
+        Ok(conversion.reading)
     }
-    Ok(conversion.reading)
 }
 
 /// The rows as one JSON document.

@@ -8,12 +8,26 @@ use postedit_formats::Encoding;
 use postedit_formats::table::{self, DecimalMark, Role, TimeUnit};
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Reading")]
 pub struct InputArgs {
     /// Segment tables (CSV, TSV, JSON Lines), PET logs and jobs, or folders of them; gzipped or
     /// not; - for standard input
-    #[arg(required = true, value_name = "INPUT", help_heading = "Arguments")]
+    #[arg(required = true, value_name = "INPUT")]
     pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    reading: ReadingArgs,
+}
+
+impl std::ops::Deref for InputArgs {
+    type Target = ReadingArgs;
+
+    fn deref(&self) -> &ReadingArgs {
+        &self.reading
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading")]
+pub struct ReadingArgs {
     /// Source and target language, for rows that name none
     #[arg(long, value_name = "SOURCE,TARGET", value_parser = langs)]
     langs: Option<(Lang, Lang)>,
@@ -37,7 +51,7 @@ pub struct InputArgs {
     encoding: Option<&'static Encoding>,
 }
 
-impl InputArgs {
+impl ReadingArgs {
     pub fn options(&self) -> InputOptions {
         InputOptions {
             table: table::Options {

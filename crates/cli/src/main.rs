@@ -4,6 +4,9 @@ mod analyze;
 mod convert;
 mod input;
 mod score;
+mod serve;
+mod store;
+mod study;
 mod summary;
 mod terminal;
 
@@ -25,9 +28,11 @@ struct Cli {
     /// Print one JSON document in place of the summary
     #[arg(long, global = true)]
     json: bool,
-    /// The seed for commands that draw at random; analyze and convert draw nothing
-    #[arg(long, global = true, default_value_t = 1, hide = true)]
+    /// The seed of whatever is drawn at random, such as a study's assignments
+    #[arg(long, global = true, default_value_t = 1)]
     seed: u64,
+    #[command(flatten)]
+    store: store::StoreArgs,
 }
 
 #[derive(Subcommand)]
@@ -39,6 +44,11 @@ enum Command {
     Convert(convert::Args),
     /// Score engines against references with BLEU, chrF, TER and others, and test the differences
     Score(Box<score::Args>),
+    /// Make and manage controlled studies
+    #[command(subcommand)]
+    Study(study::Command),
+    /// Serve every study to its participants, and the dashboard to its organiser
+    Serve(serve::Args),
 }
 
 fn main() -> ExitCode {
@@ -61,11 +71,15 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> anyhow::Result<Reading> {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
     let reading = match cli.command {
-        Command::Analyze(args) => analyze::run(args, cli.json, &mut out)?,
         Command::Score(args) => score::run(*args, cli.json, &mut out)?,
+        Command::Analyze(args) => analyze::run(args, &cli.store, cli.json, &mut out)?,
         Command::Convert(args) => convert::run(args, cli.json, &mut out)?,
+        Command::Study(command) => study::run(command, &cli.store, cli.seed, cli.json, &mut out)?,
+        Command::Serve(args) => {
+            serve::run(args, &cli.store, cli.json, &mut out).map(|()| Reading::default())?
+        }
     };
     out.flush()?;
     Ok(reading)

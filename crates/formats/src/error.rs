@@ -128,6 +128,13 @@ pub enum Problem {
     BadPetValue { what: &'static str, value: String },
     #[error("unknown condition {0:?}; a PET unit's type must be ht or pe")]
     UnknownUnitType(String),
+
+    #[error("this is no complete line of an action log, from start to end; copy the file again")]
+    NotAnActionLog,
+    #[error("the files around this log have no text for this line; keep the study's folder whole")]
+    ActionLogWithoutText,
+    #[error("this is not CoNLL-U; each word needs a line of ten fields between tabs")]
+    NotConllu,
 }
 
 impl Problem {

@@ -1,5 +1,7 @@
 //! Bytes to segments and back. This crate opens no file and computes no measure.
 
+pub mod action_log;
+pub mod conllu;
 mod decode;
 mod error;
 mod lines;

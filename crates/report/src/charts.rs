@@ -22,7 +22,7 @@ fn with_range(range: Range) -> String {
     ends(range, percent).map_or(estimate.clone(), |ends| format!("{estimate} ({ends})"))
 }
 
-fn condition_legend(labels: Labels) -> Vec<(Mark, String)> {
+pub(crate) fn condition_legend(labels: Labels) -> Vec<(Mark, String)> {
     let entry = |id: &ConditionId| {
         (
             Mark::new(Shape::Dot(0.0), labels.colour(id)),
@@ -122,7 +122,7 @@ pub(crate) fn duels(findings: &Findings) -> Option<Plot> {
 }
 
 /// A dot for each condition, on a line from the least to the most.
-fn dots<'a>(
+pub(crate) fn dots<'a>(
     labels: Labels,
     values: impl Iterator<Item = (&'a ConditionId, f64)> + Clone,
     format: fn(f64) -> String,

@@ -6,6 +6,7 @@ mod facts;
 mod first_page;
 mod page;
 mod plot;
+mod process;
 mod tables;
 mod tracking;
 mod wording;

@@ -114,7 +114,10 @@ impl Page<'_> {
 /// The language's direction, or without one, that of most of the letters.
 ///
 /// A browser would go by the first letter, and lay out Arabic that begins with "Windows" wrongly.
-fn direction<'a>(lang: Option<&Lang>, texts: impl IntoIterator<Item = &'a str>) -> &'static str {
+pub(crate) fn direction<'a>(
+    lang: Option<&Lang>,
+    texts: impl IntoIterator<Item = &'a str>,
+) -> &'static str {
     let by_letters =
         || postedit_core::words::is_mostly_right_to_left(&texts.into_iter().collect::<String>());
     if lang.map_or_else(by_letters, Lang::is_right_to_left) {

@@ -1,1 +1,127 @@
-//! The pages of participants and organisers.
+//! The pages of participants and organisers. Each handler parses a request, calls one use case
+//! and presents its result.
+
+mod assets;
+mod dashboard;
+mod editor;
+mod failure;
+mod limits;
+mod login;
+mod participant;
+mod prose;
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::DefaultBodyLimit;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::Response;
+use axum::routing::{get, post};
+use axum::serve::ListenerExt;
+use axum::{Router, middleware};
+use postedit_app::studies::Studies;
+use tokio::net::TcpListener;
+use tower_http::csrf::CsrfLayer;
+use tower_http::timeout::RequestBodyDeadlineLayer;
+
+/// Pages may use this server's own scripts and styles, and nothing else.
+const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+                              connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+/// How long a request's body may take to arrive.
+const BODY_DEADLINE: Duration = Duration::from_secs(60);
+
+#[derive(Clone)]
+struct Server {
+    studies: Studies,
+    rates: Arc<limits::Rates>,
+}
+
+/// Serves every study in the store until `stop` completes.
+pub async fn serve(
+    listener: TcpListener,
+    studies: Studies,
+    stop: impl Future<Output = ()> + Send + 'static,
+) -> io::Result<()> {
+    let server = Server {
+        studies,
+        rates: Arc::default(),
+    };
+    // Replies are small, and the editor waits for them. If this fails they are only slower.
+    let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
+    axum::serve(listener, routes(server))
+        .with_graceful_shutdown(stop)
+        .await
+}
+
+fn routes(server: Server) -> Router {
+    let organiser = Router::new()
+        .route("/", get(dashboard::studies))
+        .route(
+            "/studies/{study}",
+            get(dashboard::study).post(dashboard::add),
+        )
+        .route("/studies/{study}/report", get(dashboard::report))
+        .route("/studies/{study}/export/{file}", get(dashboard::export))
+        .route(
+            "/studies/{study}/participants/{id}",
+            get(dashboard::participant).post(dashboard::change),
+        )
+        .route(
+            "/studies/{study}/participants/{id}/{assignment}/{segment}",
+            get(dashboard::replay),
+        )
+        .route_layer(middleware::from_fn_with_state(
+            server.clone(),
+            login::require,
+        ));
+    Router::new()
+        .route(
+            "/s/{token}",
+            get(participant::page).post(participant::complete),
+        )
+        .route("/s/{token}/data", get(participant::own_data))
+        .route(
+            "/s/{token}/withdraw",
+            get(participant::ask_to_withdraw).post(participant::withdraw),
+        )
+        .route("/s/{token}/session", post(editor::start_session))
+        .route("/s/{token}/documents/{index}", get(editor::document))
+        .route("/s/{token}/events", post(editor::upload))
+        .route("/login", get(login::page).post(login::log_in))
+        .route("/logout", post(login::log_out))
+        .route("/assets/{file}", get(assets::file))
+        .merge(organiser)
+        .fallback(failure::not_found)
+        .layer(DefaultBodyLimit::max(limits::MAX_BODY_BYTES))
+        .layer(RequestBodyDeadlineLayer::new(BODY_DEADLINE))
+        .layer(CsrfLayer::new())
+        .layer(middleware::map_response(protect))
+        .with_state(server)
+}
+
+async fn protect(mut response: Response) -> Response {
+    for (name, value) in [
+        (header::CONTENT_SECURITY_POLICY, CONTENT_POLICY),
+        // A participant's address is their secret, so no other site may learn it.
+        (header::REFERRER_POLICY, "same-origin"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::CACHE_CONTROL, "no-store"),
+    ] {
+        response
+            .headers_mut()
+            .entry(name)
+            .or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+/// A template as a page.
+fn page(template: &impl askama::Template) -> Response {
+    use axum::response::{Html, IntoResponse};
+    match template.render() {
+        Ok(html) => Html(html).into_response(),
+        Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+    }
+}

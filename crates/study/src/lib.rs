@@ -22,5 +22,5 @@ pub use settings::{
     DesignSettings, EditorSettings, Logging, Order, Preset, Question, SCALE_TOP, Settings,
     SettingsError, Texts,
 };
-pub use tags::Tags;
+pub use tags::{SourcePiece, Tags};
 pub use work::{Work, work};

@@ -2,12 +2,25 @@
 
 use std::borrow::Cow;
 
+use postedit_core::words;
+
 const OPEN: char = '⟦';
 const CLOSE: char = '⟧';
 
 /// The tags of one segment. Tag *n*, counted from 1, is shown as `⟦n⟧`.
 #[derive(Debug, Default, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Tags(Vec<String>);
+
+/// A stretch of a source text, as the editor shows it.
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+pub struct SourcePiece {
+    /// The text or the placeholder.
+    pub text: String,
+    /// The word that it is part of.
+    pub word: Option<usize>,
+    /// The tag that it stands for.
+    pub markup: Option<String>,
+}
 
 impl Tags {
     /// Replaces the markup in a text by placeholders, numbering any tag that is new.
@@ -43,6 +56,46 @@ impl Tags {
     /// The text without its placeholders.
     pub fn strip<'a>(&self, text: &'a str) -> Cow<'a, str> {
         self.replace(text, |_| "")
+    }
+
+    /// Cuts a source into tags, words and what lies between. A word is numbered as in the text
+    /// without its tags, and one with a tag inside it comes in several pieces.
+    pub fn source_pieces(&self, source: &str) -> Vec<SourcePiece> {
+        let plain = self.strip(source);
+        let mut word_at = vec![None; plain.len()];
+        let mut end = 0;
+        for (number, word) in words::split(&plain).into_iter().enumerate() {
+            let start = end + plain[end..].find(word).unwrap_or(0);
+            end = start + word.len();
+            word_at[start..end].fill(Some(number));
+        }
+        let mut pieces: Vec<SourcePiece> = Vec::new();
+        let (mut rest, mut offset) = (source, 0);
+        while let Some(character) = rest.chars().next() {
+            let placeholder = (character == OPEN)
+                .then(|| rest.split_inclusive(CLOSE).next())
+                .flatten();
+            let tag = placeholder.filter(|it| self.strip(it).is_empty());
+            let (text, after) = rest.split_at(tag.map_or(character.len_utf8(), str::len));
+            let word = word_at
+                .get(offset)
+                .copied()
+                .flatten()
+                .filter(|_| tag.is_none());
+            match pieces.last_mut() {
+                Some(last) if tag.is_none() && last.markup.is_none() && last.word == word => {
+                    last.text.push_str(text)
+                }
+                _ => pieces.push(SourcePiece {
+                    text: text.into(),
+                    word,
+                    markup: tag.map(|it| self.restore(it).into()),
+                }),
+            }
+            offset += if tag.is_some() { 0 } else { text.len() };
+            rest = after;
+        }
+        pieces
     }
 
     fn replace<'a>(&self, text: &'a str, with: fn(&str) -> &str) -> Cow<'a, str> {
@@ -88,6 +141,25 @@ mod tests {
         assert_eq!(draft, "⟦4⟧Los⟦5⟧⟦3⟧⟦6⟧");
         assert_eq!(tags.restore(&draft), "<a href=\"x\">Los</a><br/><br/>");
         assert_eq!(tags.strip(&draft), "Los");
+    }
+
+    #[test]
+    fn words_are_numbered_as_if_there_were_no_tags() {
+        let mut tags = Tags::default();
+        let source = tags.hide("<i/> H<b>2</b>O 我们喜欢");
+        let pieces = tags.source_pieces(&source);
+        let words: Vec<_> = pieces
+            .iter()
+            .filter_map(|it| Some((it.word?, it.text.as_str())))
+            .collect();
+        assert_eq!(
+            words,
+            [(0, "H"), (0, "2"), (0, "O"), (1, "我们"), (2, "喜欢")]
+        );
+        assert_eq!(
+            pieces.iter().map(|it| it.text.as_str()).collect::<String>(),
+            source
+        );
     }
 
     #[test]

@@ -1,0 +1,207 @@
+// A real server and a real Chromium for one test, talking over loopback under a plain-HTTP name.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline";
+import { after, before } from "node:test";
+import { chromium } from "playwright-core";
+
+const root = join(import.meta.dirname, "..");
+const BINARY = join(process.env.CARGO_TARGET_DIR ?? join(root, "target"), "debug", "postedit");
+const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+
+/** Unlike `localhost`, this is no secure context, so the APIs that need one are missing. */
+const HOST = "study.test";
+
+let browser;
+before(async () => {
+  const folders = process.env.PATH.split(delimiter);
+  const onPath = ["chromium", "chromium-browser"].flatMap((it) =>
+    folders.map((at) => join(at, it)),
+  );
+  browser = await chromium.launch({
+    executablePath: process.env.CHROMIUM ?? onPath.find(existsSync),
+    args: [
+      `--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND`,
+      "--no-proxy-server",
+      "--disable-quic",
+    ],
+  });
+});
+after(() => browser.close());
+
+/** Makes a study of `rows`, and serves it until the test ends. */
+export async function startStudy(t, rows, { participants = 1, file = "", flags = [] } = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "postedit-"));
+  const run = (...words) => execFileSync(BINARY, words, { cwd: folder, encoding: "utf8" });
+  const lines = (...words) =>
+    run(...words)
+      .split("\n")
+      .filter(Boolean)
+      .map((it) => JSON.parse(it));
+  writeFileSync(join(folder, "content.jsonl"), rows.map((it) => JSON.stringify(it)).join("\n"));
+  writeFileSync(join(folder, "study.toml"), file);
+  const content = ["--content", "content.jsonl", "--file", "study.toml"];
+  const made = run(
+    "study",
+    "new",
+    "pilot",
+    ...content,
+    "--participants",
+    `${participants}`,
+    "--json",
+    ...flags,
+  );
+
+  let server;
+  let port = 0;
+  const contexts = [];
+  const faults = [];
+  const study = {
+    folder,
+    run,
+    people: JSON.parse(made).participants,
+    rows: (...more) => lines("study", "export", "pilot", "--to", "jsonl", ...more),
+    events: () => lines("study", "events", "pilot"),
+    analyze: (...more) => JSON.parse(run("analyze", "--study", "pilot", "--json", ...more)),
+    url: (path = "") => `http://${HOST}:${port}${path}`,
+    loopback: (path) => `http://127.0.0.1:${port}${path}`,
+    async serve() {
+      const words = ["serve", "--listen", `127.0.0.1:${port}`, "--json"];
+      server = spawn(BINARY, words, { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
+      const { url, key } = JSON.parse((await once(createInterface(server.stdout), "line"))[0]);
+      port = new URL(url).port;
+      study.key ??= key;
+    },
+    async kill() {
+      if (server.kill("SIGKILL")) await once(server, "exit");
+    },
+    /** A page in a browser of its own, as on another computer. */
+    async computer() {
+      const context = await browser.newContext({ viewport: { width: 1280, height: 760 } });
+      contexts.push(context);
+      context.on("weberror", (it) => faults.push(it.error()));
+      context.on(
+        "console",
+        (it) => /Content Security Policy/.test(it.text()) && faults.push(it.text()),
+      );
+      return context.newPage();
+    },
+    /** Takes a participant as far as their first segment. */
+    async begin(person = 0) {
+      const page = await study.computer();
+      await page.goto(study.url(study.people[person].path));
+      await press(page, "I agree");
+      await goOn(page);
+      return page;
+    },
+    async logIn() {
+      const page = await study.computer();
+      await page.goto(study.url("/"));
+      await page.getByLabel("Key").fill(study.key);
+      await press(page, "Log in");
+      return page;
+    },
+  };
+  await study.serve();
+  t.after(async () => {
+    await Promise.all(contexts.map((it) => it.close()));
+    await study.kill();
+    rmSync(folder, { recursive: true });
+    assert.deepEqual(faults, []);
+  });
+  return study;
+}
+
+/** `documents` documents of two sentences, with an output for each of `engines`. */
+export function content(lang, documents, engines = { alpha: "Entwurf" }) {
+  return Array.from({ length: 2 * documents }, (_, index) => ({
+    document: `doc${Math.floor(index / 2)}`,
+    segment: (index % 2) + 1,
+    source_lang: "en",
+    target_lang: lang,
+    source: `The old flag number ${index} rarely appeared.`,
+    ...Object.fromEntries(
+      Object.entries(engines).map(([name, it]) => [`mt:${name}`, `${it} ${index}`]),
+    ),
+  }));
+}
+
+export const PLAIN = ["--warmup", "0", "--no-questionnaires"];
+
+export const box = (page) => page.getByRole("textbox", { name: "Translation" });
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const press = (page, name) => button(page, name).click();
+export const shows = (page, text) => page.getByText(text).first().waitFor();
+export const saved = (page) => page.getByText("Saved", { exact: true }).waitFor();
+
+/** Presses Continue until a segment is open. */
+export async function goOn(page) {
+  for (;;) {
+    await box(page).or(button(page, "Continue")).waitFor();
+    if (await box(page).isVisible()) return;
+    const pressed = await button(page, "Continue").elementHandle();
+    await pressed.click();
+    await pressed.waitForElementState("hidden").catch(() => {});
+  }
+}
+
+/** Replaces the open segment's text by typing. */
+export async function type(page, text) {
+  await box(page).press("Control+a");
+  await page.keyboard.type(text);
+}
+
+export async function confirm(page) {
+  const open = await box(page).elementHandle();
+  await page.keyboard.press("Control+Enter");
+  await open.waitForElementState("hidden").catch(() => {});
+}
+
+/** Types Japanese as an input method does: keys with code 229, a growing draft, then the result. */
+export async function compose(page, letters, result) {
+  const devtools = await page.context().newCDPSession(page);
+  const key = (name) =>
+    devtools.send("Input.dispatchKeyEvent", {
+      type: "rawKeyDown",
+      key: name,
+      windowsVirtualKeyCode: 229,
+      modifiers: name === "Enter" ? 2 : 0,
+    });
+  for (let length = 1; length <= letters.length; length++) {
+    await key("Process");
+    const text = letters.slice(0, length);
+    await devtools.send("Input.imeSetComposition", {
+      text,
+      selectionStart: length,
+      selectionEnd: length,
+    });
+  }
+  // Ctrl+Enter belongs to the input method here, and must not confirm.
+  await key("Enter");
+  await devtools.send("Input.insertText", { text: result });
+  await devtools.detach();
+}
+
+/** Checks a page with axe-core, and saves pictures of it if SCREENSHOTS names a folder. */
+export async function inspect(page, name) {
+  await page.evaluate(AXE);
+  const { violations } = await page.evaluate(() => axe.run());
+  assert.deepEqual(
+    violations.map((it) => `${name}: ${it.id} at ${it.nodes[0].html}`),
+    [],
+  );
+  if (!process.env.SCREENSHOTS) return;
+  for (const width of [390, 1280]) {
+    await page.setViewportSize({ width, height: 760 });
+    await page.screenshot({
+      path: join(process.env.SCREENSHOTS, `${name}-${width}.png`),
+      fullPage: true,
+    });
+  }
+}

@@ -1,0 +1,145 @@
+//! The participants: what they said, beside what was measured.
+
+use postedit_core::ParticipantId;
+use serde::Serialize;
+
+use crate::dataset::{Dataset, Row};
+use crate::personal::PersonalSavings;
+
+/// The two answers whose difference is the perceived gain.
+const SPEEDS: [&str; 2] = ["speed_with_mt", "speed_without_mt"];
+
+/// Any two points lie on a line.
+const FEWEST_PEOPLE: usize = 3;
+
+/// What a study knows of a participant besides their work.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Person {
+    /// Their pseudonym.
+    pub participant: ParticipantId,
+    /// The questions that they answered, in order.
+    pub answers: Vec<Answer>,
+    /// What is unusual about their work.
+    pub notes: Vec<String>,
+}
+
+/// One answer.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Answer {
+    /// The question's id.
+    pub id: String,
+    /// Whether it was asked after the work.
+    pub is_after: bool,
+    /// The answer.
+    pub text: String,
+    /// The same as a number, if the question is a scale.
+    pub on_a_scale: Option<f64>,
+}
+
+/// A participant with their gains.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct PersonFindings {
+    /// What they said.
+    #[serde(flatten)]
+    pub person: Person,
+    /// How many of their rows were used.
+    pub segments: usize,
+    /// Their rating of their speed with MT, less that without.
+    pub perceived_gain: Option<f64>,
+    /// The share of time that they saved, averaged over the engines.
+    pub time_saved: Option<f64>,
+}
+
+/// How the perceived gain goes with something else.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Correlation {
+    /// `time_saved`, or a question's id.
+    pub with: String,
+    /// Pearson's coefficient.
+    pub r: f64,
+    /// How many people have both.
+    pub participants: usize,
+}
+
+impl Person {
+    fn rating(&self, id: &str) -> Option<f64> {
+        self.answers.iter().find(|it| it.id == id)?.on_a_scale
+    }
+}
+
+pub(super) fn describe(
+    data: &Dataset,
+    rows: &[Row],
+    savings: &PersonalSavings,
+    people: &[Person],
+) -> Vec<PersonFindings> {
+    let by_person = crate::dataset::groups(rows, |row| &data.participants[row.participant]);
+    let describe = |person: &Person| {
+        let rows = by_person
+            .get(&person.participant)
+            .map_or(&[][..], Vec::as_slice);
+        let own = rows
+            .first()
+            .into_iter()
+            .flat_map(|row| savings.range((row.worker, 0)..(row.worker + 1, 0)));
+        let own: Vec<_> = own.map(|(_, saving)| saving).collect();
+        let [with, without] = SPEEDS.map(|id| person.rating(id));
+        PersonFindings {
+            person: person.clone(),
+            segments: rows.len(),
+            perceived_gain: with.zip(without).map(|(with, without)| with - without),
+            time_saved: (!own.is_empty())
+                .then(|| own.iter().copied().sum::<f64>() / own.len() as f64),
+        }
+    };
+    people.iter().map(describe).collect()
+}
+
+pub(super) fn correlations(people: &[PersonFindings]) -> Vec<Correlation> {
+    let mut ids = vec!["time_saved"];
+    for answer in people
+        .iter()
+        .flat_map(|it| &it.person.answers)
+        .filter(|it| it.is_after)
+    {
+        if !ids.contains(&&*answer.id) && !SPEEDS.contains(&&*answer.id) {
+            ids.push(&answer.id);
+        }
+    }
+    let correlation = |(index, id): (usize, &str)| {
+        let other = |it: &PersonFindings| {
+            if index == 0 {
+                it.time_saved
+            } else {
+                it.person.rating(id)
+            }
+        };
+        let pairs: Vec<_> = people
+            .iter()
+            .filter_map(|it| it.perceived_gain.zip(other(it)))
+            .collect();
+        let r = pearson(&pairs).filter(|_| pairs.len() >= FEWEST_PEOPLE)?;
+        Some(Correlation {
+            with: id.into(),
+            r,
+            participants: pairs.len(),
+        })
+    };
+    ids.into_iter()
+        .enumerate()
+        .filter_map(correlation)
+        .collect()
+}
+
+fn pearson(pairs: &[(f64, f64)]) -> Option<f64> {
+    let mean = |of: fn(&(f64, f64)) -> f64| pairs.iter().map(of).sum::<f64>() / pairs.len() as f64;
+    let (mean_x, mean_y) = (mean(|it| it.0), mean(|it| it.1));
+    let sum = |of: &dyn Fn(f64, f64) -> f64| {
+        pairs
+            .iter()
+            .map(|(x, y)| of(x - mean_x, y - mean_y))
+            .sum::<f64>()
+    };
+    let r = sum(&|x, y| x * y) / (sum(&|x, _| x * x) * sum(&|_, y| y * y)).sqrt();
+    r.is_finite().then_some(r)
+}

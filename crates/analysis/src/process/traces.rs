@@ -1,0 +1,147 @@
+//! What happens when, on a time axis that runs from opening a segment to finishing it.
+
+use std::time::Duration;
+
+use postedit_core::{Action, ConditionId, Key, Measure};
+use postedit_study::{editing_time, inputs};
+use serde::Serialize;
+
+use crate::dataset::{Dataset, Row, groups, median};
+
+/// The equal parts into which each segment's time is cut.
+const STEPS: usize = 20;
+
+/// The events of one condition's logged segments.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Trace {
+    /// The condition.
+    pub condition: ConditionId,
+    /// How many segments have a log.
+    pub segments: usize,
+    /// The median time before the first change, or all the time where nothing was changed.
+    pub initial_pause_seconds: Option<f64>,
+    /// The share of time in pauses of at least 300 ms, and of at least a second.
+    pub pause_shares: [f64; 2],
+    /// Each kind of event that the logs have.
+    pub activities: Vec<ActivityTrace>,
+}
+
+/// One kind of event over time.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct ActivityTrace {
+    /// The kind.
+    pub activity: Activity,
+    /// Its mean count in a segment.
+    pub per_segment: f64,
+    /// That count, in each twentieth of the segment's time.
+    pub over_time: [f64; STEPS],
+}
+
+/// The kinds of event that are counted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Activity {
+    /// A character's key, a paste, or text without a key.
+    Typing,
+    /// Backspace, Delete, cut and undo.
+    Erasing,
+    /// Cursor keys, clicks and copying.
+    Moving,
+    /// The pointer reaching a source word.
+    Pointing,
+    /// Leaving the window.
+    Leaving,
+}
+
+impl Activity {
+    const ALL: [Self; 5] = [
+        Self::Typing,
+        Self::Erasing,
+        Self::Moving,
+        Self::Pointing,
+        Self::Leaving,
+    ];
+
+    fn of(action: &Action) -> Option<Self> {
+        Some(match action {
+            Action::Key(Key::Erase | Key::Cut | Key::Undo) => Self::Erasing,
+            Action::Key(Key::Navigation | Key::Copy) | Action::Click => Self::Moving,
+            Action::Key(_) => Self::Typing,
+            Action::Edit(edit) if edit.keyless => Self::Typing,
+            Action::Hover(Some(_)) => Self::Pointing,
+            Action::Focus(false) => Self::Leaving,
+            _ => return None,
+        })
+    }
+}
+
+pub(super) fn by_condition(data: &Dataset, rows: &[Row]) -> Vec<Trace> {
+    let all: Vec<_> = rows
+        .iter()
+        .flat_map(|row| &row.segment.visits)
+        .flat_map(|it| &it.events)
+        .collect();
+    let occurs = |activity: &Activity| {
+        all.iter()
+            .any(|it| Activity::of(&it.action) == Some(*activity))
+    };
+    let logged: Vec<_> = Activity::ALL.into_iter().filter(occurs).collect();
+    let trace = |(condition, rows): (usize, Vec<&Row>)| {
+        let seconds: f64 = rows.iter().map(|row| row.seconds).sum();
+        let paused = |measure| {
+            let paused =
+                |row: &&Row| (row.segment.effort[measure].unwrap_or(0.0) / 1000.0).min(row.seconds);
+            rows.iter().map(paused).sum::<f64>() / seconds
+        };
+        Trace {
+            condition: data.conditions[condition].id.clone(),
+            segments: rows.len(),
+            initial_pause_seconds: median(rows.iter().map(|row| initial_pause(row)).collect()),
+            pause_shares: [Measure::ShortPauseMs, Measure::LongPauseMs].map(paused),
+            activities: logged.iter().map(|&it| activity_trace(it, &rows)).collect(),
+        }
+    };
+    groups(rows, |row| row.condition)
+        .into_iter()
+        .map(trace)
+        .collect()
+}
+
+/// Each visit, with the working time that came before it.
+fn visits<'a>(row: &Row<'a>) -> impl Iterator<Item = (Duration, &'a postedit_core::Visit)> {
+    row.segment
+        .visits
+        .iter()
+        .scan(Duration::ZERO, |total, visit| {
+            let before = *total;
+            *total += editing_time(visit).unwrap_or_default();
+            Some((before, visit))
+        })
+}
+
+fn initial_pause(row: &Row) -> f64 {
+    let first = visits(row).find_map(|(before, visit)| Some(before + inputs(visit).next()?));
+    first.map_or(row.seconds, |it| it.as_secs_f64().min(row.seconds))
+}
+
+fn activity_trace(activity: Activity, rows: &[&Row]) -> ActivityTrace {
+    let mut counts = [0.0; STEPS];
+    for row in rows {
+        for (before, visit) in visits(row) {
+            for event in visit
+                .events
+                .iter()
+                .filter(|it| Activity::of(&it.action) == Some(activity))
+            {
+                let share = (before + event.at).as_secs_f64() / row.seconds;
+                counts[((share * STEPS as f64) as usize).min(STEPS - 1)] += 1.0;
+            }
+        }
+    }
+    let segments = rows.len() as f64;
+    ActivityTrace {
+        activity,
+        per_segment: counts.iter().sum::<f64>() / segments,
+        over_time: counts.map(|it| it / segments),
+    }
+}

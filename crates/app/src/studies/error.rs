@@ -1,0 +1,60 @@
+//! Why something could not be done with a study.
+
+use postedit_store::StoreError;
+use postedit_study::ContentError;
+
+use crate::AppError;
+
+/// A refusal or a failure. Each message ends with the remedy.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message describes it")]
+pub enum StudyError {
+    #[error("there is no study named {name:?}; choose one of: {known}")]
+    NoSuchStudy { name: String, known: String },
+    #[error("the study has no participant {0:?}; `postedit study status` lists them")]
+    NoSuchParticipant(String),
+    #[error("the study has no language {wanted:?}; choose one of: {known}")]
+    NoSuchLang { wanted: String, known: String },
+    #[error("{0}'s seat has been given to someone else; replace that person, or add a participant")]
+    SeatTaken(String),
+    #[error("{0} has withdrawn and can have no link; replace them to fill their seat")]
+    Withdrawn(String),
+    #[error("a study named {0:?} exists already; choose another name")]
+    NameTaken(String),
+    #[error("{0:?} cannot name a study; use up to 64 letters, digits, - and _")]
+    BadName(String),
+    #[error(
+        "a study of this content takes {least} to {most} participants, at least one for each language"
+    )]
+    TeamSize { least: usize, most: usize },
+    #[error(
+        "nobody has finished a segment of {0:?} yet, warm-up aside; try again when someone has"
+    )]
+    NoWorkYet(String),
+
+    #[error(
+        "This link does not lead to a study. It may have been replaced: ask the organiser for a new one."
+    )]
+    UnknownLink,
+    #[error("This is not open to you now. Go back to your link to continue.")]
+    NotNow,
+    #[error("The study is open in another tab or on another computer.")]
+    OpenElsewhere,
+    #[error("This page is no longer known to the study. Go back to your link to continue.")]
+    UnknownSession,
+    #[error("Your log has reached its size limit. Please tell the organiser.")]
+    LogFull,
+
+    #[error(transparent)]
+    Content(#[from] ContentError),
+    #[error(transparent)]
+    App(#[from] AppError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(
+        "the database holds something that postedit did not write ({0}); restore it from a copy"
+    )]
+    Damaged(#[from] serde_json::Error),
+    #[error("the operating system gave no random numbers ({0}); try again")]
+    NoRandomness(#[from] getrandom::Error),
+}

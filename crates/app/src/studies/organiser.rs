@@ -1,0 +1,56 @@
+//! The organiser's key, and logins made with it. Only their hashes are stored.
+
+use postedit_store::Credential;
+
+use super::{Studies, StudyError, hash, now_ms, secret};
+
+impl Studies {
+    /// How long a login lasts.
+    pub const LOGIN_SECONDS: i64 = 7 * 24 * 3600;
+
+    /// Makes a key. That ends the old one, and every login.
+    pub async fn new_key(&self) -> Result<String, StudyError> {
+        let key = secret()?;
+        self.store
+            .add_credential(Credential::Key, &hash(&key), i64::MAX)
+            .await?;
+        Ok(key)
+    }
+
+    /// Makes a key if there is none yet.
+    pub async fn first_key(&self) -> Result<Option<String>, StudyError> {
+        match self.store.has_key().await? {
+            true => Ok(None),
+            false => self.new_key().await.map(Some),
+        }
+    }
+
+    /// The secret of a new login, if the key is right.
+    pub async fn log_in(&self, key: &str) -> Result<Option<String>, StudyError> {
+        if !self
+            .store
+            .has_credential(Credential::Key, &hash(key.trim()), now_ms())
+            .await?
+        {
+            return Ok(None);
+        }
+        let (login, expires_ms) = (secret()?, now_ms() + 1000 * Self::LOGIN_SECONDS);
+        self.store
+            .add_credential(Credential::Login, &hash(&login), expires_ms)
+            .await?;
+        Ok(Some(login))
+    }
+
+    /// Whether this is the secret of a login that has not ended.
+    pub async fn is_logged_in(&self, login: &str) -> Result<bool, StudyError> {
+        Ok(self
+            .store
+            .has_credential(Credential::Login, &hash(login), now_ms())
+            .await?)
+    }
+
+    /// Ends a login.
+    pub async fn log_out(&self, login: &str) -> Result<(), StudyError> {
+        Ok(self.store.remove_login(&hash(login)).await?)
+    }
+}

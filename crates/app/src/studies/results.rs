@@ -1,0 +1,220 @@
+//! A study's results: its rows, their analysis, and its exports.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use postedit_analysis::{Caveat, Options, Person};
+use postedit_core::{Segment, Value};
+use postedit_store::{SessionRecord, Status};
+use postedit_study::log::{SessionLog, Task};
+use postedit_study::{Work, WorkRow, patterns, work_rows};
+use serde_json::json;
+
+use super::{Participant, Studies, StudyError, calculate};
+use crate::{Analysis, Conversion, Reading, TaggedText};
+
+pub(super) fn parse(sessions: Vec<SessionRecord>) -> Result<Vec<SessionLog>, serde_json::Error> {
+    let session = |record: SessionRecord| {
+        let events = record
+            .events
+            .lines()
+            .map(serde_json::from_str)
+            .collect::<Result<_, _>>()?;
+        Ok(SessionLog {
+            started_ms: record.started_ms as f64,
+            events,
+        })
+    };
+    sessions.into_iter().map(session).collect()
+}
+
+pub(super) fn rows(participant: &Participant, work: BTreeMap<Task, Work>) -> Vec<WorkRow> {
+    let logging = participant.study.settings.editor.logging;
+    work_rows(
+        &participant.id(),
+        participant.track(),
+        &participant.schedule,
+        logging,
+        work,
+    )
+}
+
+impl Studies {
+    /// Effort is derived anew from the events each time.
+    pub(super) async fn work_rows(
+        &self,
+        participant: &Participant,
+    ) -> Result<Vec<WorkRow>, StudyError> {
+        let sessions = self.store.sessions(&participant.record.id).await?;
+        let owner = participant.clone();
+        calculate(move || Ok(rows(&owner, postedit_study::work(&parse(sessions)?)))).await
+    }
+
+    /// Analyses the work so far, leaving out the warm-up and anyone who was replaced.
+    pub async fn analyze(
+        &self,
+        name: &str,
+        options: &Options,
+        tagged: Option<TaggedText>,
+    ) -> Result<Analysis, StudyError> {
+        let (team, mut options) = (self.participants(name).await?, options.clone());
+        let (mut segments, mut unfinished_people) = (Vec::new(), 0);
+        for participant in team.iter().filter(|it| it.status() == Status::Active) {
+            let rows = self.work_rows(participant).await?;
+            options.process.people.push(person(participant, &rows));
+            let all: usize = (0..participant.schedule.len())
+                .map(|it| participant.texts(it).len())
+                .sum();
+            unfinished_people +=
+                usize::from(rows.iter().filter(|it| is_finished(it)).count() < all);
+            segments.extend(
+                rows.into_iter()
+                    .filter(|it| !it.is_warmup)
+                    .map(|it| it.segment),
+            );
+        }
+        if segments.iter().all(|it| it.unfinished == Some(true)) {
+            return Err(StudyError::NoWorkYet(name.into()));
+        }
+        let study = self.study(name).await?;
+        let conditions = study.tracks.iter().flat_map(|it| &it.conditions);
+        options
+            .declared_conditions
+            .extend(conditions.map(|it| it.as_str().into()));
+
+        let mut analysis =
+            calculate(move || Analysis::of(segments, Reading::default(), options, tagged.as_ref()))
+                .await?;
+        let with_status = |status| {
+            team.iter()
+                .filter(move |it| it.status() == status)
+                .map(Participant::id)
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        let (replaced, withdrawn) = (
+            with_status(Status::Replaced),
+            with_status(Status::Withdrawn),
+        );
+        let caveats = [
+            (
+                "in-progress",
+                unfinished_people > 0,
+                format!(
+                    "{unfinished_people} of the participants have not finished. Stopping a study as soon as it looks \
+                 decided makes a wrong verdict likelier, so let them finish."
+                ),
+            ),
+            (
+                "replaced",
+                !replaced.is_empty(),
+                format!("The organiser replaced {replaced}, whose work is left out."),
+            ),
+            (
+                "withdrawn",
+                !withdrawn.is_empty(),
+                format!("{withdrawn} withdrew, and their work was erased."),
+            ),
+        ];
+        let caveats = caveats
+            .into_iter()
+            .filter_map(|(id, holds, message)| holds.then_some(Caveat { id, message }));
+        analysis.findings.caveats.splice(0..0, caveats);
+        Ok(analysis)
+    }
+
+    /// The finished segments, or with `everything` also the warm-up, what is unfinished, and the
+    /// work of those who were replaced.
+    pub async fn export(&self, name: &str, everything: bool) -> Result<Conversion, StudyError> {
+        let mut segments = Vec::new();
+        for participant in self.participants(name).await? {
+            let is_replaced = participant.status() == Status::Replaced;
+            for mut row in self.work_rows(&participant).await? {
+                if everything {
+                    let flags = [("warmup", row.is_warmup), ("replaced", is_replaced)];
+                    row.segment.other.extend(
+                        flags.map(|(column, it)| (column.into(), Value::Number(it.into()))),
+                    );
+                }
+                if everything || is_finished(&row) && !row.is_warmup && !is_replaced {
+                    segments.push(Segment {
+                        visits: Vec::new(),
+                        ..row.segment
+                    });
+                }
+            }
+        }
+        Ok(calculate(move || Conversion::of(&segments, Reading::default(), None)).await)
+    }
+
+    /// A row for each participant who has answered any question, with a column for each question.
+    pub async fn export_answers(&self, name: &str) -> Result<Conversion, StudyError> {
+        let mut records = Vec::new();
+        for participant in self.participants(name).await? {
+            let mut record = postedit_formats::Record::default();
+            record
+                .text("participant", Some(participant.id()))
+                .text("status", Some(participant.status().as_str()));
+            for answer in person(&participant, &[]).answers {
+                let value = answer
+                    .on_a_scale
+                    .map_or(Value::Text(answer.text), Value::Number);
+                record.fill(answer.id.into(), Some(value));
+            }
+            records.push(record);
+        }
+        Ok(Conversion::of_records(&["participant", "status"], records))
+    }
+
+    /// Writes the raw log as JSON Lines: an event a line, with its participant and its session.
+    pub async fn export_events(
+        &self,
+        name: &str,
+        out: &mut (impl io::Write + Send),
+    ) -> Result<io::Result<()>, StudyError> {
+        for participant in self.participants(name).await? {
+            let sessions = parse(self.store.sessions(&participant.record.id).await?)?;
+            for (number, session) in (1..).zip(sessions) {
+                for event in session.events {
+                    let line = json!({ "participant": participant.id(), "session": number, "session_started_ms": session.started_ms, "event": event });
+                    if let Err(error) = writeln!(out, "{line}") {
+                        return Ok(Err(error));
+                    }
+                }
+            }
+        }
+        Ok(Ok(()))
+    }
+}
+
+fn is_finished(row: &WorkRow) -> bool {
+    row.segment.unfinished != Some(true)
+}
+
+fn person(participant: &Participant, rows: &[WorkRow]) -> Person {
+    let (settings, progress) = (&participant.study.settings, &participant.progress);
+    let parts = [
+        (&settings.before, &progress.before, false),
+        (&settings.after, &progress.after, true),
+    ];
+    let mut answers = Vec::new();
+    for (questions, given, is_after) in parts {
+        answers.extend(questions.iter().filter_map(|question| {
+            let text = given.as_ref()?.get(&question.id)?.clone();
+            let on_a_scale = question.ends.as_ref().and_then(|_| text.parse().ok());
+            Some(postedit_analysis::Answer {
+                id: question.id.clone(),
+                is_after,
+                text,
+                on_a_scale,
+            })
+        }));
+    }
+    let note =
+        |(sign, count): (postedit_study::Sign, usize)| format!("{} ({count})", sign.explanation());
+    Person {
+        participant: participant.id().as_str().into(),
+        answers,
+        notes: patterns(rows).into_iter().map(note).collect(),
+    }
+}

@@ -1,0 +1,32 @@
+//! The store that studies are kept in.
+
+use postedit_app::studies::Studies;
+
+#[derive(clap::Args)]
+pub struct StoreArgs {
+    /// The database of studies
+    #[arg(
+        long,
+        global = true,
+        env = "POSTEDIT_DB",
+        default_value = "postedit.db",
+        value_name = "PATH"
+    )]
+    db: String,
+}
+
+impl StoreArgs {
+    /// Opens the store, and with `create` makes it if need be, for as long as `work` takes.
+    pub fn with<T>(
+        &self,
+        create: bool,
+        work: impl AsyncFnOnce(&Studies) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        tokio::runtime::Runtime::new()?.block_on(async {
+            let studies = Studies::open(&self.db, create).await?;
+            let result = work(&studies).await;
+            studies.close().await;
+            result
+        })
+    }
+}

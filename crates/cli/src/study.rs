@@ -1,0 +1,311 @@
+//! `postedit study`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::{Subcommand, ValueEnum};
+use postedit_app::Reading;
+use postedit_app::studies::{Invitation, NewStudy, Overview};
+use postedit_core::Lang;
+use postedit_study::{Logging, Preset, Settings};
+use serde_json::json;
+
+use crate::convert::Output;
+use crate::input::ReadingArgs;
+use crate::store::StoreArgs;
+use crate::terminal::harmless;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Lay out a study, and make a private link for each participant
+    New(Box<NewArgs>),
+    /// Print a commented study file to start from
+    Template {
+        #[arg(long, value_enum, default_value = "rotation")]
+        preset: PresetName,
+    },
+    /// List the studies, or with a name show each participant's progress, link and warnings
+    #[command(alias = "list")]
+    Status { name: Option<String> },
+    /// Add a participant; the design stays as balanced as it can be
+    Add {
+        name: String,
+        /// Their target language [default: the one with the fewest participants]
+        #[arg(long)]
+        lang: Option<Lang>,
+    },
+    /// Give a participant's assignments to someone new; the old work leaves the analysis
+    Replace { name: String, participant: String },
+    /// End a participant's link, and make them another
+    Relink {
+        name: String,
+        participant: String,
+        /// Make no other
+        #[arg(long)]
+        revoke: bool,
+    },
+    /// Erase a participant's work and answers for good, as when they ask you to
+    Erase {
+        name: String,
+        participant: String,
+        /// Confirm that this cannot be undone
+        #[arg(long, required = true)]
+        yes: bool,
+    },
+    /// Write the finished segments as convert does, or the answers, or the raw events
+    Export {
+        name: String,
+        #[command(flatten)]
+        output: Output,
+        /// Also the warm-up, unfinished segments, and the work of those who were replaced
+        #[arg(long, group = "what")]
+        all: bool,
+        /// The answers to the questionnaires
+        #[arg(long, group = "what")]
+        answers: bool,
+    },
+    /// Print the raw events as JSON Lines
+    Events { name: String },
+    /// Make a new key to the dashboard, which ends the old one and every login
+    Key,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum PresetName {
+    /// Short documents, each in another condition (DivEMT)
+    Rotation,
+    /// One condition after the other, a sentence at a time (Green, Heer and Manning)
+    Blocks,
+}
+
+impl From<PresetName> for Preset {
+    fn from(name: PresetName) -> Self {
+        match name {
+            PresetName::Rotation => Self::Rotation,
+            PresetName::Blocks => Self::Blocks,
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct NewArgs {
+    /// What to call the study: letters, digits, - and _
+    name: String,
+    /// The texts: a table with source, and mt or an mt:NAME column for each engine
+    #[arg(long, required = true, value_name = "INPUT")]
+    content: Vec<PathBuf>,
+    /// How many people take part, over all languages
+    #[arg(long, value_name = "N")]
+    participants: usize,
+    /// The design [default: rotation]
+    #[arg(long, value_enum, conflicts_with = "file")]
+    preset: Option<PresetName>,
+    /// A study file, as `postedit study template` prints it
+    #[arg(long, value_name = "FILE")]
+    file: Option<PathBuf>,
+    /// How many documents are the warm-up [default: 5 in a rotation, and at most half]
+    #[arg(long, value_name = "N")]
+    warmup: Option<usize>,
+    /// Ask no questions before or after the work
+    #[arg(long)]
+    no_questionnaires: bool,
+    /// Record times and texts, but no keys, hover or focus
+    #[arg(long)]
+    time_only: bool,
+    #[command(flatten)]
+    reading: ReadingArgs,
+}
+
+pub fn run(
+    command: Command,
+    store: &StoreArgs,
+    seed: u64,
+    json: bool,
+    out: &mut (impl Write + Send),
+) -> anyhow::Result<Reading> {
+    let (document, text) = match command {
+        Command::New(args) => return new(*args, store, seed, json, out),
+        Command::Export {
+            name,
+            output,
+            all,
+            answers,
+        } => {
+            let conversion = store.with(false, async |studies| match answers {
+                true => Ok(studies.export_answers(&name).await?),
+                false => Ok(studies.export(&name, all).await?),
+            })?;
+            return output.write(conversion, json, out);
+        }
+        Command::Events { name } => {
+            store.with(false, async |studies| {
+                Ok(studies.export_events(&name, out).await??)
+            })?;
+            return Ok(Reading::default());
+        }
+        Command::Template { preset } => {
+            let file = Preset::from(preset).template();
+            (json!({ "file": file }), file)
+        }
+        Command::Status { name: None } => {
+            let names = store.with(false, async |studies| Ok(studies.names().await?))?;
+            (json!({ "studies": names }), names.join("\n"))
+        }
+        Command::Status { name: Some(name) } => {
+            let team = store.with(false, async |studies| Ok(studies.overview(&name).await?))?;
+            (
+                json!({ "participants": team }),
+                team.iter().map(status_line).collect(),
+            )
+        }
+        Command::Add { name, lang } => {
+            invited(store.with(false, async |it| Ok(it.add(&name, lang.as_ref()).await?))?)
+        }
+        Command::Replace { name, participant } => invited(
+            store.with(false, async |it| {
+                Ok(it.replace(&name, &participant).await?)
+            })?,
+        ),
+        Command::Relink {
+            name,
+            participant,
+            revoke,
+        } => invited(store.with(false, async |it| {
+            Ok(it.change_link(&name, &participant, !revoke).await?)
+        })?),
+        Command::Erase {
+            name, participant, ..
+        } => {
+            store.with(false, async |it| {
+                Ok(it
+                    .withdraw(&it.participant(&name, &participant).await?)
+                    .await?)
+            })?;
+            (
+                json!({ "erased": participant }),
+                format!("Erased all of {participant}'s work and answers."),
+            )
+        }
+        Command::Key => {
+            let key = store.with(false, async |studies| Ok(studies.new_key().await?))?;
+            (
+                json!({ "key": key }),
+                format!("Your new key to the dashboard, shown only this once: {key}"),
+            )
+        }
+    };
+    present(&document, &text, json, out)?;
+    Ok(Reading::default())
+}
+
+fn present(
+    document: &serde_json::Value,
+    text: &str,
+    json: bool,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    match json {
+        true => writeln!(out, "{document:#}"),
+        false => writeln!(out, "{}", harmless(text.trim_end())),
+    }
+}
+
+fn new(
+    args: NewArgs,
+    store: &StoreArgs,
+    seed: u64,
+    json: bool,
+    out: &mut impl Write,
+) -> anyhow::Result<Reading> {
+    let preset = args.preset.map_or(Preset::Rotation, Preset::from);
+    let mut settings = match &args.file {
+        None => preset.settings(),
+        Some(path) => {
+            let in_file =
+                |cause: &dyn std::fmt::Display| anyhow::anyhow!("{}: {cause}", path.display());
+            let file = std::fs::read_to_string(path)
+                .map_err(|it| in_file(&format!("{it}; check the path, and that it is UTF-8")))?;
+            Settings::parse(&file, preset).map_err(|it| in_file(&it))?
+        }
+    };
+    if args.no_questionnaires {
+        (settings.before, settings.after) = Default::default();
+    }
+    if args.time_only {
+        settings.editor.logging = Logging::TimeOnly;
+    }
+    let content = (&args.content[..], &args.reading.options());
+    let planned = NewStudy::plan(
+        &args.name,
+        content,
+        settings,
+        args.participants,
+        args.warmup,
+        seed,
+    )?;
+    let team = store.with(true, async |studies| Ok(studies.create(&planned).await?))?;
+
+    let mut text = format!("Made the study {}.\n", args.name);
+    for track in &planned.study().tracks {
+        let people = team
+            .iter()
+            .filter(|it| it.target_lang == track.lang)
+            .count();
+        let conditions = track.conditions.len();
+        text += &format!(
+            "{}{people} participants each do {} documents, after {} to warm up, in the conditions {}.\n",
+            track
+                .lang
+                .as_ref()
+                .map_or(String::new(), |it| format!("{it}: ")),
+            track.documents.len() - track.warmup,
+            track.warmup,
+            track.conditions.join(", "),
+        );
+        if people % conditions != 0 {
+            text +=
+                &format!("  A multiple of {conditions} participants would balance it exactly.\n");
+        }
+    }
+    text += &format!("\n{}\n", team.iter().map(link_line).collect::<String>());
+    text += "Run `postedit serve`, and send each person its address followed by their path.";
+    present(
+        &json!({ "name": args.name, "participants": team }),
+        &text,
+        json,
+        out,
+    )?;
+    Ok(planned.reading)
+}
+
+fn invited(invitation: Invitation) -> (serde_json::Value, String) {
+    (json!(invitation), link_line(&invitation))
+}
+
+fn link_line(it: &Invitation) -> String {
+    let lang = it.target_lang.as_deref().unwrap_or_default();
+    format!(
+        "{}  {lang}  {}\n",
+        it.id,
+        it.path.as_deref().unwrap_or("(no link)")
+    )
+}
+
+fn status_line(it: &Overview) -> String {
+    let (lang, path) = (
+        it.target_lang.as_deref().unwrap_or_default(),
+        it.path.as_deref().unwrap_or("(no link)"),
+    );
+    let warnings: String = it
+        .warnings
+        .iter()
+        .map(|it| format!("     {it}\n"))
+        .collect();
+    format!(
+        "{}  {lang}  {:15} {:>4} of {}  {path}\n{warnings}",
+        it.id,
+        it.whereabouts(),
+        it.finished,
+        it.segments
+    )
+}

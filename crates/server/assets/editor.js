@@ -1,0 +1,163 @@
+// One stay in one segment: from opening it until the participant wants something else.
+
+/** @import { Doc, Logged, Outline, Task } from "./api.js" */
+/** @import { Outbox } from "./outbox.js" */
+import { IdleTimer } from "./idle.js";
+import { isComposing, Recorder } from "./recorder.js";
+import { missing, objection } from "./tags.js";
+import { idleDisplay, pauseButton, showDocument } from "./view.js";
+
+/**
+ * Why a stay ended, and for a move, the segment wanted: -1 or one past the last for the
+ * document before or after.
+ * @typedef {{reason: "confirm" | "idle" | "pause" | "leave" | "move", to?: number}} Ending
+ */
+
+export class Stay {
+  #listeners = new AbortController();
+  /** The text that was objected to. Confirming it again overrules the objection. */
+  #objectedTo = /** @type {string | null} */ (null);
+  /** @type {(ending: Ending) => void} */
+  #resolve = () => {};
+
+  /**
+   * Shows the segment and starts its clock.
+   * @param {Outbox} outbox
+   * @param {Outline} outline
+   * @param {Doc} doc
+   * @param {Task} task
+   * @param {{back: boolean, forward: boolean}} may Whether the neighbouring documents are open.
+   */
+  constructor(outbox, outline, doc, task, may) {
+    this.outbox = outbox;
+    this.task = task;
+    this.segment = doc.segments[task[1]];
+    /** @type {Promise<Ending>} */
+    this.ended = new Promise((resolve) => {
+      this.#resolve = resolve;
+    });
+    this.move = (/** @type {number} */ to) => {
+      const exists = to < 0 ? may.back : to < doc.segments.length || may.forward;
+      if (outline.revisit && exists) this.end({ reason: "move", to });
+    };
+    this.view = showDocument(outline, doc, task[1], {
+      open: outline.revisit ? this.move : null,
+      back: outline.revisit && may.back ? () => this.move(-1) : null,
+      confirm: (event) => this.#confirm(event.timeStamp),
+    });
+    this.idle = new IdleTimer(idleDisplay, outline.idle_seconds, (t) =>
+      this.end({ reason: "idle" }, t),
+    );
+    const log = (/** @type {Logged} */ event) => {
+      if (outline.logging === "full" && !this.#listeners.signal.aborted) outbox.add(event);
+    };
+    this.#listen(log);
+    this.recorder = new Recorder(this.view.box, log, (text) => {
+      if (this.#listeners.signal.aborted) return;
+      this.view.reflect(text);
+      this.idle.restart();
+      outbox.draft(task, text);
+    });
+    outbox.add({
+      t: performance.now(),
+      type: "open",
+      task,
+      text: this.recorder.text,
+      wall: Date.now(),
+    });
+    this.idle.restart();
+  }
+
+  /** Stops the clock. @param {Ending} ending @param {number} t */
+  end(ending, t = performance.now()) {
+    if (this.#listeners.signal.aborted) return;
+    this.segment.text = this.#text(t);
+    this.#listeners.abort();
+    this.idle.stop();
+    this.view.box.readOnly = true;
+    this.outbox.add({
+      t,
+      type: "close",
+      task: this.task,
+      text: this.segment.text,
+      reason: ending.reason,
+    });
+    this.#resolve(ending);
+  }
+
+  /** @param {number} t */
+  #text(t) {
+    this.recorder.endComposition(t);
+    this.recorder.reconcile(t);
+    return this.recorder.text;
+  }
+
+  /** @param {number} t */
+  #confirm(t) {
+    const text = this.#text(t);
+    const problem = objection(this.segment, text);
+    if (problem === null || text === this.#objectedTo) return this.end({ reason: "confirm" }, t);
+    this.#objectedTo = text;
+    this.view.warning.textContent = `${problem} Confirm again to keep it as it is.`;
+    this.view.box.focus();
+  }
+
+  /** @param {(event: Logged) => void} log */
+  #listen(log) {
+    const { signal } = this.#listeners;
+    const { source } = this.view;
+    const on = (
+      /** @type {EventTarget} */ target,
+      /** @type {string} */ type,
+      /** @type {(event: Event) => void} */ handle,
+    ) => target.addEventListener(type, handle, { signal });
+
+    // On the way down, so that the recorder can see that a shortcut was no typing.
+    document.addEventListener("keydown", (event) => this.#shortcut(event), {
+      signal,
+      capture: true,
+    });
+    on(pauseButton, "click", (event) => this.end({ reason: "pause" }, event.timeStamp));
+    on(source, "click", ({ target }) => {
+      if (target instanceof HTMLElement && target.matches(".tag"))
+        this.recorder.insertTag(target.textContent ?? "");
+    });
+    on(source, "mouseover", ({ target, timeStamp: t }) => {
+      const word = target instanceof HTMLElement ? target.dataset.word : undefined;
+      log({ t, type: "hover", word: word === undefined ? null : Number(word) });
+    });
+    on(source, "mouseleave", (event) => log({ t: event.timeStamp, type: "hover", word: null }));
+    on(document, "mousedown", (event) => log({ t: event.timeStamp, type: "click" }));
+    on(window, "focus", (event) => log({ t: event.timeStamp, type: "focus", on: true }));
+    on(window, "blur", (event) => log({ t: event.timeStamp, type: "focus", on: false }));
+    on(document, "visibilitychange", (event) =>
+      log({ t: event.timeStamp, type: "visible", on: !document.hidden }),
+    );
+  }
+
+  /** Windows reports AltGr as Ctrl+Alt, so no shortcut uses those two. @param {KeyboardEvent} event */
+  #shortcut(event) {
+    this.idle.restart();
+    if (isComposing(event) || (event.ctrlKey && event.altKey)) return;
+    const isCommand = event.ctrlKey || event.metaKey;
+    const pressed = `${isCommand ? "Ctrl+" : ""}${event.altKey ? "Alt+" : ""}${event.key}`;
+    const insertTag = () => {
+      const [next] = missing(this.segment, this.view.box.value);
+      if (next) this.recorder.insertTag(next);
+    };
+    /** @type {Record<string, (() => void) | undefined>} */
+    const shortcuts = {
+      "Ctrl+Enter": () => this.#confirm(event.timeStamp),
+      "Alt+ArrowUp": () => this.move(this.task[1] - 1),
+      "Alt+ArrowDown": () => this.move(this.task[1] + 1),
+      Escape: () => this.end({ reason: "pause" }, event.timeStamp),
+      F8: insertTag,
+      "Ctrl+,": insertTag,
+    };
+    const action = shortcuts[pressed];
+    if (!action) return;
+    event.preventDefault();
+    // A key that is held down must not confirm segment after segment.
+    if (!event.repeat) action();
+  }
+}

@@ -1,0 +1,225 @@
+// Takes a participant through their documents.
+
+/** @import { Doc, Outline } from "./api.js" */
+import { persist, Refusal } from "./api.js";
+import { Backup } from "./backup.js";
+import { Stay } from "./editor.js";
+import { Outbox } from "./outbox.js";
+import { showMessage, showProgress, showSaveState, stage } from "./view.js";
+
+const HEARTBEAT_MS = 5000;
+
+/** The status with which the server says that another session is open. */
+const OPEN_ELSEWHERE = 409;
+
+const path = stage.dataset.path ?? "";
+const backup = await Backup.open(path);
+/** `crypto.randomUUID` does not exist on plain HTTP. */
+const session = Array.from(crypto.getRandomValues(new Uint32Array(4)), (it) =>
+  it.toString(36),
+).join("");
+const outbox = new Outbox(backup, session, { onState: showSaveState, onEnd: stop });
+const showTrouble = (/** @type {boolean} */ isStuck) => showSaveState(isStuck ? "stuck" : "saved");
+
+/** @type {Stay | null} */
+let stay = null;
+let hasStopped = false;
+let heartbeat = 0;
+
+/** Where this tab was before a reload. The history is private to the tab, and needs no permission. */
+const place = {
+  /** @returns {{task?: [number, number], paused?: boolean}} */
+  read: () => history.state ?? {},
+  /** @param {{task: [number, number], paused?: boolean} | null} it */
+  write: (it) => history.replaceState(it, ""),
+};
+
+/** What the work waits for once this page has stopped. @type {Promise<never>} */
+const never = new Promise(() => {});
+
+/** A message that is shown only while this page has the right to work. @type {typeof showMessage} */
+const ask = (...message) => (hasStopped ? never : showMessage(...message));
+
+try {
+  await work(await start());
+  clearInterval(heartbeat);
+  ask("Saving your work", "This takes a moment.");
+  outbox.add({ t: performance.now(), type: "bye" });
+  await outbox.flush();
+  hasStopped = true;
+  place.write(null);
+  location.replace(path);
+} catch (error) {
+  if (!(error instanceof Refusal)) throw error;
+  stop(error);
+}
+
+/** @returns {Promise<Outline>} */
+async function start(takeOver = false) {
+  await Outbox.recover(backup, showSaveState);
+  let outline;
+  try {
+    outline = await persist(`${path}/session`, { session, take_over: takeOver }, showTrouble);
+  } catch (error) {
+    if (!(error instanceof Refusal && error.status === OPEN_ELSEWHERE)) throw error;
+    await ask(
+      "Open somewhere else",
+      `${error.message} If you go on here, it stops there, and nothing is lost.`,
+      "Continue here",
+    );
+    return start(true);
+  }
+  outbox.add({ t: performance.now(), type: "hello", wall: Date.now() });
+  heartbeat = setInterval(() => {
+    if (stay) outbox.add({ t: performance.now(), type: "beat", wall: Date.now() });
+    outbox.send();
+  }, HEARTBEAT_MS);
+  addEventListener("pagehide", () => {
+    stay?.end({ reason: "leave" });
+    if (!hasStopped) outbox.add({ t: performance.now(), type: "bye" });
+    hasStopped = true;
+    outbox.leave();
+  });
+  // A page that comes back from the browser's cache has said goodbye to its session.
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
+  return outline;
+}
+
+/** Ends this page's work: it was taken over, or refused. @param {Refusal | null} refusal */
+async function stop(refusal) {
+  if (hasStopped) return;
+  hasStopped = true;
+  clearInterval(heartbeat);
+  stay?.end({ reason: "leave" });
+  // A page that is still open when its participant withdraws would keep the last of their text.
+  const isLinkGone = refusal?.status === 404;
+  if (isLinkGone) backup.forget();
+  if (!refusal) outbox.send();
+  const text =
+    refusal?.message ??
+    "The study was opened in another tab or on another computer. Your work here is kept.";
+  await showMessage(
+    refusal ? "This page has stopped" : "Open somewhere else",
+    text,
+    ...(isLinkGone ? [] : ["Reload this page"]),
+  );
+  location.replace(path);
+}
+
+/** @param {Outline} outline */
+async function work(outline) {
+  const { documents } = outline;
+  const firstUnfinished = () => documents.findIndex((it) => it.finished < it.segments);
+  const { task } = place.read();
+  const isReached = (/** @type {number} */ index) =>
+    firstUnfinished() < 0 || index <= firstUnfinished();
+  const resumed = task && outline.revisit && isReached(task[0]) && documents[task[0]] ? task : null;
+  let [index, segment] = resumed ?? [Math.max(firstUnfinished(), 0), null];
+
+  while (index >= 0) {
+    if (documents[index].follows_a_break && !documents[index].touched && segment === null)
+      await takeBreak(outline, index);
+    const { warmup } = documents[index];
+    const may = {
+      back: documents[index - 1]?.warmup === warmup,
+      forward: index + 1 < documents.length && isReached(index + 1),
+    };
+    const step = await workOn(outline, index, await fetchDocument(index), segment, may);
+    if (step !== 0)
+      [index, segment] = [index + step, step < 0 ? documents[index - 1].segments - 1 : 0];
+    else [index, segment] = [firstUnfinished(), null];
+  }
+}
+
+/** @param {Outline} outline @param {number} index The document that follows. */
+async function takeBreak(outline, index) {
+  place.write(null);
+  if (!outline.documents[index - 1].warmup) {
+    await ask(
+      "Take a break",
+      "That was one part of the work. The clock is stopped, so rest as long as you like.",
+      "Continue",
+    );
+    return;
+  }
+  const buttons = outline.repeat_warmup ? ["Continue", "Practise again"] : ["Continue"];
+  const text =
+    "That was practice. From here on your time counts, and the clock starts when you go on.";
+  while ((await ask("The warm-up is over", text, ...buttons)) !== "Continue") {
+    for (let practice = 0; practice < index; practice++) {
+      const doc = await fetchDocument(practice);
+      for (const it of doc.segments) Object.assign(it, { text: it.first_text, finished: false });
+      await workOn(outline, practice, doc, 0, { back: false, forward: false });
+    }
+  }
+}
+
+/**
+ * The server gives a document only once it knows that all before it are finished.
+ * @param {number} index
+ * @returns {Promise<Doc>}
+ */
+async function fetchDocument(index) {
+  ask("Opening the document", "The clock is stopped until it is here.");
+  await outbox.flush();
+  return persist(`${path}/documents/${index}`, undefined, showTrouble);
+}
+
+/**
+ * Works on a document until it is finished (0), or the one before (-1) or after (1) is wanted.
+ * @param {Outline} outline
+ * @param {number} index
+ * @param {Doc} doc
+ * @param {number | null} first The segment to open, if not the first unfinished one.
+ * @param {{back: boolean, forward: boolean}} may
+ */
+async function workOn(outline, index, doc, first, may) {
+  const { segments } = doc;
+  const part = outline.documents.filter((it) => it.warmup === outline.documents[index].warmup);
+  const total = (/** @type {"finished" | "segments"} */ field) =>
+    part.reduce((sum, it) => sum + it[field], 0);
+  const count = () => {
+    Object.assign(outline.documents[index], {
+      touched: true,
+      finished: segments.filter((it) => it.finished).length,
+    });
+    showProgress(part[0].warmup, total("finished"), total("segments"));
+  };
+  const nextUnfinished = (/** @type {number} */ from) => {
+    const later = segments.findIndex((it, at) => at >= from && !it.finished);
+    return later >= 0 ? later : segments.findIndex((it) => !it.finished);
+  };
+
+  count();
+  let segment = first ?? Math.max(nextUnfinished(0), 0);
+  let paused = place.read().paused || document.hidden;
+  for (;;) {
+    place.write({ task: [index, segment], paused });
+    if (paused) await ask("Paused", "The clock is stopped, and the text is hidden.", "Continue");
+    if (hasStopped) await never;
+    place.write({ task: [index, segment] });
+    stay = new Stay(outbox, outline, doc, [index, segment], may);
+    const { reason, to = segment } = await stay.ended;
+    stay = null;
+    if (reason === "leave") await never;
+    outbox.send();
+
+    paused = reason === "pause";
+    if (reason === "move" && !segments[to]) return Math.sign(to);
+    if (reason === "move" || paused) {
+      segment = to;
+      continue;
+    }
+    segments[segment].finished = true;
+    count();
+    // Without this, someone who has walked away would time out of every segment in turn.
+    if (reason === "idle")
+      await ask(
+        "Submitted",
+        "No key was pressed for a while, so the segment was submitted as it was.",
+        "Continue",
+      );
+    segment = nextUnfinished(segment + 1);
+    if (segment < 0) return 0;
+  }
+}

@@ -1,0 +1,169 @@
+// What the editor's page shows. It knows nothing of logging or of the order of the work.
+
+/** @import { Doc, Outline, Segment } from "./api.js" */
+import { find, make } from "./dom.js";
+import { PLACEHOLDER, wanted } from "./tags.js";
+
+export const stage = find("#stage", HTMLElement);
+export const pauseButton = find("#pause", HTMLButtonElement);
+export const idleDisplay = find("#idle", HTMLElement);
+
+const SAVE_STATES = { saved: "Saved", saving: "Saving…", stuck: "Not saved yet" };
+
+/** @param {keyof typeof SAVE_STATES} state */
+export function showSaveState(state) {
+  const saved = find("#saved", HTMLElement);
+  if (saved.textContent === SAVE_STATES[state]) return;
+  saved.textContent = SAVE_STATES[state];
+  saved.className = { saved: "done", saving: "", stuck: "stuck" }[state];
+  const trouble = find("#trouble", HTMLElement);
+  trouble.hidden = state !== "stuck";
+  trouble.textContent = trouble.hidden
+    ? ""
+    : "The server cannot be reached. Your work is kept in this browser, and is sent as soon as it can be.";
+}
+
+/** @param {boolean} isWarmup @param {number} finished @param {number} all */
+export function showProgress(isWarmup, finished, all) {
+  find("#count", HTMLElement).textContent =
+    `${isWarmup ? "Warm-up: " : ""}${finished} of ${all} done`;
+  Object.assign(find("#progress", HTMLProgressElement), { max: all, value: finished });
+}
+
+/**
+ * Replaces the texts with a message, and waits for one of its buttons.
+ * @param {string} heading
+ * @param {string} text
+ * @param {...string} buttons
+ * @returns {Promise<string>} The label of the button that was pressed.
+ */
+export function showMessage(heading, text, ...buttons) {
+  return new Promise((resolve) => {
+    const button = (/** @type {string} */ label, /** @type {number} */ index) =>
+      make("button", { className: index > 0 ? "plain" : "", onclick: () => resolve(label) }, label);
+    const actions = make("div", { className: "actions" }, ...buttons.map(button));
+    const parts = [make("h2", {}, heading), make("p", {}, text), actions];
+    stage.replaceChildren(make("section", { className: "sheet" }, ...parts));
+    pauseButton.hidden = true;
+    actions.querySelector("button")?.focus();
+  });
+}
+
+/**
+ * @typedef {object} Controls
+ * @property {((segment: number) => void) | null} open Null where segments cannot be chosen.
+ * @property {(() => void) | null} back To the document before.
+ * @property {(event: Event) => void} confirm
+ */
+
+/**
+ * Shows a document with one segment open.
+ * @param {Outline} outline
+ * @param {Doc} doc
+ * @param {number} active
+ * @param {Controls} controls
+ */
+export function showDocument(outline, doc, active, controls) {
+  const segment = doc.segments[active];
+  const typing = typingArea(outline, doc, segment, controls);
+  const rows = doc.segments.map((it, index) => {
+    const target = index === active ? typing.element : restingText(doc, it, index, controls);
+    const place = make("span", { className: "place" }, it.finished ? "✓" : String(index + 1));
+    const state = `${it.finished ? " finished" : ""}${index === active ? " active" : ""}`;
+    return make("li", { className: `segment${state}` }, place, sourceText(it), target);
+  });
+  const list = make("ol", { className: "segments" }, ...(outline.context ? rows : [rows[active]]));
+  const parts = [heading(doc, controls), list, keyHints(segment, controls)];
+  stage.replaceChildren(
+    make("div", { className: `document${outline.context ? "" : " alone"}` }, ...parts),
+  );
+  pauseButton.hidden = false;
+  typing.box.focus({ preventScroll: true });
+  rows[active].scrollIntoView({ block: "nearest" });
+  return { ...typing, source: /** @type {HTMLElement} */ (rows[active].children[1]) };
+}
+
+/** @param {Doc} doc @param {Controls} controls */
+function heading({ post_edit, url }, { back }) {
+  const header = make(
+    "header",
+    {},
+    make("h2", {}, post_edit ? "Edit the machine translation" : "Translate from scratch"),
+  );
+  if (url)
+    header.append(
+      make("a", { href: url, target: "_blank", rel: "noreferrer" }, "See the original"),
+    );
+  if (back)
+    header.append(make("button", { className: "plain", onclick: back }, "Previous document"));
+  return header;
+}
+
+/** @param {Segment} segment */
+function sourceText({ source, source_writing }) {
+  const pieces = source.map(({ text, word, markup }) => {
+    if (markup !== null) return make("span", { className: "tag", title: markup }, text);
+    if (word === null) return text;
+    const span = make("span", {}, text);
+    span.dataset.word = String(word);
+    return span;
+  });
+  return make("p", { className: "text", ...source_writing }, ...pieces);
+}
+
+/**
+ * MT stays out of sight until its segment is opened, or the time to read it would go to another.
+ * @param {Doc} doc
+ * @param {Segment} segment
+ * @param {number} index
+ * @param {Controls} controls
+ */
+function restingText(doc, segment, index, { open }) {
+  const text = segment.finished || segment.text !== segment.first_text ? segment.text : "";
+  const look = { className: "text", ...doc.target };
+  if (!open) return make("p", look, text);
+  const name = make("span", { className: "unseen", lang: "en" }, `Open segment ${index + 1} `);
+  return make("button", { ...look, onclick: () => open(index) }, name, text);
+}
+
+/** @param {Outline} outline @param {Doc} doc @param {Segment} segment @param {Controls} controls */
+function typingArea(outline, doc, segment, { confirm }) {
+  const box = make("textarea", { className: "text", ...doc.target, rows: 1, value: segment.text });
+  Object.assign(box, {
+    spellcheck: outline.spellcheck,
+    maxLength: outline.max_length,
+    autocomplete: "off",
+  });
+  box.setAttribute("aria-label", "Translation");
+  const mirror = make("div", { className: "text mirror", ...doc.target });
+  mirror.setAttribute("aria-hidden", "true");
+  const warning = make("p", { className: "warning", role: "alert" });
+  const under = make(
+    "div",
+    { className: "under" },
+    warning,
+    make("button", { onclick: confirm }, "Confirm"),
+  );
+
+  /** @param {string} text */
+  const reflect = (text) => {
+    const part = (/** @type {string} */ it, /** @type {number} */ index) =>
+      index % 2 ? make("mark", {}, it) : it;
+    // Without the space, a last empty line would have no height.
+    mirror.replaceChildren(...text.split(PLACEHOLDER).map(part), " ");
+    warning.textContent = "";
+  };
+  reflect(segment.text);
+  const element = make("div", {}, make("div", { className: "typing" }, mirror, box), under);
+  return { element, box, warning, reflect };
+}
+
+/** @param {Segment} segment @param {Controls} controls */
+function keyHints(segment, { open }) {
+  const hints = [[/Mac|iPad/.test(navigator.userAgent) ? "⌘+Enter" : "Ctrl+Enter", "confirms"]];
+  if (open) hints.push(["Alt+↑ ↓", "moves"]);
+  if (wanted(segment).length > 0) hints.push(["F8", "inserts the next tag"]);
+  hints.push(["Esc", "pauses"]);
+  const parts = hints.flatMap(([keys, effect]) => [" · ", make("kbd", {}, keys), ` ${effect}`]);
+  return make("p", { className: "keys soft" }, ...parts.slice(1));
+}

@@ -1,0 +1,41 @@
+//! Scripts and styles, served as they are written.
+
+use axum::extract::Path;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+
+macro_rules! files {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../assets/", $name)))),*] };
+}
+
+const FILES: &[(&str, &str)] = &files![
+    "style.css",
+    "editor.css",
+    "icon.svg",
+    "api.js",
+    "backup.js",
+    "dashboard.js",
+    "diff.js",
+    "dom.js",
+    "editor.js",
+    "forget.js",
+    "idle.js",
+    "main.js",
+    "outbox.js",
+    "recorder.js",
+    "replay.js",
+    "tags.js",
+    "view.js"
+];
+
+pub(crate) async fn file(Path(name): Path<String>) -> Response {
+    let Some((_, content)) = FILES.iter().find(|(known, _)| *known == name) else {
+        return crate::failure::not_found().await.into_response();
+    };
+    let kind = match name.rsplit('.').next() {
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "text/javascript; charset=utf-8",
+    };
+    ([(header::CONTENT_TYPE, kind)], *content).into_response()
+}

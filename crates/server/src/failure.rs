@@ -1,0 +1,70 @@
+//! What a person or the editor is told when a request fails.
+
+use askama::Template;
+use axum::Json;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use postedit_app::studies::StudyError;
+use serde_json::json;
+
+/// A failure, shown as a page.
+#[derive(Debug, Template)]
+#[template(path = "failure.html")]
+pub(crate) struct Failure {
+    pub(crate) status: StatusCode,
+    pub(crate) message: String,
+}
+
+/// A failure, sent to the editor as JSON.
+pub(crate) struct Refusal(pub(crate) Failure);
+
+impl From<StudyError> for Failure {
+    fn from(error: StudyError) -> Self {
+        use StudyError::*;
+        let status = match &error {
+            NoSuchStudy { .. } | NoSuchParticipant(_) | UnknownLink => StatusCode::NOT_FOUND,
+            NotNow => StatusCode::FORBIDDEN,
+            UnknownSession => StatusCode::GONE,
+            LogFull => StatusCode::INSUFFICIENT_STORAGE,
+            Store(_) | Damaged(_) | NoRandomness(_) => {
+                // The cause is for whoever runs the server, and may name its files.
+                eprintln!("error: {error}");
+                let message = "The server could not do this. Try again, and tell the organiser if it goes on.";
+                return Self {
+                    status: StatusCode::SERVICE_UNAVAILABLE,
+                    message: message.into(),
+                };
+            }
+            _ => StatusCode::CONFLICT,
+        };
+        Self {
+            status,
+            message: error.to_string(),
+        }
+    }
+}
+
+impl<E: Into<Failure>> From<E> for Refusal {
+    fn from(error: E) -> Self {
+        Self(error.into())
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        (self.status, crate::page(&self)).into_response()
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        (self.0.status, Json(json!({ "message": self.0.message }))).into_response()
+    }
+}
+
+pub(crate) async fn not_found() -> Failure {
+    Failure {
+        status: StatusCode::NOT_FOUND,
+        message: "There is no page at this address. Check that the whole link was copied.".into(),
+    }
+}
