@@ -1,18 +1,26 @@
 //! Writes any input as the segment table.
 
+use std::cell::RefCell;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
-use postedit_core::{ConditionId, Origin, Segment};
-use postedit_formats::{Record, TableFormat, write_table};
+use postedit_core::{ConditionId, Origin, Segment, Start};
+use postedit_formats::{Record, Spool, TableFormat};
+use tempfile::SpooledTempFile;
 
+use crate::inputs::Receiver;
 use crate::{AppError, InputOptions, Reading, inputs, output, segment_rows};
+
+/// Rows beyond this many bytes wait in a temporary file.
+const BYTES_IN_MEMORY: usize = 8_000_000;
+
+/// How many post-edits are aligned side by side.
+const BATCH: usize = 256;
 
 /// Segments that are ready to be written.
 pub struct Conversion {
-    leading: &'static [&'static str],
-    records: Vec<Record>,
+    spool: RefCell<Spool<SpooledTempFile>>,
     /// What became of each file.
     pub reading: Reading,
     /// Segments that have no HTER because they are too long to align.
@@ -27,15 +35,91 @@ pub fn convert(
 ) -> Result<Conversion, AppError> {
     let mut options = options.clone();
     options.table.keep_other_columns = true;
-    let (segments, reading) = inputs::read(paths, &options)?;
-    Ok(Conversion::of(&segments, reading, scratch))
+    let mut converter = Converter::new(scratch);
+    let reading = inputs::stream(paths, &options, &mut converter)?;
+    converter.finish(reading)
+}
+
+/// Turns segments into rows as they come.
+struct Converter<'a> {
+    scratch: Option<&'a ConditionId>,
+    batch: Vec<Segment>,
+    spool: Spool<SpooledTempFile>,
+    too_long: Vec<Origin>,
+    failure: Option<io::Error>,
+}
+
+impl<'a> Converter<'a> {
+    fn new(scratch: Option<&'a ConditionId>) -> Self {
+        Self {
+            scratch,
+            batch: Vec::new(),
+            spool: Spool::new(
+                &segment_rows::LEADING,
+                SpooledTempFile::new(BYTES_IN_MEMORY),
+            ),
+            too_long: Vec::new(),
+            failure: None,
+        }
+    }
+
+    fn flush(&mut self) {
+        let (records, too_long) =
+            segment_rows::records(&self.batch, |it| is_post_edit(it, self.scratch));
+        self.batch.clear();
+        self.too_long.extend(too_long);
+        records
+            .iter()
+            .for_each(|it| self.attempt(|spool| spool.push(it)));
+    }
+
+    fn attempt(&mut self, step: impl FnOnce(&mut Spool<SpooledTempFile>) -> io::Result<()>) {
+        if self.failure.is_none() {
+            self.failure = step(&mut self.spool).err();
+        }
+    }
+
+    fn finish(self, reading: Reading) -> Result<Conversion, AppError> {
+        match self.failure {
+            Some(cause) => Err(AppError::Spool(cause)),
+            None => Ok(Conversion {
+                spool: self.spool.into(),
+                reading,
+                too_long: self.too_long,
+            }),
+        }
+    }
+}
+
+impl Receiver for Converter<'_> {
+    fn add(&mut self, segment: Segment) {
+        // With nothing to align, other threads would cost more than they save.
+        if self.batch.is_empty() && segment.draft().is_none() {
+            return self.attempt(|spool| spool.push(&segment_rows::unedited_record(&segment)));
+        }
+        self.batch.push(segment);
+        if self.batch.len() == BATCH {
+            self.flush();
+        }
+    }
+
+    fn end_file(&mut self, is_sound: bool) {
+        if is_sound {
+            self.flush();
+            self.spool.keep();
+        } else {
+            self.batch.clear();
+            self.attempt(Spool::discard);
+        }
+    }
 }
 
 pub(crate) fn is_post_edit(segment: &Segment, scratch: Option<&ConditionId>) -> bool {
-    !segment
-        .condition
-        .as_ref()
-        .is_some_and(|it| it.is_from_scratch(scratch))
+    matches!(segment.provenance.start, None | Some(Start::Mt))
+        && !segment
+            .condition
+            .as_ref()
+            .is_some_and(|it| it.is_from_scratch(scratch))
 }
 
 impl Conversion {
@@ -46,17 +130,19 @@ impl Conversion {
     ) -> Self {
         let (records, too_long) = segment_rows::records(segments, |it| is_post_edit(it, scratch));
         Self {
-            leading: &segment_rows::LEADING,
-            records,
             reading,
             too_long,
+            ..Self::of_records(&segment_rows::LEADING, records)
         }
     }
 
-    pub(crate) fn of_records(leading: &'static [&'static str], records: Vec<Record>) -> Self {
+    pub(crate) fn of_records(leading: &[&str], records: Vec<Record>) -> Self {
+        let mut spool = Spool::new(leading, SpooledTempFile::new(usize::MAX));
+        for record in records {
+            spool.push(&record).expect("the spool is in memory");
+        }
         Self {
-            leading,
-            records,
+            spool: spool.into(),
             reading: Reading::default(),
             too_long: Vec::new(),
         }
@@ -64,12 +150,12 @@ impl Conversion {
 
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.records.len()
+        self.spool.borrow().rows()
     }
 
     /// Writes the rows to a stream.
     pub fn write(&self, format: TableFormat, out: impl Write) -> io::Result<()> {
-        write_table(self.leading, &self.records, format, out)
+        self.spool.borrow_mut().write(format, out)
     }
 
     /// Writes the rows to a file, gzipped if its name ends in `.gz`.

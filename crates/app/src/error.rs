@@ -16,7 +16,7 @@ pub enum InputError {
     Read { file: String, cause: ReadError },
     #[error(
         "{0}: the folder holds nothing to read; \
-         it needs segment tables (.csv, .tsv, .jsonl) or PET logs (.per)"
+         it needs segment tables, bilingual files such as XLIFF, or logs"
     )]
     EmptyFolder(String),
 }
@@ -27,6 +27,18 @@ pub enum InputError {
 pub enum AppError {
     #[error("{}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))]
     NothingRead(Vec<InputError>),
+    #[error(
+        "--parallel names {columns} columns for {files} files; name one for each file, in their order"
+    )]
+    ParallelColumns { columns: usize, files: usize },
+    #[error(
+        "no segment of the --pretranslated files is in the other inputs; pass the same job as it was before and after editing"
+    )]
+    NothingPaired,
+    #[error(
+        "the rows cannot be put aside in a temporary file ({0}); free some space, or set TMPDIR"
+    )]
+    Spool(io::Error),
     #[error(transparent)]
     Analysis(#[from] AnalysisError),
     #[error("{}: this is one of the inputs, and would be overwritten; choose another --out", .0.display())]

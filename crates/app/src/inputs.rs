@@ -2,16 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io::{self, BufReader};
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use postedit_core::{Lang, Measure, ParticipantId, Segment, natural_order};
-use postedit_formats::{Encoding, Format, Problem, ReadError, decode, pet, table};
+use postedit_core::{Lang, Measure, ParticipantId, Segment, Start};
+use postedit_formats::{Encoding, Problem, ReadOptions, Sink, table};
 use rayon::prelude::*;
-use walkdir::WalkDir;
 
-use crate::{AppError, InputError, action_logs, tidy};
+use crate::folders::{Candidate, Outcome, Plan};
+use crate::{AppError, InputError, action_logs, parallel, versions};
 
 /// What the user says about their files.
 #[derive(Debug, Clone, Default)]
@@ -22,8 +21,14 @@ pub struct InputOptions {
     pub encoding: Option<&'static Encoding>,
     /// The source and target language of rows that name none.
     pub langs: Option<(Lang, Lang)>,
-    /// The participant of rows that name none.
+    /// The participant of rows that name none, and of all the work in a translation tool's files.
     pub participant: Option<ParticipantId>,
+    /// The same jobs before anyone edited them, for the MT that editing overwrote.
+    pub pretranslated: Vec<PathBuf>,
+    /// Whether the MT was delivered through a translation memory.
+    pub memory_is_mt: bool,
+    /// If the inputs are parallel text, the column that each one is.
+    pub parallel: Vec<table::Role>,
 }
 
 /// What became of each file.
@@ -35,13 +40,8 @@ pub struct Reading {
     pub passed_over: Vec<(PathBuf, &'static str)>,
     /// Files that should have been read and could not be.
     pub failures: Vec<InputError>,
-}
-
-/// A file to read.
-struct Candidate {
-    path: PathBuf,
-    /// A folder may hold any other table too, so there one that is not ours is no error.
-    found_in_folder: bool,
+    /// What was left out of a file that was read, and which files were paired.
+    pub notes: Vec<String>,
 }
 
 /// Reads files and folders. `-` is standard input. Fails only if nothing could be read.
@@ -49,178 +49,166 @@ pub(crate) fn read(
     paths: &[PathBuf],
     options: &InputOptions,
 ) -> Result<(Vec<Segment>, Reading), AppError> {
-    let mut reading = Reading::default();
-    let mut segments = Vec::new();
-    let candidates: Vec<_> = paths
-        .iter()
-        .map(|it| candidates(it, options, &mut reading))
-        .collect();
-    let results: Vec<Vec<_>> = (candidates.par_iter())
-        .map(|files| {
-            files
-                .par_iter()
-                .map(|it| read_file(&it.path, options))
-                .collect()
-        })
-        .collect();
-    for ((path, candidates), results) in paths.iter().zip(candidates).zip(results) {
-        let before = reading.files.len() + reading.failures.len();
-        for (
-            Candidate {
-                path,
-                found_in_folder,
-            },
-            result,
-        ) in candidates.into_iter().zip(results)
-        {
-            match result {
-                Ok(rows) if segments.is_empty() => segments = rows,
-                Ok(rows) => segments.extend(rows),
-                Err(error) if found_in_folder && is_another_table(&error, options) => {
-                    reading.passed_over.push((path, "not a segment table"));
-                    continue;
-                }
-                Err(error) => {
-                    reading.failures.push(error);
-                    continue;
-                }
-            }
-            reading.files.push(path);
-        }
-        if reading.files.len() + reading.failures.len() == before {
-            reading
-                .failures
-                .push(InputError::EmptyFolder(path.display().to_string()));
-        }
-    }
-    if segments.is_empty() {
-        return Err(AppError::NothingRead(reading.failures));
+    let (mut segments, mut reading) = match parallel::columns(paths, options)? {
+        Some(columns) => parallel::read(paths, &columns, options)?,
+        None => read_whole(paths, options)?,
+    };
+    let mut drafts = Vec::new();
+    if !options.pretranslated.is_empty() {
+        let more;
+        (drafts, more) = read_whole(&options.pretranslated, options)?;
+        // A folder may hold both versions.
+        let same_file = |it: &Path| it.canonicalize().unwrap_or_else(|_| it.to_owned());
+        let draft_files: HashSet<_> = more.files.iter().map(|it| same_file(it)).collect();
+        let is_draft = |it: &&PathBuf| draft_files.contains(&same_file(it));
+        let names: Vec<_> = reading.files.iter().filter(is_draft).collect();
+        segments.retain(|it| {
+            !names
+                .iter()
+                .any(|name| Path::new(&*it.origin.file).starts_with(name))
+        });
+        reading.files.extend(more.files);
+        reading.failures.extend(more.failures);
     }
     action_logs::prefer_to_table_rows(&mut segments);
-    complete(&mut segments, options);
+    let mut segments = versions::pair(segments, &drafts, &mut reading.notes)?;
+    let mut completer = Completer::new(options);
+    segments.iter_mut().for_each(|it| completer.complete(it));
     Ok((segments, reading))
 }
 
-fn candidates(path: &Path, options: &InputOptions, reading: &mut Reading) -> Vec<Candidate> {
-    if !path.is_dir() {
-        return vec![Candidate {
-            path: path.to_owned(),
-            found_in_folder: false,
-        }];
-    }
-    let name = |entry: &walkdir::DirEntry| entry.file_name().to_string_lossy().into_owned();
-    let entries = WalkDir::new(path)
-        .follow_links(true)
-        .sort_by(move |a, b| natural_order(&name(a), &name(b)))
-        .into_iter()
-        .filter_entry(|entry| entry.depth() == 0 || !name(entry).starts_with('.'));
-    let mut files = Vec::new();
-    for entry in entries {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() => {
-                files.push((Format::of_name(&name(&entry)), entry.into_path()))
-            }
-            Ok(_) => {}
-            Err(error) => reading.failures.push(InputError::Open {
-                file: error.path().unwrap_or(path).display().to_string(),
-                cause: error.into(),
-            }),
+fn read_whole(
+    paths: &[PathBuf],
+    options: &InputOptions,
+) -> Result<(Vec<Segment>, Reading), AppError> {
+    let plan = Plan::new(paths, options);
+    let read_one = |candidate: &Candidate| {
+        let mut rows = Vec::new();
+        let outcome = read_file(candidate, options, &mut |it| rows.push(it));
+        if outcome.is_ok() && candidate.is_beside_the_point(&rows, options) {
+            return (
+                Err(candidate.error(Problem::OnlyADocument.into())),
+                Vec::new(),
+            );
         }
-    }
-    let logs = files
-        .iter()
-        .filter(|(format, _)| *format == Some(Format::PetLog));
-    let folders_with_logs: HashSet<_> = logs
-        .filter_map(|(_, path)| Some(path.parent()?.to_owned()))
-        .collect();
-    let needs_times = options
-        .table
-        .required
-        .contains(&&[table::Role::Seconds][..]);
-    let mut chosen = Vec::new();
-    for (format, path) in files {
-        let is_beside_logs = path
-            .parent()
-            .is_some_and(|it| folders_with_logs.contains(it));
-        let reason = match format {
-            _ if tidy::is_part_of_a_report(&path) => "part of an earlier report",
-            None if !action_logs::is_one(&path) => "not a format that postedit reads",
-            Some(Format::PetJob) if needs_times || is_beside_logs => {
-                "a PET job, with no work in it"
-            }
-            // Reading both would count the same work twice.
-            Some(Format::Delimited | Format::JsonLines) if is_beside_logs => {
-                "a table beside PET logs"
-            }
-            _ => {
-                chosen.push(Candidate {
-                    path,
-                    found_in_folder: true,
-                });
-                continue;
-            }
-        };
-        reading.passed_over.push((path, reason));
-    }
-    chosen
-}
-
-/// A table that lacks one needed column is ours and broken; one that lacks more is not ours.
-fn is_another_table(error: &InputError, options: &InputOptions) -> bool {
-    matches!(error, InputError::Read {
-        cause: ReadError { problem: Problem::MissingColumns { wanted, .. }, .. }, ..
-    } if wanted.len() > 1 || options.table.required.is_empty())
-}
-
-fn read_file(path: &Path, options: &InputOptions) -> Result<Vec<Segment>, InputError> {
-    if action_logs::is_one(path) {
-        return action_logs::read(path);
-    }
-    let file = path.display().to_string();
-    let text = if file == "-" {
-        decode(io::stdin().lock(), options.encoding)
-    } else {
-        match File::open(path) {
-            Ok(opened) => decode(BufReader::with_capacity(1 << 16, opened), options.encoding),
-            Err(cause) => return Err(InputError::Open { file, cause }),
-        }
+        (outcome, rows)
     };
-    text.and_then(|text| parse(&text, &file.as_str().into(), options))
-        .map_err(|cause| InputError::Read { file, cause })
-}
-
-fn parse(text: &str, file: &Arc<str>, options: &InputOptions) -> Result<Vec<Segment>, ReadError> {
-    match Format::of_name(file).unwrap_or_else(|| Format::of_text(text)) {
-        Format::Delimited => table::read_delimited(text, file, &options.table),
-        Format::JsonLines => table::read_json_lines(text, file, &options.table),
-        Format::PetLog | Format::PetJob => {
-            let measure = |pet::Unit {
-                               mut segment,
-                               visits,
-                           }| {
-                postedit_study::apply_visits(&mut segment, &visits);
-                segment
-            };
-            Ok(pet::read(text, file)?.into_iter().map(measure).collect())
+    let (outcomes, rows): (Vec<_>, Vec<_>) = plan.files.par_iter().map(read_one).unzip();
+    let mut segments = Vec::new();
+    for (rows, _) in rows.into_iter().zip(&outcomes).filter(|(_, it)| it.is_ok()) {
+        match segments.is_empty() {
+            true => segments = rows,
+            false => segments.extend(rows),
         }
     }
+    Ok((segments, plan.settle(outcomes, options)?))
+}
+
+/// Takes segments as they are read.
+pub(crate) trait Receiver {
+    fn add(&mut self, segment: Segment);
+    /// Ends a file. If it turned out to be broken, its segments are to be dropped.
+    fn end_file(&mut self, is_sound: bool);
+}
+
+/// As [`read`], but holds the segments only if files have to be matched with each other.
+pub(crate) fn stream(
+    paths: &[PathBuf],
+    options: &InputOptions,
+    receiver: &mut impl Receiver,
+) -> Result<Reading, AppError> {
+    let plan = Plan::new(paths, options);
+    if plan.may_hold_versions()
+        || !options.pretranslated.is_empty()
+        || parallel::columns(paths, options)?.is_some()
+    {
+        let (segments, reading) = read(paths, options)?;
+        segments.into_iter().for_each(|it| receiver.add(it));
+        receiver.end_file(true);
+        return Ok(reading);
+    }
+    let mut completer = Completer::new(options);
+    let read_one = |candidate| {
+        let outcome = read_file(candidate, options, &mut |mut segment| {
+            completer.complete(&mut segment);
+            receiver.add(segment);
+        });
+        receiver.end_file(outcome.is_ok());
+        outcome
+    };
+    let outcomes = plan.files.iter().map(read_one).collect();
+    plan.settle(outcomes, options)
+}
+
+/// Opens a file, or standard input.
+pub(crate) fn open(path: &Path) -> Result<Box<dyn BufRead>, InputError> {
+    if path == "-" {
+        return Ok(Box::new(io::stdin().lock()));
+    }
+    match File::open(path) {
+        Ok(opened) => Ok(Box::new(BufReader::with_capacity(1 << 16, opened))),
+        Err(cause) => Err(InputError::Open {
+            file: path.display().to_string(),
+            cause,
+        }),
+    }
+}
+
+fn read_file(candidate: &Candidate, options: &InputOptions, sink: &mut Sink) -> Outcome {
+    if action_logs::is_one(&candidate.path) {
+        action_logs::read(&candidate.path)?
+            .into_iter()
+            .for_each(sink);
+        return Ok(Vec::new());
+    }
+    let read_options = ReadOptions {
+        table: &options.table,
+        encoding: options.encoding,
+        langs: &options.langs,
+        takes_documents: candidate.may_be_a_document,
+    };
+    let mut measure = |mut segment: Segment| {
+        let visits = std::mem::take(&mut segment.visits);
+        postedit_study::apply_visits(&mut segment, &visits);
+        sink(segment);
+    };
+    let file = candidate.path.display().to_string().into();
+    postedit_formats::read(open(&candidate.path)?, &file, read_options, &mut measure)
+        .map_err(|it| candidate.error(it))
 }
 
 /// Fills in what the user supplied, and numbers each participant's logged segments.
 ///
 /// A PET log has no clock time, so the order is that of the files and of the units in them.
-fn complete(segments: &mut [Segment], options: &InputOptions) {
-    let (source_lang, target_lang) = options.langs.clone().unzip();
-    let mut done = HashMap::new();
-    for segment in segments {
-        segment.source_lang = segment.source_lang.take().or_else(|| source_lang.clone());
-        segment.target_lang = segment.target_lang.take().or_else(|| target_lang.clone());
-        segment.participant = segment
-            .participant
-            .take()
-            .or_else(|| options.participant.clone());
+struct Completer<'a> {
+    options: &'a InputOptions,
+    done: HashMap<Option<ParticipantId>, f64>,
+}
+
+impl<'a> Completer<'a> {
+    fn new(options: &'a InputOptions) -> Self {
+        let done = HashMap::new();
+        Self { options, done }
+    }
+
+    fn complete(&mut self, segment: &mut Segment) {
+        if let Some((source, target)) = &self.options.langs {
+            segment.source_lang.get_or_insert_with(|| source.clone());
+            segment.target_lang.get_or_insert_with(|| target.clone());
+        }
+        // Each tool knows the same translator by another name.
+        if self.options.participant.is_some()
+            && (segment.participant.is_none() || segment.provenance.start.is_some())
+        {
+            segment.participant.clone_from(&self.options.participant);
+        }
+        if self.options.memory_is_mt && segment.provenance.start == Some(Start::Memory) {
+            segment.start_from(Start::Mt);
+            segment.mt = segment.provenance.memory_match.take();
+            segment.provenance.match_percent = None;
+        }
         if segment.effort[Measure::Visits].is_some() {
-            let count = done.entry(segment.participant.clone()).or_insert(0.0);
+            let count = self.done.entry(segment.participant.clone()).or_insert(0.0);
             *count += 1.0;
             segment.effort[Measure::VisitOrder].get_or_insert(*count);
         }

@@ -4,13 +4,18 @@ mod action_logs;
 mod analyze;
 mod convert;
 mod error;
+mod folders;
 mod inputs;
 mod output;
+mod parallel;
 mod parts_of_speech;
+#[cfg(test)]
+mod round_trip;
 pub mod score;
 mod segment_rows;
 pub mod studies;
 mod tidy;
+mod versions;
 
 pub use analyze::{Analysis, analyze};
 pub use convert::{Conversion, convert};

@@ -46,8 +46,13 @@ pub(crate) fn records(
     (records, too_long.into_iter().flatten().collect())
 }
 
+/// The row of a segment that has no MT to compare with.
+pub(crate) fn unedited_record(segment: &Segment) -> Record {
+    record(segment, None, None)
+}
+
 fn record(segment: &Segment, edits: Option<Edits>, scores: Option<TextScores>) -> Record {
-    let mut record = Record::default();
+    let mut record = Record::with_capacity(64);
     let words = segment.source_words();
     record
         .text("participant", segment.participant.as_ref())
@@ -75,6 +80,7 @@ fn record(segment: &Segment, edits: Option<Edits>, scores: Option<TextScores>) -
             Some(Value::Text(output.clone())),
         );
     }
+    add_provenance(&mut record, segment);
     add_effort(&mut record, segment, words);
     if let Some(edits) = edits {
         add_edits(&mut record, &edits);
@@ -89,6 +95,20 @@ fn record(segment: &Segment, edits: Option<Edits>, scores: Option<TextScores>) -
         record.fill(column.clone(), Some(value.clone()));
     }
     record
+}
+
+fn add_provenance(record: &mut Record, segment: &Segment) {
+    let known = &segment.provenance;
+    let tags = Some(&segment.tags).filter(|it| !it.is_empty());
+    record
+        .text("origin", known.start.map(|it| it.name()))
+        .number("match_percent", known.match_percent)
+        .text("memory_match", known.memory_match.as_ref())
+        .text("status", known.status.as_ref())
+        .number("confirmed", known.confirmed.map(f64::from))
+        .number("locked", known.locked.map(f64::from))
+        .text("before_changes", known.before_changes.as_ref())
+        .text("tags", tags.and_then(|it| serde_json::to_string(it).ok()));
 }
 
 fn add_effort(record: &mut Record, segment: &Segment, words: Option<f64>) {

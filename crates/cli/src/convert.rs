@@ -1,6 +1,6 @@
 //! `postedit convert`
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -23,7 +23,7 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct Output {
     /// The format to write [default: as the extension of --out says]
-    #[arg(long, value_name = "jsonl|csv|tsv", value_parser = format, required_unless_present_any = ["out", "json"])]
+    #[arg(long, value_name = "jsonl|csv|tsv|xlsx|tmx|xliff", value_parser = format, required_unless_present_any = ["out", "json"])]
     to: Option<TableFormat>,
     /// The file to write, gzipped if its name ends in .gz [default: standard output]
     #[arg(long, value_name = "FILE")]
@@ -48,8 +48,9 @@ impl Output {
     ) -> anyhow::Result<Reading> {
         let format = match (self.to, &self.out) {
             (Some(format), _) => format,
-            (None, Some(path)) => format_of(path)
-                .context("--out names no known format; pass --to jsonl, csv or tsv")?,
+            (None, Some(path)) => format_of(path).context(
+                "--out names no known format; pass --to jsonl, csv, tsv, xlsx, tmx or xliff",
+            )?,
             (None, None) => TableFormat::JsonLines,
         };
         for origin in &conversion.too_long {
@@ -69,6 +70,9 @@ impl Output {
                 }
             }
             None if json => write_document(&conversion, out)?,
+            None if format == TableFormat::Xlsx && io::stdout().is_terminal() => {
+                anyhow::bail!("a workbook cannot be shown in a terminal; pass --out FILE.xlsx")
+            }
             None => conversion.write(format, out)?,
         }
         Ok(conversion.reading)
@@ -89,7 +93,7 @@ fn write_document(conversion: &Conversion, out: &mut impl Write) -> io::Result<(
 }
 
 fn format(text: &str) -> Result<TableFormat, &'static str> {
-    TableFormat::named(text).ok_or("choose jsonl, csv or tsv")
+    TableFormat::named(text).ok_or("choose jsonl, csv, tsv, xlsx, tmx or xliff")
 }
 
 fn format_of(path: &Path) -> Option<TableFormat> {

@@ -9,8 +9,8 @@ use postedit_formats::table::{self, DecimalMark, Role, TimeUnit};
 
 #[derive(clap::Args)]
 pub struct InputArgs {
-    /// Segment tables (CSV, TSV, JSON Lines), PET logs and jobs, or folders of them; gzipped or
-    /// not; - for standard input
+    /// Tables (CSV, xlsx, ods, JSON Lines), XLIFF and the files of Trados, memoQ and Phrase, TMX,
+    /// TBX, PO, logs, documents, or folders of them; gzipped or not; - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -28,7 +28,7 @@ impl std::ops::Deref for InputArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
 pub struct ReadingArgs {
-    /// Source and target language, for rows that name none
+    /// Source and target language, for rows that name none and files that hold more than two
     #[arg(long, value_name = "SOURCE,TARGET", value_parser = langs)]
     langs: Option<(Lang, Lang)>,
     /// The header of a column with an unusual name, such as seconds=Dauer; may be repeated
@@ -40,7 +40,7 @@ pub struct ReadingArgs {
     /// The name of the from-scratch condition [default: ht or scratch]
     #[arg(long, value_name = "NAME", value_parser = name::<ConditionId>)]
     pub scratch: Option<ConditionId>,
-    /// The translator, for rows that name none
+    /// The translator, for rows that name none and for all the work in a translation tool's files
     #[arg(long, value_name = "NAME", value_parser = name::<ParticipantId>)]
     participant: Option<ParticipantId>,
     /// The decimal mark, where numbers such as 1,234 could be read in two ways
@@ -49,6 +49,18 @@ pub struct ReadingArgs {
     /// The files' encoding, such as windows-1252 [default: UTF-8, or as a byte-order mark says]
     #[arg(long, value_name = "NAME", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
+    /// The sheet to read of a workbook [default: all that hold segments]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// The same job before it was edited, for the MT that editing overwrote; may be repeated
+    #[arg(long, value_name = "FILE|DIR")]
+    pretranslated: Vec<PathBuf>,
+    /// Take matches from a translation memory as MT, because that is how the MT was delivered
+    #[arg(long)]
+    memory_is_mt: bool,
+    /// Read the inputs as parallel text, a segment on each line, and as these columns in turn
+    #[arg(long, value_name = "source,mt,target", value_delimiter = ',')]
+    parallel: Vec<Role>,
 }
 
 impl ReadingArgs {
@@ -58,11 +70,15 @@ impl ReadingArgs {
                 columns: self.columns.clone(),
                 time_unit: self.time_unit,
                 decimal_mark: self.decimal,
+                sheet: self.sheet.clone(),
                 ..table::Options::default()
             },
             encoding: self.encoding,
             langs: self.langs.clone(),
             participant: self.participant.clone(),
+            pretranslated: self.pretranslated.clone(),
+            memory_is_mt: self.memory_is_mt,
+            parallel: self.parallel.clone(),
         }
     }
 }

@@ -40,6 +40,9 @@ pub fn report_reading(reading: &Reading) {
             &format!("passed over ({reason}): {}", files.join(", ")),
         );
     }
+    for note in &reading.notes {
+        tell("note", note);
+    }
     for failure in &reading.failures {
         tell("error", &failure.to_string());
     }

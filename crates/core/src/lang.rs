@@ -47,6 +47,28 @@ impl Lang {
             .is_ok_and(|id| LocaleDirectionality::new_common().is_right_to_left(&id))
     }
 
+    /// Whether one tag only says more than the other, as `en-US` does than `en`, or the same.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        let extends = |long: &str, short: &str| {
+            let rest = long.strip_prefix(short);
+            rest.is_some_and(|it| it.is_empty() || it.starts_with('-'))
+        };
+        extends(&self.0, &other.0) || extends(&other.0, &self.0)
+    }
+
+    /// The language's code without any script or region.
+    pub fn code(&self) -> &str {
+        self.parts().0
+    }
+
+    /// A language with a two-letter code, for text that may be any other word instead.
+    ///
+    /// Nearly every three letters are some language's code, so those are not taken for one.
+    pub fn recognise(text: &str) -> Option<Self> {
+        let lang: Self = text.parse().ok()?;
+        Language::from_639_1(lang.code()).map(|_| lang)
+    }
+
     fn parts(&self) -> (&str, Option<&str>) {
         self.0
             .split_once('-')

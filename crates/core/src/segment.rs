@@ -4,7 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::{
-    ConditionId, DocumentId, Effort, EngineId, Lang, ParticipantId, SegmentId, Visit, words,
+    ConditionId, DocumentId, Effort, EngineId, Lang, ParticipantId, Provenance, SegmentId, Start,
+    Tags, Visit, words,
 };
 
 /// A row of the segment table. Whatever its file did not hold is `None` or empty.
@@ -50,6 +51,10 @@ pub struct Segment {
     pub overlapping_log: Option<bool>,
     /// Whether the participant left the segment without finishing it.
     pub unfinished: Option<bool>,
+    /// What a translation tool recorded about the translation.
+    pub provenance: Provenance,
+    /// The inline tags of the texts.
+    pub tags: Tags,
     /// The file's other columns, kept so that converting it loses nothing.
     pub other: Vec<(Arc<str>, Value)>,
 }
@@ -66,6 +71,16 @@ impl Segment {
         (self.mt.as_deref())
             .or_else(|| output(self.engine.as_ref()?.as_str()))
             .or_else(|| output(self.condition.as_ref()?.as_str()))
+    }
+
+    /// Records what the translator started from, and the condition that this amounts to.
+    pub fn start_from(&mut self, start: Start) {
+        self.provenance.start = Some(start);
+        self.condition = match start {
+            Start::Mt => Some("pe".into()),
+            Start::Typed => Some("ht".into()),
+            Start::Memory | Start::Propagated | Start::Copied => None,
+        };
     }
 
     /// The words in the source: counted if the text is there, or else as stated.

@@ -1,14 +1,12 @@
 //! A file's bytes as text.
 
-use std::io::{BufRead, Read};
+use std::io::{BufRead, BufReader, Read};
 
 pub use encoding_rs::Encoding;
 use flate2::bufread::MultiGzDecoder;
 
+use crate::limits::MAX_FILE_BYTES;
 use crate::{Problem, ReadError};
-
-/// The most that one file may hold once unpacked.
-pub const MAX_FILE_BYTES: u64 = 1_000_000_000;
 
 /// Reads to the end, unpacking gzip. A byte-order mark overrides `encoding`, UTF-8 by default.
 pub fn decode(
@@ -27,21 +25,21 @@ pub fn decode(
     Ok(text.into_owned())
 }
 
-fn unpack(mut input: impl BufRead, limit: u64) -> Result<Vec<u8>, Problem> {
-    let unreadable = |error: std::io::Error| Problem::Unreadable(error.to_string());
+/// The stream, unpacked if it is gzip.
+pub(crate) fn gunzip<'a>(mut input: impl BufRead + 'a) -> Result<Box<dyn BufRead + 'a>, Problem> {
+    Ok(match input.fill_buf()?.starts_with(b"\x1f\x8b") {
+        true => Box::new(BufReader::with_capacity(
+            1 << 16,
+            MultiGzDecoder::new(input),
+        )),
+        false => Box::new(input),
+    })
+}
+
+/// All the bytes, unpacked if they are gzip.
+pub(crate) fn unpack(input: impl BufRead, limit: u64) -> Result<Vec<u8>, Problem> {
     let mut bytes = Vec::new();
-    if input
-        .fill_buf()
-        .map_err(unreadable)?
-        .starts_with(b"\x1f\x8b")
-    {
-        MultiGzDecoder::new(input)
-            .take(limit + 1)
-            .read_to_end(&mut bytes)
-    } else {
-        input.take(limit + 1).read_to_end(&mut bytes)
-    }
-    .map_err(unreadable)?;
+    gunzip(input)?.take(limit + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limit {
         return Err(Problem::TooLarge(limit / 1_000_000));
     }

@@ -46,7 +46,9 @@ pub enum Problem {
          as in --encoding windows-1252"
     )]
     WrongEncoding(&'static str),
-    #[error("this is not a text file; save the table as CSV, TSV or JSON Lines")]
+    #[error(
+        "this is not a text file, nor another format that postedit reads; save a table as xlsx or CSV, or export a job as XLIFF"
+    )]
     NotText,
     #[error(
         "this is not plain text with a line feed after each segment; save it as that, in UTF-8"
@@ -111,10 +113,54 @@ pub enum Problem {
     #[error("the XML is broken ({0}); copy the file again from the computer that made it")]
     BadXml(String),
     #[error(
-        "the log is truncated: it ends inside <{0}>; \
-         copy it again from the computer that made it, or use PET's backup of the job"
+        "the file is truncated: it ends inside <{0}>; \
+         copy it again from the computer that made it, or use a backup"
     )]
     TruncatedXml(String),
+    #[error(
+        "{0} is not a character or one of XML's own entities, and postedit expands no others; write the text in its place"
+    )]
+    UnknownEntity(String),
+    #[error("one element holds more than {0} MB; check that this is the right file")]
+    ElementTooLarge(u64),
+    #[error("a segment holds more than {0} MB of text; split it into sentences or paragraphs")]
+    SegmentTooLong(usize),
+    #[error("the XML starts with <{0}>; pass XLIFF, TMX, TBX, or a log of PET or Translog-II")]
+    UnknownXml(String),
+    #[error("the archive cannot be opened ({0}); copy it again, or save it without a password")]
+    BadArchive(String),
+    #[error("the archive holds more than {0} files; unpack it and pass those that are needed")]
+    TooManyEntries(usize),
+    #[error(
+        "the archive holds no XLIFF, spreadsheet or Word document; unpack it and pass its files"
+    )]
+    UnknownArchive,
+    #[error("{entry} in it: {cause}")]
+    InArchive {
+        entry: String,
+        cause: Box<ReadError>,
+    },
+    #[error("sheet {sheet:?}: {cause}")]
+    InSheet {
+        sheet: String,
+        cause: Box<ReadError>,
+    },
+    #[error("no sheet named {wanted:?}, which --sheet asks for; choose one of: {found}")]
+    NoSuchSheet { wanted: String, found: String },
+    #[error("no entry is in {wanted}, which --langs asks for; the file has: {found}")]
+    NoSuchLanguage { wanted: String, found: String },
+    #[error("this is a document, with no translations in it; pass the bilingual file or a table")]
+    OnlyADocument,
+    #[error("{0:?} is not part of a PO entry; correct the line, or export the file again")]
+    BadPo(String),
+    #[error(
+        "the file has {found} lines but the first has {expected}; parallel files need the same number"
+    )]
+    NotParallel { found: usize, expected: usize },
+    #[error(
+        "{0:?} is not a time as GroTE writes it (2024-05-17 09:30:12.345); pass the log as it was downloaded"
+    )]
+    BadTimestamp(String),
     #[error("elements are nested more than {0} deep; check that this is the right file")]
     TooDeep(usize),
     #[error("the XML starts with <{0}> where PET writes <job>; pass a .per or .pej file")]
@@ -135,6 +181,12 @@ pub enum Problem {
     ActionLogWithoutText,
     #[error("this is not CoNLL-U; each word needs a line of ten fields between tabs")]
     NotConllu,
+}
+
+impl From<std::io::Error> for Problem {
+    fn from(error: std::io::Error) -> Self {
+        Self::Unreadable(error.to_string())
+    }
 }
 
 impl Problem {

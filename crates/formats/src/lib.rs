@@ -1,32 +1,64 @@
 //! Bytes to segments and back. This crate opens no file and computes no measure.
 
 pub mod action_log;
+mod archive;
 pub mod conllu;
 mod decode;
+mod documents;
 mod error;
+mod inline;
+mod limits;
 mod lines;
-pub mod pet;
+mod multilingual;
+mod pet;
+mod po;
+mod read;
 mod spreadsheet_text;
 pub mod table;
+mod tbx;
+#[cfg(test)]
+mod testing;
+mod tmx;
+mod translog;
 mod write;
+mod xliff;
 mod xml;
 
-pub use decode::{Encoding, MAX_FILE_BYTES, decode};
+pub use decode::{Encoding, decode};
+pub use documents::add_parallel_text;
 pub use error::{Problem, ReadError};
+pub use limits::MAX_FILE_BYTES;
 pub use lines::LineReader;
-pub use write::{Record, TableFormat, write_table};
+pub use read::{ReadOptions, Sink, read};
+pub use write::{Record, Spool, TableFormat, write_table};
 
-/// What a file holds.
+/// What a file's name says that it holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     /// A table with a separator between its cells.
     Delimited,
     /// A table with one JSON object per line.
     JsonLines,
+    /// A spreadsheet.
+    Workbook,
     /// A PET log: a job and the work done on it.
     PetLog,
     /// A PET job that nobody has worked on.
     PetJob,
+    /// XLIFF, in any version or dialect.
+    Xliff,
+    /// A zip file of XLIFF.
+    Archive,
+    /// XML whose root tells what it is, such as TMX or TBX.
+    Xml,
+    /// A gettext catalogue.
+    Po,
+    /// A plain document, or a table saved as text.
+    Text,
+    /// A web page.
+    Html,
+    /// A Word document.
+    Docx,
 }
 
 impl Format {
@@ -34,20 +66,19 @@ impl Format {
     pub fn of_name(name: &str) -> Option<Self> {
         let name = name.to_lowercase();
         match name.trim_end_matches(".gz").rsplit_once('.')?.1 {
-            "csv" | "tsv" | "tab" => Some(Self::Delimited),
+            "csv" | "tsv" | "tab" | "sg" => Some(Self::Delimited),
             "jsonl" | "ndjson" => Some(Self::JsonLines),
+            "xlsx" | "xlsm" | "xls" | "ods" => Some(Self::Workbook),
             "per" => Some(Self::PetLog),
             "pej" => Some(Self::PetJob),
+            "xlf" | "xliff" | "sdlxliff" | "mqxliff" | "mxliff" => Some(Self::Xliff),
+            "mqxlz" | "sdlppx" | "sdlrpx" | "zip" => Some(Self::Archive),
+            "tmx" | "tbx" | "xml" => Some(Self::Xml),
+            "po" | "pot" => Some(Self::Po),
+            "txt" => Some(Self::Text),
+            "html" | "htm" | "xhtml" => Some(Self::Html),
+            "docx" => Some(Self::Docx),
             _ => None,
-        }
-    }
-
-    /// The format of a file whose name does not tell, going by its first character.
-    pub fn of_text(text: &str) -> Self {
-        match text.trim_start().chars().next() {
-            Some('<') => Self::PetLog,
-            Some('{') => Self::JsonLines,
-            _ => Self::Delimited,
         }
     }
 }

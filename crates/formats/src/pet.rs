@@ -12,7 +12,7 @@ use crate::{Problem, ReadError};
 
 /// One unit of a job.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Unit {
+pub(crate) struct Unit {
     /// Its texts and names, with the time and keys that PET itself added up.
     pub segment: Segment,
     /// Its raw events. Empty unless PET logged them for every visit.
@@ -20,15 +20,20 @@ pub struct Unit {
 }
 
 /// Reads a log or a job. The job's id becomes the document, and each unit's id the segment.
-pub fn read(text: &str, file: &Arc<str>) -> Result<Vec<Unit>, ReadError> {
-    let mut xml = Cursor::new(text);
+pub(crate) fn read(
+    xml: &mut Cursor,
+    root: BytesStart<'static>,
+    file: &Arc<str>,
+) -> Result<Vec<Unit>, ReadError> {
     let mut units = Vec::new();
+    let mut next = Some(root);
     // Logs that were joined into one file have several roots.
-    while let Some(root) = xml.child()? {
+    while let Some(root) = next {
         if root.name().0 != "job" {
             return Err(Problem::NotPet(excerpt(root.name().0)).at(xml.line()));
         }
-        units.extend(job(&mut xml, &root, file)?);
+        units.extend(job(xml, &root, file)?);
+        next = xml.child()?;
     }
     if units.is_empty() {
         return Err(Problem::Empty.into());
@@ -260,7 +265,9 @@ mod tests {
 </job>"#;
 
     fn units(text: &str) -> Result<Vec<Unit>, ReadError> {
-        read(text, &"log.per".into())
+        let mut xml = Cursor::new(text.as_bytes());
+        let root = xml.child()?.ok_or(Problem::Empty)?;
+        read(&mut xml, root, &"log.per".into())
     }
 
     #[test]

@@ -17,7 +17,7 @@ fn a_truncated_log() {
     check(
         "cut.per",
         &PET_LOG[..500],
-        &["cut.per, line 12: the log is truncated", "copy it again"],
+        &["cut.per, line 12: the file is truncated", "copy it again"],
     );
 }
 

@@ -3,6 +3,8 @@
 mod analyze;
 mod bad_input;
 mod convert;
+mod own_files;
+mod real_files;
 mod real_logs;
 mod real_scores;
 mod real_studies;

@@ -11,7 +11,7 @@ use crate::error::excerpt;
 
 /// What a column of the segment table means.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[expect(missing_docs, reason = "each is the field of `Segment` of that name")]
+#[expect(missing_docs, reason = "each is the column of that name")]
 pub enum Role {
     Document,
     Segment,
@@ -29,6 +29,14 @@ pub enum Role {
     Reference,
     OverlappingLog,
     Unfinished,
+    Origin,
+    MatchPercent,
+    MemoryMatch,
+    Status,
+    Confirmed,
+    Locked,
+    BeforeChanges,
+    Tags,
     Effort(Measure),
 }
 
@@ -36,7 +44,7 @@ pub enum Role {
 ///
 /// They are compared without letter case, spaces and punctuation.
 #[rustfmt::skip]
-const HEADERS: [(Role, &[&str]); 16] = [
+const HEADERS: [(Role, &[&str]); 24] = [
     (Role::Document, &["document", "document_id", "doc_id", "doc", "document_name", "text_id", "job", "job_id"]),
     (Role::Segment, &["segment", "segment_id", "seg_id", "seg", "segment_number", "segment_no", "item_id", "item",
         "sentence_id", "sent_id", "unit_id", "id"]),
@@ -47,17 +55,26 @@ const HEADERS: [(Role, &[&str]); 16] = [
     (Role::Condition, &["condition", "task_type", "modality", "mode", "task", "translation_type"]),
     (Role::Seconds, &["seconds", "edit_time", "editing_time", "time", "duration", "time_spent", "time_taken",
         "time_to_edit", "secs", "minutes", "hours", "milliseconds", "ev_time", "log_time"]),
-    (Role::Source, &["source", "source_text", "src_text", "source_segment", "source_sentence", "src"]),
+    (Role::Source, &["source", "source_text", "src_text", "source_segment", "source_sentence", "src", "source_term",
+        "term"]),
     (Role::SourceWords, &["source_words", "src_len_wrd", "len_sl_wrd", "src_words", "source_word_count",
         "word_count", "words", "n_words"]),
     (Role::SourceChars, &["source_chars", "src_len_chr", "len_sl_chr", "source_characters", "characters"]),
     (Role::Mt, &["mt", "mt_text", "raw_mt", "mt_output", "machine_translation"]),
     (Role::Engine, &["engine", "mt_engine", "mt_system", "system", "sys"]),
     (Role::Target, &["target", "target_text", "tgt_text", "tgt", "post_edit", "post_edited", "final_translation",
-        "translation"]),
+        "translation", "target_term"]),
     (Role::Reference, &["reference", "reference_translation", "ref_text", "ref"]),
     (Role::OverlappingLog, &["overlapping_log"]),
     (Role::Unfinished, &["unfinished"]),
+    (Role::Origin, &["origin"]),
+    (Role::MatchPercent, &["match_percent"]),
+    (Role::MemoryMatch, &["memory_match"]),
+    (Role::Status, &["status"]),
+    (Role::Confirmed, &["confirmed"]),
+    (Role::Locked, &["locked"]),
+    (Role::BeforeChanges, &["before_changes"]),
+    (Role::Tags, &["tags"]),
 ];
 
 /// Toral's names for the fields that DivEMT renamed.
@@ -84,6 +101,16 @@ impl Role {
         known_headers()
             .find_map(|(role, name)| (role == self).then_some(name))
             .expect("every role has a header")
+    }
+
+    /// The role whose own column name this is.
+    pub(crate) fn with_name(name: &str) -> Option<Self> {
+        let own = HEADERS.iter().map(|(role, names)| (*role, names[0]));
+        let measures = Measure::COLUMNS
+            .iter()
+            .map(|(it, name)| (Self::Effort(*it), *name));
+        own.chain(measures)
+            .find_map(|(role, own)| (own == name).then_some(role))
     }
 }
 
@@ -147,8 +174,15 @@ impl Header {
     }
 }
 
-/// Whether a cell could be a header of the segment table.
-pub(super) fn is_header(cell: &str, options: &Options) -> bool {
+/// How many of a row's cells could be headers of the segment table.
+pub(super) fn count_headers(cells: &csv::StringRecord, options: &Options) -> usize {
+    cells
+        .iter()
+        .filter(|it| it.len() < 100 && is_header(it, options))
+        .count()
+}
+
+fn is_header(cell: &str, options: &Options) -> bool {
     let header = Header::new(cell);
     header.known_role().is_some()
         || output_engine(cell).is_some()
@@ -159,7 +193,7 @@ pub(super) fn is_header(cell: &str, options: &Options) -> bool {
 }
 
 /// The engine of a column named `mt:NAME`.
-fn output_engine(header: &str) -> Option<EngineId> {
+pub(super) fn output_engine(header: &str) -> Option<EngineId> {
     let (prefix, engine) = header.trim().split_once(':')?;
     (prefix.eq_ignore_ascii_case("mt") && !engine.is_empty()).then(|| engine.trim().into())
 }
@@ -260,7 +294,14 @@ fn assign_roles(
         .filter(lacking)
         .map(|it| it[0])
         .collect();
-    if wanted.is_empty() && !roles.is_empty() {
+    let has = |wanted: &[Role]| {
+        wanted
+            .iter()
+            .all(|it| roles.iter().any(|(role, _)| role == it))
+    };
+    let is_own_work = has(&[Role::Origin, Role::Source, Role::Target])
+        || has(&[Role::Mt, Role::Target]) && !has(&[Role::Condition]) && !has(&[Role::Seconds]);
+    if wanted.is_empty() && !roles.is_empty() || options.takes_own_work && is_own_work {
         return Ok(roles);
     }
     Err(Problem::MissingColumns {

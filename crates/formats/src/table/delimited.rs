@@ -1,16 +1,13 @@
 //! Cuts CSV and TSV into cells, whatever the separator and whatever stands above the header.
 
-use super::{Dialect, Grid, Options, Row, columns};
+use super::{Dialect, Grid, HEADER_LINES, Options, Row, columns};
 use crate::decode::Lines;
 use crate::{Problem, ReadError};
 
 const SEPARATORS: [u8; 4] = *b",\t;|";
 
-/// How many lines are searched for the header.
-const HEADER_LINES: usize = 50;
-
 pub(super) fn grid(text: &str, options: &Options) -> Result<Grid, ReadError> {
-    let (start, separator) = find_header(text, options).ok_or(Problem::Empty)?;
+    let (_, start, separator) = find_header(text, options).ok_or(Problem::Empty)?;
     let mut lines = Lines::new(text);
     let table = &text[start..];
     let quoting = match first_open_quote(table.as_bytes(), separator) {
@@ -46,6 +43,28 @@ pub(super) fn grid(text: &str, options: &Options) -> Result<Grid, ReadError> {
     })
 }
 
+/// How many known column names the likeliest header has.
+pub(super) fn known_headers(text: &str, options: &Options) -> usize {
+    find_header(text, options).map_or(0, |(known, ..)| known)
+}
+
+/// The rows, if some separator gives none of them more than two cells, and most of them two.
+pub(super) fn pairs(text: &str) -> Option<Vec<Row>> {
+    b"\t;,".iter().find_map(|&separator| {
+        let quoting = first_open_quote(text.as_bytes(), separator).is_none();
+        let records = reader(text, separator, quoting).into_records().flatten();
+        let row = |cells: csv::StringRecord| {
+            let line = cells.position()?.line();
+            is_blank(cells.iter().skip(2)).then_some(Row { line, cells })
+        };
+        let rows: Vec<_> = records
+            .filter(|it| !is_blank(it.iter()))
+            .map(row)
+            .collect::<Option<_>>()?;
+        (2 * rows.iter().filter(|it| it.cells.len() >= 2).count() > rows.len()).then_some(rows)
+    })
+}
+
 fn reader(text: &str, separator: u8, quoting: bool) -> csv::Reader<&[u8]> {
     csv::ReaderBuilder::new()
         .has_headers(false)
@@ -59,24 +78,23 @@ fn is_blank<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
     cells.all(|cell| cell.trim().is_empty())
 }
 
-/// The offset of the line, and the separator, that give the most known column names.
+/// The most known column names in a line, with its offset and the separator that gives them.
 ///
 /// Where none is known it is the first line, cut into as many cells as it will give.
-fn find_header(text: &str, options: &Options) -> Option<(usize, u8)> {
+fn find_header(text: &str, options: &Options) -> Option<(usize, usize, u8)> {
     let mut best = None;
     for separator in SEPARATORS {
         let records = reader(text, separator, true).into_records().flatten();
         let filled = records.filter(|cells| !is_blank(cells.iter()));
         for (index, cells) in filled.take(HEADER_LINES).enumerate() {
-            let names = cells.iter().filter(|cell| cell.len() < 100);
-            let known = names.filter(|it| columns::is_header(it, options)).count();
+            let known = columns::count_headers(&cells, options);
             let merit = (known, std::cmp::Reverse(index), cells.len());
             if best.as_ref().is_none_or(|(most, _)| merit > *most) {
                 best = Some((merit, (cells.position()?.byte() as usize, separator)));
             }
         }
     }
-    best.map(|(_, found)| found)
+    best.map(|((known, ..), (start, separator))| (known, start, separator))
 }
 
 /// Where a cell first opens with a quotation mark and fails to end with one.

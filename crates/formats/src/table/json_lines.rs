@@ -41,6 +41,6 @@ pub(super) fn grid(text: &str) -> Result<Grid, ReadError> {
     Ok(Grid {
         header,
         rows,
-        dialect: Dialect::Json,
+        dialect: Dialect::Typed,
     })
 }

@@ -1,22 +1,31 @@
-//! The segment table, as CSV, TSV or JSON Lines.
+//! The segment table, as CSV, TSV, JSON Lines or a spreadsheet.
 
+mod cells;
 mod columns;
 mod delimited;
+mod glossary;
 mod json_lines;
 mod numbers;
 mod rows;
+mod tool_logs;
+mod workbook;
 
 use std::sync::Arc;
 
 use postedit_core::Segment;
 
+pub(crate) use cells::{set_field, set_role};
 pub use columns::{Role, UnknownRole};
 pub use numbers::{DecimalMark, TimeUnit};
+pub(crate) use workbook::read_workbook;
 
 use crate::ReadError;
 
 /// The most columns that a table may have. DivEMT's, the widest known, has 64.
 const MAX_COLUMNS: usize = 2000;
+
+/// How many lines are searched for the header.
+const HEADER_LINES: usize = 50;
 
 /// What the user says about a table, and what the command needs of it.
 #[derive(Debug, Clone, Default)]
@@ -29,6 +38,11 @@ pub struct Options {
     pub decimal_mark: Option<DecimalMark>,
     /// Of each of these sets of roles the table must have one.
     pub required: Vec<&'static [Role]>,
+    /// Whether a translator's own record will do in place of those: one that says where each
+    /// translation came from, or that has the MT and its post-edit but no conditions or times.
+    pub takes_own_work: bool,
+    /// The sheet to read of a workbook, in place of all that hold segments.
+    pub sheet: Option<String>,
     /// Whether to keep the columns that have no role.
     pub keep_other_columns: bool,
 }
@@ -39,7 +53,13 @@ pub fn read_delimited(
     file: &Arc<str>,
     options: &Options,
 ) -> Result<Vec<Segment>, ReadError> {
-    rows::segments(&delimited::grid(text, options)?, file, options)
+    if delimited::known_headers(text, options) < 2
+        && let Some(rows) = delimited::pairs(text)
+        && glossary::is_glossary(&rows, options)
+    {
+        return Ok(glossary::segments(&rows, file));
+    }
+    segments(delimited::grid(text, options)?, file, options)
 }
 
 /// Reads a table with one JSON object per line.
@@ -48,7 +68,23 @@ pub fn read_json_lines(
     file: &Arc<str>,
     options: &Options,
 ) -> Result<Vec<Segment>, ReadError> {
-    rows::segments(&json_lines::grid(text)?, file, options)
+    segments(json_lines::grid(text)?, file, options)
+}
+
+/// Whether plain text is a table after all: tabs between terms, or a header of ours.
+pub(crate) fn is_table(text: &str, options: &Options) -> bool {
+    let is_filled = |line: &&str| !line.trim().is_empty();
+    text.lines()
+        .filter(is_filled)
+        .all(|it| it.trim().contains('\t'))
+        || delimited::known_headers(text, options) >= 2
+}
+
+fn segments(grid: Grid, file: &Arc<str>, options: &Options) -> Result<Vec<Segment>, ReadError> {
+    match tool_logs::Tool::of(&grid) {
+        Some(tool) => tool.segments(grid, file, options),
+        None => rows::segments(&grid, file, options),
+    }
 }
 
 /// A table as text, before any cell is understood.
@@ -59,6 +95,7 @@ struct Grid {
 }
 
 /// The cells of one line. It may have fewer than the header.
+#[derive(Clone)]
 struct Row {
     line: u64,
     cells: csv::StringRecord,
@@ -67,7 +104,8 @@ struct Row {
 /// What the kind of file says about its cells.
 #[derive(Clone, Copy, PartialEq)]
 enum Dialect {
-    Json,
+    /// JSON or a workbook, whose numbers are numbers and whose text is text.
+    Typed,
     /// Spreadsheets separate by semicolons where the comma is the decimal mark.
     Semicolons,
     OtherSeparator,
@@ -78,7 +116,7 @@ impl Grid {
     fn text<'a>(&self, row: &'a Row, column: usize) -> &'a str {
         let cell = row.cells.get(column).unwrap_or("");
         match self.dialect {
-            Dialect::Json => cell,
+            Dialect::Typed => cell,
             _ => crate::spreadsheet_text::unguard(cell),
         }
     }

@@ -90,7 +90,7 @@ pub(super) enum NotRead {
 /// Whether a cell says that its number is missing.
 pub(super) fn is_missing(cell: &str) -> bool {
     [
-        "", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none",
+        "", "-", "---", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none",
     ]
     .iter()
     .any(|word| cell.eq_ignore_ascii_case(word))
@@ -134,7 +134,7 @@ pub(super) fn seconds(
 
 /// `h:mm:ss.f` or `m:ss.f`. A unit of hours or minutes is that of the first field, which reads
 /// `3:44` as hours, or `2:14:00` as what a spreadsheet makes of a typed `2:14`.
-fn clock(cell: &str, unit: TimeUnit) -> Option<f64> {
+pub(super) fn clock(cell: &str, unit: TimeUnit) -> Option<f64> {
     let fields: Vec<f64> = cell
         .split(':')
         .map(|it| it.replace(',', ".").parse().ok())

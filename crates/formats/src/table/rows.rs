@@ -1,12 +1,12 @@
 //! Understands the cells of a grid, row by row.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use postedit_core::{Lang, Origin, Segment, Value};
+use postedit_core::{Origin, Segment};
 
+use super::cells::{Cell, Langs, value};
 use super::columns::Columns;
-use super::numbers::{self, NotRead};
+use super::numbers;
 use super::{DecimalMark, Dialect, Grid, MAX_COLUMNS, Options, Role, Row, TimeUnit};
 use crate::error::excerpt;
 use crate::{Problem, ReadError};
@@ -43,7 +43,7 @@ pub(super) fn segments(
             })
             .collect(),
         time_unit: time_unit.unwrap_or(TimeUnit::Seconds),
-        langs: HashMap::new(),
+        langs: Langs::new(),
         names: &names,
         columns: &columns,
         grid,
@@ -89,7 +89,7 @@ fn decimal_mark(
         (Some(mark), ..) => shown.all(|it| it == mark).then_some(mark),
         // From here on, every sign stands before three digits.
         (None, true, true) => None,
-        (None, true, false) if holds_whole_numbers && grid.dialect != Dialect::Json => {
+        (None, true, false) if holds_whole_numbers && grid.dialect != Dialect::Typed => {
             Some(DecimalMark::Comma)
         }
         (None, false, true) if holds_whole_numbers => Some(DecimalMark::Point),
@@ -121,7 +121,7 @@ struct RowReader<'a> {
     /// One for each of `columns.roles`.
     marks: Vec<Option<DecimalMark>>,
     time_unit: TimeUnit,
-    langs: HashMap<&'a str, Lang>,
+    langs: Langs<'a>,
 }
 
 impl<'a> RowReader<'a> {
@@ -133,8 +133,17 @@ impl<'a> RowReader<'a> {
         for (position, &(role, column)) in self.columns.roles.iter().enumerate() {
             if let Some(text) = filled(column) {
                 let (header, mark) = (self.names[column], self.marks[position]);
-                self.fill(&mut segment, role, Cell { text, header, mark })?;
+                let cell = Cell {
+                    text,
+                    header,
+                    mark,
+                    unit: self.time_unit,
+                };
+                cell.fill(&mut segment, role, &mut self.langs)?;
             }
+        }
+        if let (None, Some(start)) = (&segment.condition, segment.provenance.start) {
+            segment.start_from(start);
         }
         for &(first, twin) in &self.columns.twins {
             if filled(first) != filled(twin) {
@@ -158,100 +167,5 @@ impl<'a> RowReader<'a> {
             });
         }
         Ok(segment)
-    }
-
-    fn fill(&mut self, segment: &mut Segment, role: Role, cell: Cell<'a>) -> Result<(), Problem> {
-        let name = cell.text.trim();
-        match role {
-            Role::Document => segment.document = Some(id(name).into()),
-            Role::Segment => segment.segment = Some(id(name).into()),
-            Role::SourceLang => segment.source_lang = Some(self.lang(cell)?),
-            Role::TargetLang => segment.target_lang = Some(self.lang(cell)?),
-            Role::Participant => segment.participant = Some(id(name).into()),
-            Role::Condition => segment.condition = Some(name.into()),
-            Role::Engine => segment.engine = Some(name.into()),
-            Role::Source => segment.source = Some(cell.text.into()),
-            Role::Mt => segment.mt = Some(cell.text.into()),
-            Role::Target => segment.target = Some(cell.text.into()),
-            Role::Reference => segment.reference = Some(cell.text.into()),
-            _ if numbers::is_missing(name) => {}
-            Role::Seconds => segment.seconds = Some(cell.seconds(self.time_unit)?),
-            Role::SourceWords => segment.stated_words = Some(cell.count()?),
-            Role::SourceChars => segment.stated_chars = Some(cell.count()?),
-            Role::Effort(measure) => segment.effort[measure] = Some(cell.count()?),
-            Role::OverlappingLog => segment.overlapping_log = Some(cell.flag()?),
-            Role::Unfinished => segment.unfinished = Some(cell.flag()?),
-        }
-        Ok(())
-    }
-
-    fn lang(&mut self, cell: Cell<'a>) -> Result<Lang, Problem> {
-        if let Some(lang) = self.langs.get(cell.text) {
-            return Ok(lang.clone());
-        }
-        let lang: Lang = excerpt(cell.text).parse().map_err(|cause| Problem::Lang {
-            column: excerpt(cell.header),
-            cause,
-        })?;
-        self.langs.insert(cell.text, lang.clone());
-        Ok(lang)
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Cell<'a> {
-    text: &'a str,
-    header: &'a str,
-    mark: Option<DecimalMark>,
-}
-
-impl Cell<'_> {
-    fn seconds(self, unit: TimeUnit) -> Result<f64, Problem> {
-        numbers::seconds(self.text.trim(), unit, self.mark).map_err(|cause| {
-            self.problem(cause, |column, value| Problem::NotATime { column, value })
-        })
-    }
-
-    fn count(self) -> Result<f64, Problem> {
-        numbers::number(self.text.trim(), self.mark)
-            .and_then(|it| (0.0..1e15).contains(&it).then_some(it).ok_or(NotRead::Text))
-            .map_err(|cause| {
-                self.problem(cause, |column, value| Problem::NotACount { column, value })
-            })
-    }
-
-    fn flag(self) -> Result<bool, Problem> {
-        match self.text.trim().to_lowercase().as_str() {
-            "1" | "1.0" | "true" | "yes" => Ok(true),
-            "0" | "0.0" | "false" | "no" => Ok(false),
-            _ => Err(
-                self.problem(NotRead::Text, |column, value| Problem::NotAFlag {
-                    column,
-                    value,
-                }),
-            ),
-        }
-    }
-
-    fn problem(self, cause: NotRead, text_found: fn(String, String) -> Problem) -> Problem {
-        let (column, value) = (excerpt(self.header), excerpt(self.text));
-        match cause {
-            NotRead::Text => text_found(column, value),
-            NotRead::Ambiguous => Problem::AmbiguousNumber { column, value },
-        }
-    }
-}
-
-/// A numbered id as it was before a data frame with gaps turned `7` into `7.0`.
-fn id(name: &str) -> &str {
-    let whole = name.strip_suffix(".0");
-    whole.filter(|it| it.parse::<u64>().is_ok()).unwrap_or(name)
-}
-
-/// A cell of a column without a role: a number only if writing it gives the same text again.
-fn value(cell: &str) -> Value {
-    match cell.parse::<f64>() {
-        Ok(number) if number.is_finite() && number.to_string() == cell => Value::Number(number),
-        _ => Value::Text(cell.to_owned()),
     }
 }

@@ -12,9 +12,9 @@ const CLEAN: &str = "participant,condition,segment,seconds,source\n\
 
 fn read_with(text: &str, options: &Options) -> Result<Vec<Segment>, ReadError> {
     let file = "t".into();
-    let mut segments = match crate::Format::of_text(text) {
-        crate::Format::JsonLines => read_json_lines(text, &file, options),
-        _ => read_delimited(text, &file, options),
+    let mut segments = match text.starts_with('{') {
+        true => read_json_lines(text, &file, options),
+        false => read_delimited(text, &file, options),
     }?;
     segments
         .iter_mut()

@@ -1,12 +1,16 @@
 //! Writing tables.
 
+mod exchange;
+mod spool;
+mod text;
+mod xlsx;
+
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use indexmap::IndexSet;
 use postedit_core::Value;
 
-use crate::spreadsheet_text::guard;
+pub use spool::Spool;
 
 /// The formats that tables are written in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,6 +21,12 @@ pub enum TableFormat {
     Tsv,
     /// One JSON object per line.
     JsonLines,
+    /// An Excel workbook.
+    Xlsx,
+    /// A translation memory in TMX 1.4b.
+    Tmx,
+    /// XLIFF 1.2.
+    Xliff,
 }
 
 impl TableFormat {
@@ -26,6 +36,9 @@ impl TableFormat {
             "csv" => Some(Self::Csv),
             "tsv" => Some(Self::Tsv),
             "jsonl" => Some(Self::JsonLines),
+            "xlsx" => Some(Self::Xlsx),
+            "tmx" => Some(Self::Tmx),
+            "xliff" | "xlf" => Some(Self::Xliff),
             _ => None,
         }
     }
@@ -51,6 +64,11 @@ impl ColumnName {
 }
 
 impl Record {
+    /// An empty row with room for this many cells.
+    pub fn with_capacity(cells: usize) -> Self {
+        Self(Vec::with_capacity(cells))
+    }
+
     /// Adds a cell of text.
     pub fn text(&mut self, column: &'static str, text: Option<impl AsRef<str>>) -> &mut Self {
         let value = text.map(|text| Value::Text(text.as_ref().to_owned()));
@@ -72,13 +90,10 @@ impl Record {
             .iter_mut()
             .find(|(name, _)| name.as_str() == &*column)
         {
-            Some((_, cell)) => *cell = cell.take().or(value),
+            Some((_, Some(_))) => {}
+            Some(cell) => *cell = (ColumnName::Made(column), value),
             None => self.0.push((ColumnName::Made(column), value)),
         }
-    }
-
-    fn cells(&self) -> impl Iterator<Item = (&str, Option<&Value>)> {
-        self.0.iter().map(|(name, it)| (name.as_str(), it.as_ref()))
     }
 }
 
@@ -91,83 +106,9 @@ pub fn write_table(
     format: TableFormat,
     out: impl Write,
 ) -> io::Result<()> {
-    let mut columns: IndexSet<_> = leading.iter().copied().collect();
-    let mut has_value = vec![true; columns.len()];
-    for (name, value) in records.iter().flat_map(Record::cells) {
-        let (index, _) = columns.insert_full(name);
-        has_value.resize(columns.len(), false);
-        has_value[index] |= value.is_some();
-    }
-    let mut has_value = has_value.into_iter();
-    columns.retain(|_| has_value.next() == Some(true));
-
-    let rows = records.iter().map(|record| {
-        let mut row = vec![None; columns.len()];
-        for (name, value) in record.cells() {
-            if let Some(index) = columns.get_index_of(name) {
-                row[index] = value;
-            }
-        }
-        row
-    });
-    match format {
-        TableFormat::Csv => write_delimited(&columns, rows, b',', out),
-        TableFormat::Tsv => write_delimited(&columns, rows, b'\t', out),
-        TableFormat::JsonLines => write_json_lines(&columns, rows, out),
-    }
-}
-
-fn write_delimited<'a>(
-    columns: &IndexSet<&str>,
-    rows: impl Iterator<Item = Vec<Option<&'a Value>>>,
-    separator: u8,
-    out: impl Write,
-) -> io::Result<()> {
-    // `csv` would hide the kind of an I/O error, by which callers know a closed pipe.
-    let io_error = |error: csv::Error| match error.kind() {
-        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
-        _ => io::Error::other(error),
-    };
-    let mut writer = csv::WriterBuilder::new()
-        .delimiter(separator)
-        .from_writer(out);
-    writer
-        .write_record(columns.iter().map(|name| guard(name).into_owned()))
-        .map_err(io_error)?;
-    for row in rows {
-        for value in row {
-            match value {
-                Some(Value::Text(text)) => writer.write_field(&*guard(text)),
-                Some(Value::Number(number)) => writer.write_field(number.to_string()),
-                None => writer.write_field(""),
-            }
-            .map_err(io_error)?;
-        }
-        writer.write_record(None::<&str>).map_err(io_error)?;
-    }
-    writer.flush()
-}
-
-fn write_json_lines<'a>(
-    columns: &IndexSet<&str>,
-    rows: impl Iterator<Item = Vec<Option<&'a Value>>>,
-    mut out: impl Write,
-) -> io::Result<()> {
-    for row in rows {
-        for (index, (name, value)) in columns.iter().zip(row).enumerate() {
-            out.write_all(if index == 0 { b"{" } else { b"," })?;
-            serde_json::to_writer(&mut out, name)?;
-            out.write_all(b":")?;
-            match value {
-                Some(Value::Text(text)) => serde_json::to_writer(&mut out, text)?,
-                // Unlike serde_json, `Display` writes a count without a decimal point.
-                Some(Value::Number(number)) => write!(out, "{number}")?,
-                None => out.write_all(b"null")?,
-            }
-        }
-        out.write_all(b"}\n")?;
-    }
-    out.flush()
+    let mut spool = Spool::new(leading, io::Cursor::new(Vec::new()));
+    records.iter().try_for_each(|it| spool.push(it))?;
+    spool.write(format, out)
 }
 
 #[cfg(test)]

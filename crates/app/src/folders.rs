@@ -1,0 +1,228 @@
+//! Which of the files in a folder are inputs, and what became of each.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use postedit_core::{Segment, natural_order};
+use postedit_formats::table::Role;
+use postedit_formats::{Format, Problem, ReadError};
+use walkdir::WalkDir;
+
+use crate::{AppError, InputError, InputOptions, Reading, action_logs, tidy};
+
+/// A file to read.
+pub(crate) struct Candidate {
+    pub(crate) path: PathBuf,
+    /// Beside translations, a document is a read-me or an original, and would only add noise.
+    pub(crate) may_be_a_document: bool,
+    format: Option<Format>,
+    /// The folder that the user named. It may hold anything else too, which is no error.
+    folder: Option<PathBuf>,
+}
+
+/// The notes on a file that was read, or why it was not.
+pub(crate) type Outcome = Result<Vec<String>, InputError>;
+
+/// The files that some paths stand for.
+pub(crate) struct Plan {
+    pub(crate) files: Vec<Candidate>,
+    /// The named folders in which nothing has been read, or has failed, so far.
+    folders: Vec<PathBuf>,
+    reading: Reading,
+}
+
+impl Candidate {
+    pub(crate) fn error(&self, cause: ReadError) -> InputError {
+        let file = self.path.display().to_string();
+        InputError::Read { file, cause }
+    }
+
+    /// Whether this is a memory or a termbase that merely lies beside the work to be analysed.
+    pub(crate) fn is_beside_the_point(&self, rows: &[Segment], options: &InputOptions) -> bool {
+        self.folder.is_some()
+            && needs_times(options)
+            && matches!(self.format, Some(Format::Xml | Format::Po))
+            && rows
+                .iter()
+                .all(|it| it.seconds.is_none() && it.draft().is_none())
+    }
+
+    /// Why a failure only shows that a folder's file is no input.
+    fn excuse(&self, error: &InputError, options: &InputOptions) -> Option<&'static str> {
+        let (Some(_), InputError::Read { cause, .. }) = (&self.folder, error) else {
+            return None;
+        };
+        match &cause.problem {
+            // A table that lacks one needed column is ours and broken; one that lacks more is not.
+            Problem::MissingColumns { wanted, .. }
+                if wanted.len() > 1 || options.table.required.is_empty() =>
+            {
+                Some("not a segment table")
+            }
+            Problem::OnlyADocument if needs_times(options) => Some("no record of anyone's work"),
+            Problem::OnlyADocument => Some("a document beside translations"),
+            Problem::UnknownXml(_) if self.format == Some(Format::Xml) => Some(UNKNOWN_FORMAT),
+            Problem::UnknownArchive => Some(UNKNOWN_FORMAT),
+            Problem::NotText | Problem::WrongEncoding(_) | Problem::Empty
+                if self.format == Some(Format::Text) && !self.may_be_a_document =>
+            {
+                Some("not a segment table")
+            }
+            _ => None,
+        }
+    }
+}
+
+const UNKNOWN_FORMAT: &str = "not a format that postedit reads";
+
+fn needs_times(options: &InputOptions) -> bool {
+    options.table.required.contains(&&[Role::Seconds][..])
+}
+
+impl Plan {
+    pub(crate) fn new(paths: &[PathBuf], options: &InputOptions) -> Self {
+        let mut plan = Self {
+            files: Vec::new(),
+            folders: Vec::new(),
+            reading: Reading::default(),
+        };
+        for path in paths {
+            if path.is_dir() {
+                plan.add_folder(path, options);
+            } else {
+                plan.files.push(Candidate {
+                    path: path.clone(),
+                    may_be_a_document: !needs_times(options),
+                    format: Format::of_name(&path.to_string_lossy()),
+                    folder: None,
+                });
+            }
+        }
+        plan
+    }
+
+    /// Whether one file may be another before it was edited, or a log of what a table has too.
+    pub(crate) fn may_hold_versions(&self) -> bool {
+        let count = |format| {
+            self.files
+                .iter()
+                .filter(|it| it.format == Some(format))
+                .count()
+        };
+        count(Format::Xliff) > 1
+            || count(Format::Archive) > 0
+            || self.files.iter().any(|it| action_logs::is_one(&it.path))
+    }
+
+    /// Books an outcome for each of `files`. Fails if nothing could be read.
+    pub(crate) fn settle(
+        mut self,
+        outcomes: Vec<Outcome>,
+        options: &InputOptions,
+    ) -> Result<Reading, AppError> {
+        let mut reading = self.reading;
+        for (candidate, outcome) in self.files.into_iter().zip(outcomes) {
+            match outcome {
+                Ok(notes) => {
+                    let file = candidate.path.display();
+                    reading
+                        .notes
+                        .extend(notes.iter().map(|it| format!("{file}: {it}")));
+                    reading.files.push(candidate.path);
+                }
+                Err(error) => match candidate.excuse(&error, options) {
+                    Some(reason) => {
+                        reading.passed_over.push((candidate.path, reason));
+                        continue;
+                    }
+                    None => reading.failures.push(error),
+                },
+            }
+            self.folders
+                .retain(|it| Some(it) != candidate.folder.as_ref());
+        }
+        let empty = self.folders.iter().map(|it| it.display().to_string());
+        reading.failures.extend(empty.map(InputError::EmptyFolder));
+        match reading.files.is_empty() {
+            true => Err(AppError::NothingRead(reading.failures)),
+            false => Ok(reading),
+        }
+    }
+
+    fn add_folder(&mut self, folder: &Path, options: &InputOptions) {
+        self.folders.push(folder.to_owned());
+        let mut files = self.list(folder);
+        for (_, path) in files.extract_if(.., |(_, path)| tidy::is_part_of_a_report(path)) {
+            self.reading
+                .passed_over
+                .push((path, "part of an earlier report"));
+        }
+        let logs = files
+            .iter()
+            .filter(|(format, _)| *format == Some(Format::PetLog));
+        let folders_with_logs: HashSet<_> = logs
+            .filter_map(|(_, path)| Some(path.parent()?.to_owned()))
+            .collect();
+        let has_only_documents = files.iter().all(|(format, _)| {
+            matches!(
+                format,
+                None | Some(Format::Text | Format::Html | Format::Docx)
+            )
+        });
+        let has_action_logs = files.iter().any(|(_, path)| action_logs::is_one(path));
+        for (format, path) in files {
+            let is_beside_logs = path
+                .parent()
+                .is_some_and(|it| folders_with_logs.contains(it));
+            let reason =
+                match format {
+                    None => UNKNOWN_FORMAT,
+                    Some(Format::Text) if has_action_logs && !action_logs::is_one(&path) => {
+                        "text beside action logs"
+                    }
+                    Some(Format::PetJob) if needs_times(options) || is_beside_logs => {
+                        "a PET job, with no work in it"
+                    }
+                    // Reading both would count the same work twice.
+                    Some(
+                        Format::Delimited | Format::JsonLines | Format::Workbook | Format::Text,
+                    ) if is_beside_logs => "a table beside PET logs",
+                    Some(_) => {
+                        self.files.push(Candidate {
+                            path,
+                            may_be_a_document: has_only_documents && !needs_times(options),
+                            format,
+                            folder: Some(folder.to_owned()),
+                        });
+                        continue;
+                    }
+                };
+            self.reading.passed_over.push((path, reason));
+        }
+    }
+
+    /// The files in and below a folder, less hidden ones and the lock files of Office.
+    fn list(&mut self, folder: &Path) -> Vec<(Option<Format>, PathBuf)> {
+        let name = |entry: &walkdir::DirEntry| entry.file_name().to_string_lossy().into_owned();
+        let is_hidden = |name: String| name.starts_with('.') || name.starts_with("~$");
+        let entries = WalkDir::new(folder)
+            .follow_links(true)
+            .sort_by(move |a, b| natural_order(&name(a), &name(b)))
+            .into_iter()
+            .filter_entry(|entry| entry.depth() == 0 || !is_hidden(name(entry)));
+        let mut files = Vec::new();
+        for entry in entries {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => {
+                    files.push((Format::of_name(&name(&entry)), entry.into_path()))
+                }
+                Ok(_) => {}
+                Err(error) => self.reading.failures.push(InputError::Open {
+                    file: error.path().unwrap_or(folder).display().to_string(),
+                    cause: error.into(),
+                }),
+            }
+        }
+        files
+    }
+}

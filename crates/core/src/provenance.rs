@@ -1,0 +1,107 @@
+//! What a translation tool records about a segment besides its texts and its time.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// Where a translation came from, and how far it has got.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Provenance {
+    /// What the translator started from.
+    pub start: Option<Start>,
+    /// How well the memory's entry matched, from 0 to 100, or above for a match in context.
+    pub match_percent: Option<f64>,
+    /// The translation that the memory proposed.
+    pub memory_match: Option<String>,
+    /// The segment's state, in the tool's own words.
+    pub status: Option<Arc<str>>,
+    /// Whether someone has signed the translation off.
+    pub confirmed: Option<bool>,
+    /// Whether the translator could not change it.
+    pub locked: Option<bool>,
+    /// The translation with its tracked changes rejected, if it has any.
+    pub before_changes: Option<String>,
+}
+
+/// What a translator found in the target box.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    /// Machine translation.
+    Mt,
+    /// A match from a translation memory.
+    Memory,
+    /// Nothing: the translation was typed.
+    Typed,
+    /// The translation of an earlier segment with the same source.
+    Propagated,
+    /// The source itself, which needed no translating.
+    Copied,
+}
+
+impl Start {
+    /// Each with its own name, and then other usual ones.
+    const NAMES: [(Self, &[&str]); 5] = [
+        (Self::Mt, &["mt", "nmt", "machine translation"]),
+        (Self::Memory, &["tm", "memory", "fuzzy"]),
+        (Self::Typed, &["typed", "interactive"]),
+        (Self::Propagated, &["propagated", "repetition"]),
+        (Self::Copied, &["copied"]),
+    ];
+
+    /// The name in the `origin` column.
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].1[0]
+    }
+
+    /// What a cell of the `origin` column stands for.
+    pub fn named(cell: &str) -> Option<Self> {
+        let is_it = |name: &&str| name.eq_ignore_ascii_case(cell);
+        let mut all = Self::NAMES.into_iter();
+        all.find_map(|(start, names)| names.iter().any(is_it).then_some(start))
+    }
+}
+
+/// The inline tags of a segment's texts, which are themselves plain.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tags {
+    /// Those of the source.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub source: Vec<Tag>,
+    /// Those of the final translation.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub target: Vec<Tag>,
+}
+
+/// Formatting or a placeholder within a text.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Tag {
+    /// Its place in the plain text, in UTF-8 bytes.
+    pub at: usize,
+    /// Whether it begins a stretch of text, ends one, or stands alone.
+    pub kind: TagKind,
+    /// The name that ties it to its partner, and to its twin in the other language.
+    pub id: String,
+    /// What it stands for in the original document, such as `<b>`, if the file says.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub code: String,
+}
+
+/// The part that a tag plays.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TagKind {
+    /// It begins a stretch of text.
+    Open,
+    /// It ends one.
+    Close,
+    /// It stands for something, such as a picture or a line break.
+    Placeholder,
+}
+
+impl Tags {
+    /// Whether neither text has a tag.
+    pub fn is_empty(&self) -> bool {
+        self.source.is_empty() && self.target.is_empty()
+    }
+}

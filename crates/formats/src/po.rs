@@ -1,0 +1,161 @@
+//! GNU gettext's PO files and templates. An entry with plurals gives its first form.
+
+use encoding_rs::Encoding;
+use postedit_core::{Segment, Value};
+
+use crate::error::excerpt;
+use crate::inline::filled;
+use crate::read::{Output, language};
+use crate::{Problem, ReadError};
+
+#[derive(Default)]
+struct Entry {
+    line: u64,
+    is_fuzzy: bool,
+    /// Each keyword with its text.
+    strings: Vec<(String, String)>,
+}
+
+impl Entry {
+    fn get(&self, keyword: &str) -> Option<&str> {
+        let found = self.strings.iter().find(|(name, _)| name == keyword);
+        found.map(|(_, text)| text.as_str())
+    }
+
+    fn has_translation(&self) -> bool {
+        self.strings
+            .last()
+            .is_some_and(|(name, _)| name.starts_with("msgstr"))
+    }
+}
+
+/// The encoding that the header names.
+pub(crate) fn charset(head: &[u8]) -> Option<&'static Encoding> {
+    let label = &head[memchr::memmem::find(head, b"charset=")? + "charset=".len()..];
+    let label = label.split(|it| b"\\\"".contains(it)).next()?;
+    Encoding::for_label(label)
+        .map(Encoding::output_encoding)
+        .filter(|&it| it != encoding_rs::UTF_8)
+}
+
+pub(crate) fn read(text: &str, out: &mut Output) -> Result<(), ReadError> {
+    let mut shared = Segment {
+        document: Some(out.document()),
+        ..Segment::default()
+    };
+    let mut count = 0;
+    for entry in entries(text)? {
+        let translation = entry.get("msgstr").or(entry.get("msgstr[0]")).unwrap_or("");
+        let Some(source) = filled(entry.get("msgid").unwrap_or("").into()) else {
+            let lang = |name| {
+                translation
+                    .lines()
+                    .find_map(|it| language(it.strip_prefix(name)?))
+            };
+            shared.source_lang = lang("X-Source-Language:").or(shared.source_lang);
+            shared.target_lang = lang("Language:").or(shared.target_lang);
+            continue;
+        };
+        count += 1;
+        let mut segment = Segment {
+            segment: Some(count.to_string().as_str().into()),
+            source: Some(source),
+            target: filled(translation.into()),
+            ..shared.clone()
+        };
+        segment.provenance.status = entry.is_fuzzy.then(|| "fuzzy".into());
+        segment.provenance.confirmed = segment.target.as_ref().map(|_| !entry.is_fuzzy);
+        for (keyword, text) in entry.strings {
+            if !matches!(&*keyword, "msgid" | "msgstr" | "msgstr[0]") && !text.is_empty() {
+                segment.other.push((keyword.into(), Value::Text(text)));
+            }
+        }
+        out.add(segment, entry.line)?;
+    }
+    Ok(())
+}
+
+fn entries(text: &str) -> Result<Vec<Entry>, ReadError> {
+    let (mut entries, mut entry) = (Vec::new(), Entry::default());
+    let mut last = (0, "");
+    for (number, line) in (1..).zip(text.lines().flat_map(|it| it.split('\r')).map(str::trim)) {
+        let bad = || Problem::BadPo(excerpt(line)).at(number);
+        if entry.has_translation()
+            && !line.is_empty()
+            && !line.starts_with('"')
+            && !line.starts_with("msgstr")
+        {
+            entries.push(std::mem::take(&mut entry));
+        }
+        if let Some(flags) = line.strip_prefix("#,") {
+            entry.is_fuzzy |= flags.split(',').any(|it| it.trim() == "fuzzy");
+        } else if line.starts_with("#~") {
+            // An obsolete entry takes its flags with it.
+            entry.is_fuzzy = false;
+        } else if !line.is_empty() && !line.starts_with('#') {
+            let (keyword, quoted) = line.split_at(line.find('"').ok_or_else(bad)?);
+            let piece = unquote(quoted).ok_or_else(bad)?;
+            match keyword.trim() {
+                "" => entry.strings.last_mut().ok_or_else(bad)?.1.push_str(&piece),
+                "msgid" if entry.get("msgid").is_some() => return Err(bad()),
+                keyword if keyword.starts_with("msg") => {
+                    entry.strings.push((keyword.into(), piece))
+                }
+                _ => return Err(bad()),
+            }
+            if keyword.trim() == "msgid" {
+                entry.line = number;
+            }
+            last = (number, line);
+        }
+    }
+    match (entry.has_translation(), entry.strings.is_empty()) {
+        (false, false) => return Err(Problem::BadPo(excerpt(last.1)).at(last.0)),
+        (true, _) => entries.push(entry),
+        (false, true) => {}
+    }
+    Ok(entries)
+}
+
+/// The text of a string with C's escapes.
+fn unquote(quoted: &str) -> Option<String> {
+    let mut characters = quoted.strip_prefix('"')?.strip_suffix('"')?.chars();
+    let mut text = String::new();
+    while let Some(character) = characters.next() {
+        if character != '\\' {
+            text.push(character);
+            continue;
+        }
+        let escape = characters.next()?;
+        match "ntrabfv\"\\".find(escape) {
+            Some(index) => text.push(b"\n\t\r\x07\x08\x0C\x0B\"\\"[index].into()),
+            None => text.extend(['\\', escape]),
+        }
+    }
+    Some(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{check, read, refused};
+
+    const CATALOGUE: &[u8] = b"msgid \"\"\nmsgstr \"Language: pt_BR\\nContent-Type: text/plain; charset=ISO-8859-1\\n\"\n\n\
+        #, fuzzy\n#~ msgid \"old\"\n#~ msgstr \"velho\"\n\n\
+        msgctxt \"menu\"\nmsgid \"\"\n\"Say \\\"no\\\"\"\nmsgstr \"n\xE3o\"\n\
+        #, c-format, fuzzy\nmsgid \"day\"\nmsgid_plural \"days\"\nmsgstr[0] \"dia\"\nmsgstr[1] \"dias\"\n";
+
+    #[test]
+    fn entries_are_read_in_the_headers_charset() {
+        check("a.po", CATALOGUE, &["Say \"no\" = não", "day = dia"]);
+        let segments = read("a.po", CATALOGUE);
+        assert_eq!(segments[0].target_lang, "pt-BR".parse().ok());
+        let confirmed: Vec<_> = segments.iter().map(|it| it.provenance.confirmed).collect();
+        assert_eq!(confirmed, [Some(true), Some(false)]);
+    }
+
+    #[test]
+    fn a_cut_entry_is_refused() {
+        refused("a.po", "msgid \"a\"\nmsgstr \"b", "line 2");
+        refused("a.po", "msgid \"a\"\n", "line 1");
+    }
+}

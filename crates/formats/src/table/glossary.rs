@@ -1,0 +1,101 @@
+//! Two columns of terms, under the names of their languages or under no header at all.
+
+use std::sync::Arc;
+
+use postedit_core::{Lang, Origin, Segment};
+
+use super::{HEADER_LINES, Options, Role, Row, columns};
+use crate::inline::filled;
+use crate::read::document_name;
+use crate::spreadsheet_text::unguard;
+
+/// Whether rows of two cells are terms, and not a table that lacks columns.
+pub(super) fn is_glossary(rows: &[Row], options: &Options) -> bool {
+    let has_text = |roles: &&[Role]| roles.contains(&Role::Source) || roles.contains(&Role::Target);
+    if rows.is_empty() || !options.columns.is_empty() || !options.required.iter().all(has_text) {
+        return false;
+    }
+    // A term further down may well be "time" or "user", so there it takes two to make a header.
+    let is_header = |(index, row): (usize, &Row)| {
+        columns::count_headers(&row.cells, options) > usize::from(index > 0)
+    };
+    let mostly_words = |column| {
+        let is_word = |row: &&Row| {
+            row.cells
+                .get(column)
+                .is_some_and(|it| it.contains(char::is_alphabetic))
+        };
+        2 * rows.iter().filter(is_word).count() > rows.len()
+    };
+    header(rows).is_some()
+        || !rows.iter().take(HEADER_LINES).enumerate().any(is_header)
+            && mostly_words(0)
+            && mostly_words(1)
+}
+
+pub(super) fn segments(rows: &[Row], file: &Arc<str>) -> Vec<Segment> {
+    let (entries, source_lang, target_lang) = match header(rows) {
+        Some((index, source, target)) => (&rows[index + 1..], Some(source), Some(target)),
+        None => (rows, None, None),
+    };
+    let segment = |(number, row): (usize, &Row)| {
+        let term = |column| filled(unguard(row.cells.get(column)?).trim().into());
+        Segment {
+            origin: Origin {
+                file: file.clone(),
+                line: row.line,
+            },
+            document: Some(document_name(file)),
+            segment: Some(number.to_string().as_str().into()),
+            source_lang: source_lang.clone(),
+            target_lang: target_lang.clone(),
+            source: term(0),
+            target: term(1),
+            ..Segment::default()
+        }
+    };
+    (1..).zip(entries).map(segment).collect()
+}
+
+/// The first row with two cells, if they name languages.
+fn header(rows: &[Row]) -> Option<(usize, Lang, Lang)> {
+    let index = rows
+        .iter()
+        .position(|it| it.cells.get(1).is_some_and(|it| !it.trim().is_empty()))?;
+    let cells = &rows[index].cells;
+    // These two are Indonesian and Maltese less often than they are columns of ours.
+    let lang = |column| {
+        Lang::recognise(
+            cells
+                .get(column)
+                .filter(|it| !["id", "mt"].contains(&&*it.to_lowercase()))?,
+        )
+    };
+    Some((index, lang(0)?, lang(1)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{check, read};
+
+    #[test]
+    fn a_glossary_needs_no_header() {
+        check(
+            "terms.txt",
+            "cat\tKatze\ntime\tZeit, die\n",
+            &["cat = Katze", "time = Zeit, die"],
+        );
+        check(
+            "terms.csv",
+            "Term,Translation\ncat,Katze\n",
+            &["cat = Katze"],
+        );
+    }
+
+    #[test]
+    fn a_header_may_name_the_languages() {
+        let text = "English;de-AT\ncat;Katze\n";
+        check("terms.csv", text, &["cat = Katze"]);
+        assert_eq!(read("terms.csv", text)[0].target_lang, "de-AT".parse().ok());
+    }
+}

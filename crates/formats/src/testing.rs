@@ -1,0 +1,63 @@
+//! Reads files that tests write out in full.
+
+use std::io::{Cursor, Write};
+
+use postedit_core::Segment;
+
+use crate::{ReadError, ReadOptions, table};
+
+pub(crate) fn try_read(
+    name: &str,
+    bytes: impl AsRef<[u8]>,
+    langs: Option<(&str, &str)>,
+) -> Result<(Vec<Segment>, Vec<String>), ReadError> {
+    let options = ReadOptions {
+        table: &table::Options::default(),
+        encoding: None,
+        langs: &langs.map(|(source, target)| (source.parse().unwrap(), target.parse().unwrap())),
+        takes_documents: true,
+    };
+    let mut segments = Vec::new();
+    let notes = crate::read(bytes.as_ref(), &name.into(), options, &mut |it| {
+        segments.push(it)
+    })?;
+    Ok((segments, notes))
+}
+
+#[track_caller]
+pub(crate) fn read(name: &str, bytes: impl AsRef<[u8]>) -> Vec<Segment> {
+    try_read(name, bytes, None).unwrap().0
+}
+
+/// Each segment as `source = target`, or as its source alone.
+#[track_caller]
+pub(crate) fn check(name: &str, bytes: impl AsRef<[u8]>, expected: &[&str]) {
+    let pair = |it: Segment| {
+        [it.source, it.target]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" = ")
+    };
+    assert_eq!(
+        read(name, bytes).into_iter().map(pair).collect::<Vec<_>>(),
+        expected
+    );
+}
+
+#[track_caller]
+pub(crate) fn refused(name: &str, bytes: impl AsRef<[u8]>, message: &str) {
+    let error = try_read(name, bytes, None).unwrap_err().to_string();
+    assert!(error.contains(message), "{error}");
+}
+
+pub(crate) fn zip(entries: &[(&str, &str)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in entries {
+        archive
+            .start_file(*name, zip::write::SimpleFileOptions::default())
+            .unwrap();
+        archive.write_all(content.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}

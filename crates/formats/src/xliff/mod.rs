@@ -1,0 +1,205 @@
+//! XLIFF 1.x and 2.x (OASIS), and the dialects of Trados, memoQ and Phrase.
+
+mod memoq;
+mod phrase;
+mod standard;
+mod trados;
+
+use std::collections::HashMap;
+
+use postedit_core::Segment;
+
+use crate::inline::{Inline, Markup};
+use crate::read::{Output, language};
+use crate::xml::{Cursor, Element};
+use crate::{ReadError, table};
+
+/// The namespace of the columns that we write into a unit.
+pub(crate) const FIELDS: &str = "urn:postedit:fields";
+
+/// The tool that wrote a file. Its namespaces tell, and its extension does not.
+#[derive(Clone, Copy, PartialEq)]
+enum Dialect {
+    Standard,
+    Trados,
+    Memoq,
+    Phrase,
+    Postedit,
+}
+
+impl Dialect {
+    fn declared_by(element: &Element) -> Option<Self> {
+        let namespaces = [
+            ("sdl.com/FileTypes/SdlXliff", Self::Trados),
+            ("MQXliff", Self::Memoq),
+            ("memsource.com/mxlf", Self::Phrase),
+            (FIELDS, Self::Postedit),
+        ];
+        let mut all = namespaces.into_iter();
+        all.find_map(|(name, dialect)| element.declares(name).then_some(dialect))
+    }
+}
+
+pub(crate) fn read(xml: &mut Cursor, root: &Element, out: &mut Output) -> Result<(), ReadError> {
+    let mut dialect = Dialect::declared_by(root).unwrap_or(Dialect::Standard);
+    // What all the segments of the current `file` share.
+    let mut shared = Segment::default();
+    let mut files = 0;
+    while let Some(start) = xml.descendant()? {
+        let line = xml.line();
+        let segments = match start.local_name().into_inner() {
+            "file" => {
+                let file = Element::from(start);
+                files += 1;
+                dialect = Dialect::declared_by(&file).unwrap_or(dialect);
+                let lang = |old, new| language(&file.get(old).or_else(|| root.get(new))?);
+                shared.source_lang = lang("source-language", "srcLang");
+                shared.target_lang = lang("target-language", "trgLang");
+                shared.document = Some(match file.get("original") {
+                    // The folders are those of someone's own computer.
+                    Some(path) if dialect != Dialect::Standard => file_name(&path).into(),
+                    Some(name) => (*name).into(),
+                    None if files == 1 => out.document(),
+                    None => format!("{}#{files}", out.document()).as_str().into(),
+                });
+                continue;
+            }
+            "trans-unit" => {
+                trans_unit(&xml.element(start)?, &shared, dialect).map_err(|it| it.at(line))?
+            }
+            "unit" => unit(&xml.element(start)?, &shared),
+            "header" | "doc-info" | "skeleton" | "bin-unit" => {
+                xml.skip()?;
+                continue;
+            }
+            _ => continue,
+        };
+        for segment in segments {
+            if segment.source.is_some() || dialect == Dialect::Postedit {
+                out.add(segment, line)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\'])
+        .find(|it| !it.is_empty())
+        .unwrap_or(path)
+}
+
+/// The segments of XLIFF 1's unit: the marked ones, or else the whole.
+fn trans_unit(
+    unit: &Element,
+    shared: &Segment,
+    dialect: Dialect,
+) -> Result<Vec<Segment>, crate::Problem> {
+    let markup = Markup {
+        has_braces: dialect == Dialect::Phrase,
+        codes: None,
+    };
+    let id = unit.get("id").unwrap_or_default();
+    let mut segments = Vec::new();
+    for (mid, source, target) in pairs(unit) {
+        let mut segment = texts(shared, source, target, markup);
+        segment.segment = Some(match &mid {
+            Some(mid) => format!("{id}:{mid}").as_str().into(),
+            None => (*id).into(),
+        });
+        segment.provenance.locked = unit.has("translate", "no").then_some(true);
+        match dialect {
+            Dialect::Standard => standard::describe_1(unit, mid.as_deref(), &mut segment),
+            Dialect::Trados => trados::describe(unit, mid.as_deref(), &mut segment),
+            Dialect::Memoq => memoq::describe(unit, &mut segment),
+            Dialect::Phrase => phrase::describe(unit, markup, &mut segment),
+            Dialect::Postedit => (segment.document, segment.segment) = (None, None),
+        }
+        for field in unit.all("field") {
+            let name = field.get("name").unwrap_or_default();
+            table::set_field(&mut segment, &name, &field.text())?;
+        }
+        segments.push(segment);
+    }
+    Ok(segments)
+}
+
+/// A segment's `mid`, source and target.
+type Pair<'a> = (Option<String>, Option<&'a Element>, Option<&'a Element>);
+
+fn pairs(unit: &Element) -> Vec<Pair<'_>> {
+    fn marks(parent: Option<&Element>) -> Vec<&Element> {
+        let is_segment = |it: &Element| it.name() == "mrk" && it.has("mtype", "seg");
+        parent.map_or_else(Vec::new, |it| it.find(&is_segment))
+    }
+    let mid = |mark: &Element| mark.get("mid").map(String::from);
+    let target = unit.child("target");
+    let (sources, targets) = (marks(unit.child("seg-source")), marks(target));
+    // A translation without marks belongs to the unit as a whole.
+    let is_unmarked = targets.is_empty() && plain(target, Markup::default()).is_some();
+    if sources.is_empty() || is_unmarked {
+        return vec![(None, unit.child("source"), target)];
+    }
+    let targets: HashMap<_, _> = targets.into_iter().map(|it| (mid(it), it)).collect();
+    let pair = |source| {
+        (
+            mid(source),
+            Some(source),
+            targets.get(&mid(source)).copied(),
+        )
+    };
+    sources.into_iter().map(pair).collect()
+}
+
+/// The segments of XLIFF 2's unit.
+fn unit(unit: &Element, shared: &Segment) -> Vec<Segment> {
+    let markup = Markup {
+        has_braces: false,
+        codes: unit.child("originalData"),
+    };
+    let id = unit.get("id").unwrap_or_default();
+    let is_alone = unit.all("segment").nth(1).is_none();
+    let read = |(number, element): (usize, &Element)| {
+        let mut segment = texts(
+            shared,
+            element.child("source"),
+            element.child("target"),
+            markup,
+        );
+        segment.segment = Some(match (is_alone, element.get("id")) {
+            (true, _) => (*id).into(),
+            (false, own) => format!("{id}:{}", own.unwrap_or(number.to_string().into()))
+                .as_str()
+                .into(),
+        });
+        segment.provenance.locked = unit.has("translate", "no").then_some(true);
+        standard::describe_2(unit, element, is_alone, &mut segment);
+        segment
+    };
+    (1..).zip(unit.all("segment")).map(read).collect()
+}
+
+fn texts(
+    shared: &Segment,
+    source: Option<&Element>,
+    target: Option<&Element>,
+    markup: Markup,
+) -> Segment {
+    let mut segment = shared.clone();
+    let inline = |element: Option<_>| element.map(|it| Inline::of(it, markup)).unwrap_or_default();
+    inline(source).make_source(&mut segment);
+    inline(target).make_target(&mut segment);
+    segment
+}
+
+fn plain(element: Option<&Element>, markup: Markup) -> Option<String> {
+    Inline::of(element?, markup).into_text()
+}
+
+/// The translation that a match or an earlier version holds.
+fn proposal(holder: &Element) -> Option<String> {
+    plain(holder.child("target"), Markup::default())
+}
+
+#[cfg(test)]
+mod tests;
