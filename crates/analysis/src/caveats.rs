@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::comparisons::langs_with_both;
 use crate::dataset::{Dataset, Row, distinct, groups};
 use crate::effort::RowEdits;
-use crate::total_time::FEW_DOCUMENTS;
+use crate::total_time::has_few_documents;
 use crate::{Comparison, ConditionKind, Design, Exclusion, Reason};
 
 /// Under this many translators, the interval for new ones is too wide to be of much use.
@@ -35,6 +35,19 @@ impl Caveat {
     pub const SIMULATED: &str = "simulated";
     /// The id of the caveat that some of the input could not be read.
     pub const UNREAD_FILES: &str = "unread-files";
+    /// The id of the caveat that the data is everyday work and no experiment.
+    pub const OBSERVATIONAL: &str = "observational";
+    /// The id of the caveat that matches from a memory may be MT.
+    pub const MT_IN_MEMORY: &str = "mt-in-memory";
+    pub(crate) const STRAY_PARTICIPANTS: &str = "stray-participants";
+
+    /// The caveats among those that are given with whether they hold.
+    pub(crate) fn those_that_hold(
+        candidates: impl IntoIterator<Item = (&'static str, bool, String)>,
+    ) -> Vec<Self> {
+        let applies = |(id, holds, message): (_, bool, _)| holds.then_some(Self { id, message });
+        candidates.into_iter().filter_map(applies).collect()
+    }
 }
 
 pub(crate) fn find(
@@ -74,7 +87,7 @@ pub(crate) fn find(
             format!("The savings say nothing about {}, where nobody’s work can be compared with and without MT.", one_sided.join(", ")),
         ),
         (
-            "stray-participants",
+            Caveat::STRAY_PARTICIPANTS,
             !strays.is_empty(),
             format!("These names have only a row or two, and may be typing errors: {}.", strays.join(", ")),
         ),
@@ -127,9 +140,9 @@ pub(crate) fn find(
         ),
         (
             "few-documents",
-            decided(&|_| true) && distinct(rows, |row| row.document).len() < FEW_DOCUMENTS,
-            "With fewer than four documents, the ranges hold for more text like theirs, and not \
-             for other documents."
+            decided(&|_| true) && has_few_documents(rows),
+            "With so few documents, the ranges hold for more text like theirs, and not for other \
+             documents."
                 .into(),
         ),
         (
@@ -162,8 +175,7 @@ pub(crate) fn find(
             format!("{too_long} segments are too long to align, and are not in the HTER."),
         ),
     ];
-    let applies = |(id, holds, message): (_, bool, _)| holds.then_some(Caveat { id, message });
-    candidates.into_iter().filter_map(applies).collect()
+    Caveat::those_that_hold(candidates)
 }
 
 /// `12 of 90 in pe` for each condition, as the rows name it, that has lost many of them.

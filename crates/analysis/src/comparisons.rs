@@ -11,7 +11,7 @@ use crate::personal::{PersonalSavings, personal_savings};
 use crate::savings::{Comparison, Duel, Range, Sensitivity, Spread, Verdict, saved};
 use crate::total_time::{Models, TimeRatio};
 use crate::typical_segment::TypicalSegment;
-use crate::{Adjustment, ConditionKind, Langs, OfferVerdict, Rule, Terms};
+use crate::{Adjustment, ConditionKind, Langs, Rule, Terms};
 
 #[derive(Clone, Default)]
 pub(crate) struct Compared {
@@ -152,24 +152,11 @@ impl Study<'_, '_> {
         let time_saved = Range::saved(ratio.log_ratio, ratio.in_general());
         let by_these = Range::saved(ratio.log_ratio, ratio.for_these_participants());
         let verdict = Verdict::of(time_saved);
-        let earnings_change = self.terms.earnings_change(time_saved);
+        let condition = self.data.conditions[contrast.treatment].id.clone();
         let scratch_speed = words_per_hour(&evidence.models, ratio.adjustment, contrast.against);
         Comparison {
-            condition: self.data.conditions[contrast.treatment].id.clone(),
-            langs: Langs::default(),
-            verdict,
             withheld: ratio.uncertainty.err(),
-            time_saved,
-            time_saved_by_these_participants: by_these,
             typical_segment_saved: evidence.typical_segment_saved(contrast, ratio),
-            throughput_gain: time_saved.map(|saved| 1.0 / (1.0 - saved) - 1.0),
-            words_per_hour_from_scratch: scratch_speed,
-            words_per_hour: scratch_speed.map(|speed| speed / ratio.log_ratio.exp()),
-            break_even_discount: self.terms.break_even(time_saved),
-            shared_discount: self.terms.shared_discount(time_saved),
-            earnings_change,
-            earnings_change_for_these_participants: self.terms.earnings_change(by_these),
-            offer_verdict: earnings_change.map(OfferVerdict::of),
             to_decide: (ratio
                 .uncertainty
                 .ok()
@@ -181,6 +168,7 @@ impl Study<'_, '_> {
             spread,
             adjusted_for: ratio.adjustment,
             sensitivity: evidence.sensitivity(contrast, ratio.adjustment),
+            ..Comparison::priced(condition, [time_saved, by_these], scratch_speed, self.terms)
         }
     }
 

@@ -45,6 +45,10 @@ pub enum Reason {
     NoParticipant,
     NoCondition,
     NoSegment,
+    Memory,
+    Repetition,
+    Locked,
+    NothingToTranslate,
 }
 
 impl Reason {
@@ -58,6 +62,14 @@ impl Reason {
         self.words().1
     }
 
+    /// Whether the row is sound, but neither post-editing nor translating from scratch.
+    pub fn is_other_work(self) -> bool {
+        matches!(
+            self,
+            Self::Memory | Self::Repetition | Self::Locked | Self::NothingToTranslate
+        )
+    }
+
     fn words(self) -> (&'static str, &'static str) {
         match self {
             Self::OverlappingLog => ("overlapping-log", "the log also recorded other segments"),
@@ -68,6 +80,12 @@ impl Reason {
             Self::NoParticipant => ("no-participant", "no translator named"),
             Self::NoCondition => ("no-condition", "no condition named"),
             Self::NoSegment => ("no-segment", "no document, segment or source text named"),
+            Self::Memory => ("memory-match", "a match from a translation memory"),
+            Self::Repetition => ("repetition", "a repetition of another segment"),
+            Self::Locked => ("locked", "locked"),
+            Self::NothingToTranslate => {
+                ("nothing-to-translate", "numbers, or copied from the source")
+            }
         }
     }
 

@@ -1,6 +1,8 @@
 //! Everything that an analysis finds.
 
-use postedit_core::Lang;
+use std::collections::BTreeSet;
+
+use postedit_core::{Lang, Segment};
 use postedit_stats::multiplicative::Contrast;
 use serde::Serialize;
 
@@ -8,7 +10,7 @@ use crate::dataset::{Dataset, Row, distinct};
 use crate::total_time::is_shared;
 use crate::{
     Caveat, Comparison, ConditionEffort, ConditionKind, DocumentPace, Duel, Example, Exclusion,
-    LanguageEffort, ParticipantEffort, Terms,
+    LanguageEffort, OwnWork, ParticipantEffort, Terms,
 };
 
 /// The method's choices, so that two reports can be told to have used the same.
@@ -19,7 +21,7 @@ pub(crate) const SIGNATURE: &str = concat!(
 );
 
 /// The result of an analysis. As JSON it is the output of `postedit analyze --json`.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Findings {
     /// Whether the same texts were done with and without MT.
     pub design: Design,
@@ -37,6 +39,9 @@ pub struct Findings {
     pub comparisons: Vec<Comparison>,
     /// Each pair of engines, in the same order.
     pub engine_comparisons: Vec<Duel>,
+    /// What only everyday work has to say, if that is what the rows are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_work: Option<OwnWork>,
     /// Every row that was read but not used.
     pub excluded: Vec<Exclusion>,
     /// Effort by language and condition.
@@ -86,7 +91,7 @@ impl Langs {
 }
 
 /// What a study's layout lets it compare.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Design {
     /// The same texts were done from scratch and with MT.
@@ -94,11 +99,12 @@ pub enum Design {
     /// Each condition had its own texts.
     Unmatched,
     /// Nothing was translated from scratch.
+    #[default]
     NoBaseline,
 }
 
 /// The rows of the input.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct RowCounts {
     /// All of them.
     pub read: usize,
@@ -107,7 +113,7 @@ pub struct RowCounts {
 }
 
 /// The size of a study, over the rows that were used.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Scope {
     /// The source languages that the rows name.
     pub source_langs: Vec<Lang>,
@@ -143,6 +149,28 @@ impl Design {
 }
 
 impl Scope {
+    pub(crate) fn of_untimed(segments: &[Segment]) -> Self {
+        fn all<'a, T: Ord + Clone + 'a>(
+            segments: &'a [Segment],
+            field: fn(&'a Segment) -> &'a Option<T>,
+        ) -> Vec<T> {
+            let values: BTreeSet<_> = segments.iter().flat_map(field).collect();
+            values.into_iter().cloned().collect()
+        }
+        Self {
+            source_langs: all(segments, |it| &it.source_lang),
+            target_langs: all(segments, |it| &it.target_lang),
+            participants: all(segments, |it| &it.participant).len().max(1),
+            documents: all(segments, |it| &it.document).len().max(1),
+            segments: segments.len(),
+            source_words: segments
+                .iter()
+                .filter_map(Segment::source_words)
+                .reduce(|a, b| a + b),
+            seconds: 0.0,
+        }
+    }
+
     pub(crate) fn of(rows: &[Row]) -> Self {
         let target_langs = distinct(rows, |row| row.segment.target_lang.clone());
         let source_langs = distinct(rows, |row| row.segment.source_lang.clone());

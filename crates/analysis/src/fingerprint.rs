@@ -50,5 +50,11 @@ fn row_hash(row: &Segment) -> [u8; 32] {
         let thousandths = number.map_or(i64::MIN, |it| (it * 1000.0).round() as i64);
         hasher.update(thousandths.to_le_bytes());
     }
+    // Rows of a study have none of this, and keep the hash that they would have without it.
+    let known = &row.provenance;
+    if let Some(start) = known.start {
+        hasher.update(start.name());
+        hasher.update([known.confirmed == Some(false), known.locked == Some(true)].map(u8::from));
+    }
     hasher.finalize().into()
 }

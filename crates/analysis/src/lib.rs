@@ -13,6 +13,7 @@ mod exclusions;
 mod findings;
 mod fingerprint;
 mod names;
+mod own_work;
 mod personal;
 mod plausibility;
 mod price;
@@ -21,6 +22,8 @@ mod row_scores;
 mod rules;
 mod sample_size;
 mod savings;
+mod sharing;
+mod stated;
 mod texts;
 mod total_time;
 mod tracking;
@@ -36,8 +39,9 @@ pub use error::AnalysisError;
 pub use examples::Example;
 pub use exclusions::{Exclusion, Reason};
 pub use findings::{Design, Findings, Langs, RowCounts, Scope};
+pub use own_work::{Band, Baseline, Distance, Distances, Kind, OwnWork, Portion};
 pub use postedit_metrics::Basis;
-pub use price::{OfferVerdict, Terms};
+pub use price::{CounterOffer, HourlyEarnings, OfferVerdict, Terms};
 pub use process::*;
 pub use row_scores::keep_only_scores;
 pub use rules::Rule;
@@ -55,14 +59,23 @@ pub struct Options {
     pub declared_conditions: Vec<ConditionId>,
     /// Whether the engines within a condition count as one.
     pub pool_engines: bool,
+    /// A speed without MT, in words an hour, to compare with in place of any that was timed.
+    pub baseline: Option<f64>,
     /// The offer, and the user's assumptions about money.
     pub terms: Terms,
     /// Parts of speech and answers, where there are any.
     pub process: ProcessInputs,
 }
 
-/// Analyses a study.
+/// Analyses a study, or a translation tool's record of everyday work.
 pub fn analyze(segments: &[Segment], options: &Options) -> Result<Findings, AnalysisError> {
+    match own_work::applies(segments, options) {
+        true => own_work::analyze(segments, options),
+        false => analyze_study(segments, options),
+    }
+}
+
+fn analyze_study(segments: &[Segment], options: &Options) -> Result<Findings, AnalysisError> {
     let (data, mut excluded) = Dataset::new(segments, options)?;
     let (used, breaks) = Rule::Standard.partition(&data.rows);
     excluded.extend(
@@ -75,10 +88,14 @@ pub fn analyze(segments: &[Segment], options: &Options) -> Result<Findings, Anal
         return Err(AnalysisError::nothing_usable(&excluded));
     }
 
-    let (compared, edits) = rayon::join(
+    let (mut compared, edits) = rayon::join(
         || comparisons::compare(&data, &used, &options.terms),
         || effort::edit_counts(&data, &used),
     );
+    if let Some(speed) = options.baseline {
+        compared.comparisons = stated::compare(&data, &used, speed, &options.terms);
+        compared.personal_savings.clear();
+    }
     let effort = effort::Summaries::new(&data, &used, &edits);
     let design = Design::of(&data, &used);
     Ok(Findings {
@@ -106,6 +123,7 @@ pub fn analyze(segments: &[Segment], options: &Options) -> Result<Findings, Anal
         process: Process::of(&data, &used, &compared.personal_savings, &options.process),
         comparisons: compared.comparisons,
         engine_comparisons: compared.duels,
+        own_work: None,
         excluded,
         data_hash: fingerprint::hash(segments),
         signature: findings::SIGNATURE,

@@ -14,6 +14,33 @@ pub struct Terms {
     pub overhead: Option<Share>,
     /// The share of the gain that should go to the buyer.
     pub buyer_share: Option<Share>,
+    /// The full rate for a source word, in any currency.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rate: Option<f64>,
+}
+
+/// The pay for an hour, in the currency of the rate.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct HourlyEarnings {
+    /// Without MT, at the full rate.
+    pub from_scratch: f64,
+    /// With MT, at the offer, or with no offer at the full rate.
+    pub at_offer: Range,
+}
+
+/// What to answer an offer with. Its discounts are never above the offer, and never below none.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct CounterOffer {
+    /// The break-even discount, or the buyer's share of it, rounded down to a whole percent.
+    pub discount: f64,
+    /// The same from the low end of the interval, or 0 if there is none.
+    pub safe_discount: f64,
+    /// The change in hourly earnings at `discount`.
+    pub earnings_change: f64,
+    /// The rate for a word at `discount`.
+    pub rate: Option<f64>,
+    /// The pay for an hour at `discount`.
+    pub hourly_earnings: Option<f64>,
 }
 
 /// What the offer does to a translator's hourly earnings.
@@ -31,8 +58,16 @@ pub enum OfferVerdict {
 impl Terms {
     /// The discount at which hourly earnings stay as they are: the share of all time saved.
     pub(crate) fn break_even(&self, time_saved: Range) -> Range {
-        let timed_share = 1.0 - self.overhead.map_or(0.0, Share::fraction);
-        time_saved.map(|saved| saved * timed_share)
+        time_saved.map(|saved| saved * self.timed_share())
+    }
+
+    fn timed_share(&self) -> f64 {
+        1.0 - self.overhead.map_or(0.0, Share::fraction)
+    }
+
+    /// The speed without MT at which the offer would break even, given the speed with it.
+    pub(crate) fn break_even_speed(&self, words_per_hour: f64) -> Option<f64> {
+        Some(words_per_hour * (1.0 - self.offer?.fraction() / self.timed_share()).max(0.0))
     }
 
     /// The discount that gives the buyer their share of the gain.
@@ -43,11 +78,48 @@ impl Terms {
 
     /// Pay per word times words per hour, against the same from scratch.
     pub(crate) fn earnings_change(&self, time_saved: Range) -> Option<Range> {
-        let pay = 1.0 - self.offer?.fraction();
-        Some(
-            self.break_even(time_saved)
-                .map(|saved| pay / (1.0 - saved) - 1.0),
-        )
+        Some(self.change_at(self.offer?.fraction(), time_saved))
+    }
+
+    fn change_at(&self, discount: f64, time_saved: Range) -> Range {
+        self.break_even(time_saved)
+            .map(|saved| (1.0 - discount) / (1.0 - saved) - 1.0)
+    }
+
+    pub(crate) fn hourly_earnings(
+        &self,
+        time_saved: Range,
+        scratch_speed: Option<f64>,
+    ) -> Option<HourlyEarnings> {
+        let from_scratch = self.rate? * scratch_speed? * self.timed_share();
+        let change = self.change_at(self.offer.map_or(0.0, Share::fraction), time_saved);
+        let at_offer = change.map(|it| from_scratch * (1.0 + it));
+        Some(HourlyEarnings {
+            from_scratch,
+            at_offer,
+        })
+    }
+
+    pub(crate) fn counter_offer(
+        &self,
+        time_saved: Range,
+        scratch_speed: Option<f64>,
+    ) -> Option<CounterOffer> {
+        let offer = self.offer?.fraction();
+        let fair = self
+            .shared_discount(time_saved)
+            .unwrap_or(self.break_even(time_saved));
+        // An exact 20% must not become 19% by a rounding error.
+        let fair = fair.map(|it| ((it * 100.0 + 1e-6).floor() / 100.0).clamp(0.0, offer));
+        let earnings_change = self.change_at(fair.estimate, time_saved).estimate;
+        let hourly = self.hourly_earnings(time_saved, scratch_speed);
+        Some(CounterOffer {
+            discount: fair.estimate,
+            safe_discount: fair.low.unwrap_or(0.0),
+            earnings_change,
+            rate: self.rate.map(|it| it * (1.0 - fair.estimate)),
+            hourly_earnings: hourly.map(|it| it.from_scratch * (1.0 + earnings_change)),
+        })
     }
 }
 
@@ -92,6 +164,7 @@ mod tests {
     fn overhead_and_the_split_lower_the_discount() {
         let terms = Terms {
             offer: None,
+            rate: None,
             overhead: "10%".parse().ok(),
             buyer_share: "50%".parse().ok(),
         };

@@ -4,7 +4,9 @@ use postedit_core::ConditionId;
 use postedit_stats::Estimate;
 use serde::Serialize;
 
-use crate::{Adjustment, Langs, OfferVerdict, Rule, ToDecide, Withheld};
+use crate::{
+    Adjustment, CounterOffer, HourlyEarnings, Langs, OfferVerdict, Rule, Terms, ToDecide, Withheld,
+};
 
 /// The level of every interval.
 pub(crate) const CONFIDENCE: f64 = 0.95;
@@ -48,6 +50,12 @@ pub struct Comparison {
     /// What `earnings_change` says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub offer_verdict: Option<OfferVerdict>,
+    /// The pay for an hour, given a rate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hourly_earnings: Option<HourlyEarnings>,
+    /// What to answer the offer with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counter_offer: Option<CounterOffer>,
     /// How much more data would probably decide an undecided verdict.
     pub to_decide: Option<ToDecide>,
     /// How many people worked in either condition.
@@ -128,6 +136,42 @@ pub struct Spread {
 /// The share of time saved, from the log of the ratio of times.
 pub(crate) fn saved(log_ratio: f64) -> f64 {
     1.0 - log_ratio.exp()
+}
+
+impl Comparison {
+    /// All that follows from the time saved in general and by these participants.
+    pub(crate) fn priced(
+        condition: ConditionId,
+        [time_saved, by_these]: [Range; 2],
+        scratch_speed: Option<f64>,
+        terms: &Terms,
+    ) -> Self {
+        let earnings_change = terms.earnings_change(time_saved);
+        Self {
+            condition,
+            langs: Langs::default(),
+            verdict: Verdict::of(time_saved),
+            withheld: None,
+            time_saved,
+            time_saved_by_these_participants: by_these,
+            typical_segment_saved: None,
+            throughput_gain: time_saved.map(|saved| 1.0 / (1.0 - saved) - 1.0),
+            words_per_hour_from_scratch: scratch_speed,
+            words_per_hour: scratch_speed.map(|speed| speed / (1.0 - time_saved.estimate)),
+            break_even_discount: terms.break_even(time_saved),
+            shared_discount: terms.shared_discount(time_saved),
+            earnings_change,
+            earnings_change_for_these_participants: terms.earnings_change(by_these),
+            offer_verdict: earnings_change.map(OfferVerdict::of),
+            hourly_earnings: terms.hourly_earnings(time_saved, scratch_speed),
+            counter_offer: terms.counter_offer(time_saved, scratch_speed),
+            to_decide: None,
+            participants: 0,
+            spread: None,
+            adjusted_for: Adjustment::Nothing,
+            sensitivity: Vec::new(),
+        }
+    }
 }
 
 impl Range {

@@ -12,8 +12,11 @@ use crate::dataset::{Row, distinct, groups};
 use crate::savings::CONFIDENCE;
 
 /// With fewer documents than this, runs of segments stand in for them as samples of text.
-pub(crate) const FEW_DOCUMENTS: usize = 4;
+const FEW_DOCUMENTS: usize = 4;
 const PASSAGES: usize = 24;
+
+/// So do they where one document has this share of the rows: leaving it out would leave nothing.
+const DOMINANT_SHARE: f64 = 0.9;
 
 /// What cannot be adjusted for must be averaged over: this many of it in each condition.
 const REPLICATES: usize = 3;
@@ -202,8 +205,7 @@ impl<'r, 'a> Models<'r, 'a> {
     /// The sample of text that each row belongs to: its document, or a run of its segments.
     pub(crate) fn passages(&self) -> &[usize] {
         self.passages.get_or_init(|| {
-            let documents = groups(self.rows, |row| row.document);
-            if documents.len() >= FEW_DOCUMENTS {
+            if !has_few_documents(self.rows) {
                 return self.rows.iter().map(|row| row.document).collect();
             }
             let texts: Vec<_> = distinct(self.rows, |row| (row.document, row.text))
@@ -289,6 +291,13 @@ impl<'r, 'a> Models<'r, 'a> {
             clusters: Default::default(),
         })
     }
+}
+
+/// Whether the documents are too few to be samples of text.
+pub(crate) fn has_few_documents(rows: &[Row]) -> bool {
+    let documents = groups(rows, |row| row.document);
+    let dominates = |it: &Vec<_>| it.len() as f64 > DOMINANT_SHARE * rows.len() as f64;
+    documents.len() < FEW_DOCUMENTS || documents.values().any(dominates)
 }
 
 /// Whether the two conditions have enough values of `key` in common to adjust for it.

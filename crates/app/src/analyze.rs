@@ -33,6 +33,7 @@ pub fn analyze(
         &[Role::Segment, Role::Source, Role::Document],
         &[Role::Source, Role::SourceWords, Role::SourceChars],
     ];
+    input.table.takes_own_work = true;
     if input.participant.is_none() {
         input.table.required.insert(0, &[Role::Participant]);
     }
@@ -107,7 +108,7 @@ fn file_name(path: &Path) -> String {
 }
 
 impl Analysis {
-    /// Writes the report and its tables into a folder, and gives the report's path.
+    /// Writes the report, its shareable version and its tables into a folder, and gives the report's path.
     ///
     /// It overwrites an earlier report, and nothing else.
     pub fn save(&self, folder: &Path, context: &Context) -> Result<PathBuf, AppError> {
@@ -121,6 +122,9 @@ impl Analysis {
         let report = folder.join(tidy::REPORT);
         output::replace(&report, |out| {
             postedit_report::write_html(&self.findings, context, out)
+        })?;
+        output::replace(&folder.join(tidy::SHAREABLE), |out| {
+            postedit_report::write_html(&self.findings.shareable(), &Context::shareable(), out)
         })?;
         Ok(report)
     }

@@ -22,3 +22,4 @@ pub use convert::{Conversion, convert};
 pub use error::{AppError, InputError};
 pub use inputs::{InputOptions, Reading};
 pub use parts_of_speech::TaggedText;
+pub use tidy::SHAREABLE;

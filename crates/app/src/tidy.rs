@@ -13,11 +13,14 @@ use crate::convert::is_post_edit;
 use crate::{Analysis, AppError, output, segment_rows};
 
 pub(crate) const REPORT: &str = "report.html";
+/// The version of the report that holds no text and no names.
+pub const SHAREABLE: &str = "shareable.html";
 const FINDINGS: &str = "findings.json";
 
 /// Every file of a report's folder.
-pub(crate) const FILES: [&str; 11] = [
+pub(crate) const FILES: [&str; 13] = [
     REPORT,
+    SHAREABLE,
     FINDINGS,
     "comparisons.csv",
     "engines.csv",
@@ -28,6 +31,7 @@ pub(crate) const FILES: [&str; 11] = [
     "documents.csv",
     "excluded.csv",
     "segments.csv",
+    "distances.csv",
 ];
 
 /// Whether a file has one of a report's names and lies beside a report's findings.
@@ -41,9 +45,13 @@ pub(crate) fn write(analysis: &Analysis, folder: &Path) -> Result<(), AppError> 
         serde_json::to_writer_pretty(&mut *out, findings)?;
         writeln!(out)
     })?;
+    let distances = findings
+        .own_work
+        .as_ref()
+        .and_then(|it| it.edit_distance.as_ref());
     let by_lang = ["target_lang", "condition"];
     // In the order of `FILES`.
-    let tables: [(&[&str], Vec<Record>); 9] = [
+    let tables: [(&[&str], Vec<Record>); 10] = [
         (&by_lang, flat(&findings.comparisons)),
         (&by_lang, flat(&findings.engine_comparisons)),
         (&by_lang, sensitivity(findings)),
@@ -62,8 +70,12 @@ pub(crate) fn write(analysis: &Analysis, folder: &Path) -> Result<(), AppError> 
             excluded(findings),
         ),
         (&segment_rows::LEADING, segments(analysis)),
+        (
+            &["document", "segment"],
+            distances.map_or_else(Vec::new, |it| flat(&it.segments)),
+        ),
     ];
-    for (name, (leading, records)) in FILES[2..].iter().zip(tables) {
+    for (name, (leading, records)) in FILES[3..].iter().zip(tables) {
         output::replace(&folder.join(name), |out| {
             write_table(leading, &records, TableFormat::Csv, out)
         })?;
@@ -103,13 +115,19 @@ fn excluded(findings: &Findings) -> Vec<Record> {
 
 /// Every row that was read, with the reason if it was left out.
 fn segments(analysis: &Analysis) -> Vec<Record> {
+    // XML may have many segments on one line.
     let excluded = analysis.findings.excluded.iter();
-    let reasons: HashMap<_, _> = excluded.map(|it| (&it.origin, it.reason.id())).collect();
+    let reasons: HashMap<_, _> = excluded
+        .map(|it| ((&it.origin, &it.segment), it.reason.id()))
+        .collect();
     let scratch = analysis.scratch.as_ref();
     let (mut records, _) =
         segment_rows::records(&analysis.segments, |it| is_post_edit(it, scratch));
     for (record, segment) in records.iter_mut().zip(&analysis.segments) {
-        record.text("excluded", reasons.get(&segment.origin));
+        record.text(
+            "excluded",
+            reasons.get(&(&segment.origin, &segment.segment)),
+        );
     }
     records
 }

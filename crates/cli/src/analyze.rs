@@ -26,6 +26,12 @@ pub struct Args {
     /// The discount offered for post-editing, such as 35%
     #[arg(long, value_name = "SHARE", value_parser = below_all, help_heading = "Price")]
     offer: Option<Share>,
+    /// The full rate for a source word, in any currency, such as 0.10
+    #[arg(long, value_name = "PRICE", value_parser = rate, help_heading = "Price")]
+    rate: Option<f64>,
+    /// Your speed without MT, such as 350wph, in place of any that the files show
+    #[arg(long, value_name = "SPEED", value_parser = speed, help_heading = "Price")]
+    baseline: Option<f64>,
     /// The share of a from-scratch job's time that was not timed and that MT does not shorten
     #[arg(long, value_name = "SHARE", value_parser = below_all, help_heading = "Price")]
     overhead: Option<Share>,
@@ -61,7 +67,9 @@ pub fn run(
         scratch: args.input.scratch.clone(),
         declared_conditions: args.conditions,
         pool_engines: args.pool_engines,
+        baseline: args.baseline,
         terms: Terms {
+            rate: args.rate,
             offer: args.offer,
             overhead: args.overhead,
             buyer_share: args.buyer_share,
@@ -99,9 +107,10 @@ pub fn run(
         let page = summary::text(&FirstPage::new(&analysis.findings, &context));
         writeln!(
             out,
-            "{}\nReport: {}",
+            "{}\nReport: {}\nTo share, with no text and no names: {}",
             terminal::harmless(&page),
-            report.display()
+            report.display(),
+            report.with_file_name(postedit_app::SHAREABLE).display()
         )?;
     }
     Ok(analysis.reading)
@@ -135,6 +144,33 @@ fn below_all(text: &str) -> anyhow::Result<Share> {
     let share: Share = text.parse()?;
     anyhow::ensure!(share.fraction() < 1.0, "it must be below 100%");
     Ok(share)
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    let digits = text.trim_matches(|it: char| it.is_whitespace() || "$€£¥".contains(it));
+    let price = digits
+        .replace(',', ".")
+        .parse()
+        .ok()
+        .filter(|it| *it > 0.0 && *it < 1e9);
+    price.ok_or("write the price of one word, as in 0.10")
+}
+
+fn speed(text: &str) -> Result<f64, &'static str> {
+    let lower = text.to_lowercase();
+    // No one translates at 1.2 words an hour, so a sign before three digits groups thousands.
+    let number = lower.trim().trim_end_matches("wph").trim();
+    let digits = match number.split_once([',', '.']) {
+        Some((thousands, rest)) if thousands.len() == 1 && rest.len() == 3 => {
+            [thousands, rest].concat()
+        }
+        _ => number.replace(',', "."),
+    };
+    let speed = digits
+        .parse()
+        .ok()
+        .filter(|it| (20.0..=10_000.0).contains(it));
+    speed.ok_or("write the words that you translate in an hour, from 20 to 10,000, as in 350wph")
 }
 
 fn engine_note(text: &str) -> anyhow::Result<(EngineId, String)> {

@@ -3,7 +3,6 @@
 use std::io::{BufRead, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::bufread::MultiGzDecoder;
 
 use crate::{Encoding, Problem, ReadError};
 
@@ -29,18 +28,11 @@ impl LineReader {
     ///
     /// With `keeps_mark`, UTF-8's mark stays part of the first line, as it does in Python and Java.
     pub fn new(
-        mut input: impl BufRead + 'static,
+        input: impl BufRead + 'static,
         encoding: Option<&'static Encoding>,
         keeps_mark: bool,
     ) -> Result<Self, ReadError> {
-        let is_packed = input
-            .fill_buf()
-            .map_err(unreadable)?
-            .starts_with(b"\x1f\x8b");
-        let bytes: Box<dyn Read> = match is_packed {
-            true => Box::new(MultiGzDecoder::new(input)),
-            false => Box::new(input),
-        };
+        let bytes = crate::decode::gunzip(input)?;
         let text = DecodeReaderBytesBuilder::new()
             .encoding(encoding.filter(|&it| it != encoding_rs::UTF_8))
             .bom_override(true)

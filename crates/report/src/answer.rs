@@ -5,7 +5,7 @@ use postedit_analysis::{
 };
 
 use crate::wording::{
-    Labels, count, ends, given_percent, is_telling, list, percent, signed_percent, whole,
+    Labels, count, ends, given_percent, is_telling, list, money, percent, signed_percent, whole,
 };
 
 /// With more engines than this, only the best and the worst are put into sentences.
@@ -141,7 +141,7 @@ fn paragraph(findings: &Findings, comparison: &Comparison, name_engine: bool) ->
 }
 
 /// A share of time saved, without a sign to puzzle over: `20% less` or `5% more`.
-fn less_or_more(saved: f64) -> String {
+pub(crate) fn less_or_more(saved: f64) -> String {
     format!(
         "{} {}",
         percent(saved.abs()),
@@ -150,7 +150,7 @@ fn less_or_more(saved: f64) -> String {
 }
 
 /// An interval of time saved, in the same terms.
-fn span(range: Range) -> String {
+pub(crate) fn span(range: Range) -> String {
     match range.ends().filter(|_| is_telling(range)) {
         None => "the range is too wide to say more".into(),
         Some((low, high)) if low > 0.0 => {
@@ -202,6 +202,13 @@ fn price(findings: &Findings, comparison: &Comparison) -> Vec<String> {
             ),
         });
     }
+    sentences.extend(comparison.hourly_earnings.map(|it| {
+        format!(
+            "An hour pays {} with MT, against {} without.",
+            money(it.at_offer.estimate),
+            money(it.from_scratch)
+        )
+    }));
     sentences
 }
 

@@ -6,14 +6,20 @@ use postedit_analysis::{Condition, Design, Findings};
 use postedit_core::{EngineId, Lang};
 
 use crate::Context;
+use crate::own_work::Answer;
 use crate::wording::{Labels, count, duration, given_percent, list, percent, whole};
 
 pub(crate) fn facts(findings: &Findings, context: &Context) -> Vec<(&'static str, String)> {
     let scope = &findings.scope;
+    let own = Answer::of(findings);
+    let time = if scope.seconds > 0.0 {
+        duration(scope.seconds) + " of"
+    } else {
+        "no".into()
+    };
     let people = format!(
-        "{}, {} of timed work",
-        count(scope.participants, "translator"),
-        duration(scope.seconds)
+        "{}, {time} timed work",
+        count(scope.participants, "translator")
     );
     let overhead = findings.terms.overhead.map(|share| {
         format!(
@@ -25,7 +31,12 @@ pub(crate) fn facts(findings: &Findings, context: &Context) -> Vec<(&'static str
         ("Content", Some(content(findings))),
         ("People", Some(people + ".")),
         ("Engines", engines(findings, context)),
-        ("Design", Some(design(findings.design).into())),
+        (
+            "Design",
+            own.is_none().then(|| design(findings.design).into()),
+        ),
+        ("Baseline", own.map(Answer::baseline)),
+        ("Kept apart", own.and_then(Answer::kept_apart)),
         (
             "Quality",
             Some("Not checked. A saving counts only if the translations are as good.".into()),
@@ -68,6 +79,7 @@ fn engines(findings: &Findings, context: &Context) -> Option<String> {
     };
     let describe = |condition: &Condition| {
         let name = match &condition.engines[..] {
+            [] if findings.own_work.is_some() => "Not named".into(),
             [] if Labels(findings).is_plain_mt(&condition.id) => {
                 "One, with no name in the data".into()
             }
@@ -116,16 +128,21 @@ fn design(design: Design) -> &'static str {
 
 fn left_out(findings: &Findings) -> String {
     let mut reasons = BTreeMap::new();
-    for exclusion in &findings.excluded {
+    for exclusion in findings
+        .excluded
+        .iter()
+        .filter(|it| !it.reason.is_other_work())
+    {
         *reasons.entry(exclusion.reason).or_insert(0) += 1;
     }
     let read = count(findings.rows.read, "row");
+    let total: u32 = reasons.values().sum();
     let reasons: Vec<_> = (reasons.iter())
         .map(|(reason, &rows)| format!("{} ({})", reason.explanation(), whole(f64::from(rows))))
         .collect();
-    match findings.excluded.len() {
+    match total {
         0 => format!("None of {read}."),
-        rows => format!("{} of {read}: {}.", whole(rows as f64), reasons.join("; ")),
+        rows => format!("{} of {read}: {}.", whole(rows.into()), reasons.join("; ")),
     }
 }
 

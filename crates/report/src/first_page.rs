@@ -2,6 +2,7 @@
 
 use postedit_analysis::{Caveat, Comparison, Findings, Range, Verdict};
 
+use crate::own_work::Answer;
 use crate::wording::{
     Labels, MISSING, ends, given_percent, or_missing, percent, signed_percent, whole,
 };
@@ -60,18 +61,26 @@ impl FirstPage {
             .partition(|it| it.id == Caveat::NO_BASELINE);
         let messages =
             |caveats: Vec<&Caveat>| caveats.into_iter().map(|it| it.message.clone()).collect();
-        let (headline, verdict) = answer::headline(findings);
-        let has_a_verdict = findings.comparisons.iter().any(|it| it.withheld.is_none());
-        let (columns, rows) = if has_a_verdict {
-            results(findings)
-        } else {
-            effort(findings)
+        let own = Answer::of(findings).filter(|it| it.is_enough());
+        let (headline, verdict) = own.map_or_else(|| answer::headline(findings), Answer::headline);
+        let paragraphs = own.map_or_else(
+            || [messages(advice), answer::paragraphs(findings)].concat(),
+            Answer::paragraphs,
+        );
+        let mut caveats: Vec<_> = messages(caveats);
+        caveats.retain(|it| !paragraphs.contains(it));
+        let has_a_verdict = findings.comparisons.iter().any(|it| it.withheld.is_none())
+            && (own.is_none() || Labels(findings).has_several_langs());
+        let (columns, rows) = match own {
+            _ if has_a_verdict => results(findings),
+            Some(own) => own.table(),
+            None => effort(findings),
         };
         Self {
             warnings: messages(warnings),
             headline,
             verdict,
-            paragraphs: [messages(advice), answer::paragraphs(findings)].concat(),
+            paragraphs,
             columns: columns
                 .into_iter()
                 .map(|(name, below)| (name.into(), below))
@@ -83,12 +92,12 @@ impl FirstPage {
                 Vec::new()
             },
             facts: facts::facts(findings, context),
-            caveats: messages(caveats),
+            caveats,
         }
     }
 }
 
-type Columns = Vec<(&'static str, String)>;
+pub(crate) type Columns = Vec<(&'static str, String)>;
 
 fn is_one_person(findings: &Findings) -> bool {
     findings.scope.participants == 1

@@ -4,6 +4,7 @@ mod answer;
 mod charts;
 mod facts;
 mod first_page;
+mod own_work;
 mod page;
 mod plot;
 mod process;
@@ -29,6 +30,14 @@ pub struct Context {
 }
 
 impl Context {
+    /// The context of a report that names no files.
+    pub fn shareable() -> Self {
+        Self {
+            command: "The command is not shown, because it names files.".into(),
+            ..Self::default()
+        }
+    }
+
     /// The first engine that has a note but is not in the findings.
     pub fn stray_engine_note(&self, findings: &Findings) -> Option<&EngineId> {
         let is_known = |name| {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use askama::Template;
-use postedit_analysis::{Example, Findings, Verdict};
+use postedit_analysis::{Baseline, Example, Findings, Verdict};
 use postedit_core::Lang;
 use postedit_study::{Change, Piece};
 
@@ -31,6 +31,18 @@ struct Page<'a> {
 }
 
 impl Page<'_> {
+    fn kind(&self) -> &'static str {
+        match self.findings.own_work {
+            Some(_) => "Everyday work",
+            None => "Post-editing study",
+        }
+    }
+
+    fn has_stated_baseline(&self) -> bool {
+        let baseline = self.findings.own_work.as_ref().and_then(|it| it.baseline);
+        matches!(baseline, Some(Baseline::Stated { .. }))
+    }
+
     /// How far the first page must shrink to fill one printed sheet, from its length in lines.
     fn first_page_scale(&self) -> f64 {
         const LINES_PER_SHEET: f64 = 56.0;

@@ -3,14 +3,17 @@
 use askama::Template;
 use postedit_analysis::{Comparison, EffortSummary, Exclusion, Findings, Range};
 
-use crate::answer;
 use crate::charts::PARTICIPANT_ROWS;
 use crate::wording::{
     Labels, MISSING, blank_repeats, duration, ends, or_missing, percent, signed_percent, whole,
 };
+use crate::{answer, own_work};
 
 /// With more than this, the rest of the exclusions are left to the table beside the report.
 pub(crate) const EXCLUSION_ROWS: usize = 500;
+
+/// The most segments whose edit distance is on the page.
+pub(crate) const DISTANCE_ROWS: usize = 100;
 
 /// A table whose first columns are text, and whose others are figures.
 #[derive(Template)]
@@ -189,6 +192,74 @@ pub(crate) fn effort_by_participant(findings: &Findings) -> Option<Table> {
     )
 }
 
+/// The exclusions that are worth a line each. What was never worked on is only counted.
+pub(crate) fn listed_exclusions(findings: &Findings) -> impl Iterator<Item = &Exclusion> {
+    let is_listed = |it: &&Exclusion| {
+        findings.own_work.is_none() || it.seconds.is_some() && !it.reason.is_other_work()
+    };
+    findings.excluded.iter().filter(is_listed)
+}
+
+fn of_cells((columns, rows): own_work::Cells) -> Option<Table> {
+    Table::new(
+        &columns,
+        1,
+        rows.into_iter().map(|it| (String::new(), it)).collect(),
+    )
+}
+
+/// The kinds of segment, unless the first page has nothing else to show.
+pub(crate) fn portions(findings: &Findings) -> Option<Table> {
+    let own = findings.own_work.as_ref();
+    of_cells(own_work::portions(own.filter(|it| {
+        it.edit_distance.is_some() || it.words_per_hour.is_some()
+    })?))
+}
+
+/// The bands of edit distance, unless they are on the first page.
+pub(crate) fn bands(findings: &Findings) -> Option<Table> {
+    of_cells(own_work::bands(
+        findings
+            .own_work
+            .as_ref()
+            .filter(|it| it.words_per_hour.is_some())?,
+    )?)
+}
+
+/// Each segment's edit distance, where there are no times to tell more.
+pub(crate) fn distances(findings: &Findings) -> Option<Table> {
+    let own = findings
+        .own_work
+        .as_ref()
+        .filter(|it| it.words_per_hour.is_none())?;
+    let mut segments: Vec<_> = own.edit_distance.as_ref()?.segments.iter().collect();
+    segments.sort_by(|a, b| a.similarity.total_cmp(&b.similarity));
+    let rows = segments.into_iter().take(DISTANCE_ROWS).map(|it| {
+        let cells = vec![
+            or_missing(it.document.as_ref(), ToString::to_string),
+            or_missing(it.segment.as_ref(), ToString::to_string),
+            whole(it.source_words),
+            whole(it.character_edits as f64),
+            // Rounded down, so that the figure lies in its band.
+            percent((it.similarity * 100.0 + 1e-9).floor() / 100.0),
+            or_missing(it.hter, percent),
+        ];
+        (String::new(), cells)
+    });
+    Table::new(
+        &[
+            "Document",
+            "Segment",
+            "Words",
+            "Characters changed",
+            "Like the MT",
+            "HTER",
+        ],
+        2,
+        rows.collect(),
+    )
+}
+
 pub(crate) fn excluded(findings: &Findings) -> Option<Table> {
     let row = |it: &Exclusion| {
         let cells = vec![
@@ -201,9 +272,7 @@ pub(crate) fn excluded(findings: &Findings) -> Option<Table> {
         ];
         (format!("Reason: {}", it.reason.explanation()), cells)
     };
-    let rows = findings
-        .excluded
-        .iter()
+    let rows = listed_exclusions(findings)
         .take(EXCLUSION_ROWS)
         .map(row)
         .collect();

@@ -53,6 +53,21 @@ pub(crate) fn whole(number: f64) -> String {
     text
 }
 
+/// An amount in a currency that is not known.
+pub(crate) fn money(amount: f64) -> String {
+    match amount {
+        ..1000.0 => format!("{amount:.2}"),
+        _ => whole(amount),
+    }
+}
+
+/// The price of a word, to as many places as it needs.
+pub(crate) fn rate(price: f64) -> String {
+    let digits = format!("{price:.4}");
+    let (cents, rest) = digits.split_at(digits.len() - 2);
+    format!("{cents}{}", rest.trim_end_matches('0'))
+}
+
 /// `1 translator` or `12 translators`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!(

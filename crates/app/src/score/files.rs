@@ -106,7 +106,7 @@ pub(super) fn score(
 
 fn check(systems: &[PathBuf], options: &ScoreOptions) -> Result<(), ScoreError> {
     let mut names = systems.iter().map(|it| it.display().to_string());
-    if let Some(table) = names.find(|it| Format::of_name(it).is_some()) {
+    if let Some(table) = names.find(|it| Format::of_name(it).is_some_and(|it| it != Format::Text)) {
         return Err(ScoreError::TableWithReference(table));
     }
     if let Some(extra) = options

@@ -1,1 +1,237 @@
-//! x
+//! A freelancer's own files. Each expected figure is worked out by hand beside it.
+
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, assert_near};
+
+const OFFER: [&str; 4] = ["--offer", "35%", "--rate", "0.10"];
+
+fn xliff(namespace: &str, units: &str) -> String {
+    format!(
+        r#"<xliff version="1.2" {namespace}><file original="Acme merger.docx" source-language="en" target-language="de"><body>{units}</body></file></xliff>"#
+    )
+}
+
+/// Ten words in each segment. From scratch they take 100 s on average, and with MT 80 s.
+fn phrase_job(has_typed_text: bool) -> String {
+    let unit = |number: usize| {
+        let wobble = [-4, 4][number / 4 % 2];
+        let (origin, locked, proposal, seconds) = match number % 4 {
+            0 if has_typed_text => ("null", false, "", 100 + wobble),
+            1 => ("mt", false, "machine-trans", 80 - wobble),
+            2 => ("mt", true, "machine-trans", 2),
+            _ => ("tm", false, "memsource-tm", 5),
+        };
+        format!(
+            r#"<trans-unit id="Acme:{number}" m:trans-origin="{origin}" m:locked="{locked}" m:confirmed="1" m:modified-by="Zelda">
+            <source>Acme will buy the other firm in secret week {number}</source><target>Acme kauft die Firma geheim {number}</target>
+            <alt-trans origin="{proposal}"><target>Acme kauft die Firma heimlich {number}</target></alt-trans>
+            <m:editing-stats><m:editing-time>{seconds}000</m:editing-time></m:editing-stats></trans-unit>"#
+        )
+    };
+    xliff(
+        r#"xmlns:m="http://www.memsource.com/mxlf/2.0""#,
+        &(0..240).map(unit).collect::<String>(),
+    )
+}
+
+fn trados_job(is_delivered: bool) -> String {
+    let unit = |(number, (mt, target)): (usize, (&str, &str))| {
+        let (text, state) = match (is_delivered, mt == target) {
+            (false, _) => (mt, r#"conf="Draft" origin="mt">"#),
+            (true, true) => (target, r#"conf="Translated" origin="mt">"#),
+            (true, false) => (
+                target,
+                r#"conf="Translated" origin="interactive"><sdl:prev-origin origin="mt"/>"#,
+            ),
+        };
+        format!(
+            r#"<trans-unit id="u{number}"><seg-source><mrk mtype="seg" mid="1">Sentence {number}</mrk></seg-source>
+            <target><mrk mtype="seg" mid="1">{text}</mrk></target><sdl:seg-defs><sdl:seg id="1" {state}</sdl:seg></sdl:seg-defs></trans-unit>"#
+        )
+    };
+    let texts = [
+        ("Guten Tag", "Guten Tag"),
+        ("Das Haus ist gross", "Das Haus ist gross!"),
+        ("kitten", "sitting"),
+    ];
+    xliff(
+        r#"xmlns:sdl="http://sdl.com/FileTypes/SdlXliff/1.0""#,
+        &texts.into_iter().enumerate().map(unit).collect::<String>(),
+    )
+}
+
+#[test]
+fn her_own_segments_give_speeds_earnings_and_a_counter_offer() {
+    let sandbox = Sandbox::new().with("in/job.mxliff", phrase_job(true));
+    let findings = sandbox.json(&[&["analyze", "in"], &OFFER[..]].concat());
+    let result = &findings["comparisons"][0];
+    assert_near(&result["words_per_hour_from_scratch"], 360.0, 1e-6);
+    assert_near(&result["words_per_hour"], 450.0, 1e-6);
+    assert_near(
+        &result["hourly_earnings"]["from_scratch"],
+        360.0 * 0.10,
+        1e-6,
+    );
+    assert_near(
+        &result["hourly_earnings"]["at_offer"]["estimate"],
+        450.0 * 0.065,
+        1e-6,
+    );
+    assert_near(&result["counter_offer"]["discount"], 0.2, 1e-9);
+    assert_eq!(findings["rows"], json!({"read": 240, "used": 120}));
+    assert_eq!(findings["own_work"]["baseline"]["source"], "own-segments");
+    insta::assert_snapshot!(sandbox.stdout(&[&["analyze", "in"], &OFFER[..]].concat()));
+}
+
+#[test]
+fn a_stated_speed_stands_in_for_a_baseline() {
+    let sandbox = Sandbox::new().with("job.mxliff", phrase_job(false));
+    let findings = sandbox.json(
+        &[
+            &["analyze", "job.mxliff", "--baseline", "405wph"],
+            &OFFER[..],
+        ]
+        .concat(),
+    );
+    assert_near(
+        &findings["comparisons"][0]["time_saved"]["estimate"],
+        1.0 - 405.0 / 450.0,
+        1e-9,
+    );
+    assert_eq!(findings["comparisons"][0]["offer_verdict"], "earns-less");
+    assert_eq!(findings["own_work"]["baseline"]["source"], "stated");
+}
+
+#[test]
+fn with_no_baseline_she_is_told_how_to_get_one() {
+    let sandbox = Sandbox::new().with("job.mxliff", phrase_job(false));
+    let arguments = [&["analyze", "job.mxliff"], &OFFER[..]].concat();
+    let findings = sandbox.json(&arguments);
+    assert_eq!(
+        (&findings["design"], &findings["comparisons"]),
+        (&json!("no-baseline"), &json!([]))
+    );
+    assert_near(
+        &findings["own_work"]["break_even_speed"],
+        450.0 * 0.65,
+        1e-6,
+    );
+    assert!(sandbox.stdout(&arguments).contains("split your next job"));
+}
+
+#[test]
+fn a_repeated_sentence_counts_once() {
+    let table = "origin,source,target,seconds\nmt,Press the key,Taste,3\nmt,Press the key,Taste,30\ntyped,Close the lid,Deckel,60\n";
+    let findings = Sandbox::new()
+        .with("a.csv", table)
+        .json(&["analyze", "a.csv"]);
+    assert_eq!(findings["excluded"][0]["reason"], "repetition");
+    assert_near(
+        &findings["comparisons"][0]["time_saved"]["estimate"],
+        0.5,
+        1e-6,
+    );
+}
+
+#[test]
+fn the_pretranslated_file_gives_back_the_mt_that_trados_overwrote() {
+    let sandbox = Sandbox::new()
+        .with("in/sent/a.sdlxliff", trados_job(true))
+        .with("in/came/a.sdlxliff", trados_job(false));
+    let alone = sandbox.json(&["analyze", "in/sent"]);
+    assert_eq!(alone["own_work"]["edit_distance"]["without_mt"], 2);
+    assert!(alone["own_work"]["edit_distance"]["hter"].is_null());
+
+    let paired = sandbox.json(&["analyze", "in"]);
+    let segments = paired["own_work"]["edit_distance"]["segments"]
+        .as_array()
+        .unwrap();
+    let found: Vec<_> = segments
+        .iter()
+        .map(|it| json!([it["character_edits"], it["band"]]))
+        .collect();
+    // 18 of 19 characters are the same, and then 4 of 7.
+    assert_eq!(
+        found,
+        [
+            json!([0, "100%"]),
+            json!([1, "85–94%"]),
+            json!([3, "50–74%"])
+        ]
+    );
+    assert_eq!(paired["comparisons"], json!([]));
+    assert_eq!(
+        sandbox.json(&["analyze", "in", "--pretranslated", "in/came"]),
+        paired
+    );
+    assert!(
+        sandbox
+            .stdout(&["analyze", "in", "--offer", "35%"])
+            .contains("cannot set a price")
+    );
+}
+
+#[test]
+fn the_shareable_report_has_no_text_and_no_names() {
+    let sandbox = Sandbox::new()
+        .with("Acme/Acme.mxliff", phrase_job(true))
+        .with("Acme/Acme broken.xlf", "<xliff>");
+    let outcome = sandbox.run(&["analyze", "Acme", "--title", "Acme", "--out", "out"]);
+    assert!(outcome.status == 2 && outcome.stderr.contains("Acme broken.xlf"));
+    let (full, shareable) = (
+        sandbox.read("out/report.html"),
+        sandbox.read("out/shareable.html"),
+    );
+    for secret in ["Acme", "secret", "geheim", "Zelda"] {
+        assert!(
+            full.contains(secret) && !shareable.contains(secret),
+            "{secret}"
+        );
+    }
+    assert!(shareable.contains("450 words an hour") && shareable.contains("Incomplete"));
+}
+
+#[test]
+fn a_file_that_breaks_halfway_adds_no_rows() {
+    let job = phrase_job(true);
+    let sandbox = Sandbox::new()
+        .with("in/a.mxliff", &job[..job.len() / 2])
+        .with("in/b.csv", "source,target\nYes,Ja\n");
+    let outcome = sandbox.run(&["convert", "in", "--to", "csv"]);
+    assert_eq!((outcome.status, outcome.stdout.lines().count()), (2, 2));
+    assert!(!outcome.stdout.contains("origin") && outcome.stderr.contains("a.mxliff"));
+}
+
+#[test]
+fn parallel_files_must_have_the_same_number_of_lines() {
+    let sandbox = Sandbox::new()
+        .with("news.en", "Yes\nNo\n")
+        .with("news.de", "Ja\nNein\n")
+        .with("mt.txt", "Jo\n");
+    let row = &sandbox.json(&["convert", "news.en", "news.de"])["segments"][1];
+    assert_eq!(
+        [&row["source"], &row["target"], &row["target_lang"]],
+        ["No", "Nein", "de"]
+    );
+    let message = sandbox.refusal(&[
+        "convert",
+        "news.en",
+        "mt.txt",
+        "--parallel",
+        "source,mt",
+        "--to",
+        "csv",
+    ]);
+    assert!(message.contains("mt.txt: the file has 1 lines but the first has 2"));
+}
+
+#[test]
+fn a_study_gives_the_same_findings_in_every_format_that_we_write() {
+    let sandbox = Sandbox::new().with("study.csv", crate::sandbox::example());
+    let expected = sandbox.json(&["analyze", "study.csv"]);
+    for file in ["study.xlsx", "study.tmx", "study.xliff"] {
+        sandbox.stdout(&["convert", "study.csv", "--out", file]);
+        assert_eq!(sandbox.json(&["analyze", file]), expected, "{file}");
+    }
+}

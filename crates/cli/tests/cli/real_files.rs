@@ -104,8 +104,12 @@ fn zouhars_phrase_files_give_the_authors_times_and_texts() {
     assert_eq!(expected.len(), 1482);
     // Each row of theirs uses up one of ours. The rest are markers between the documents.
     for row in expected {
-        // Their table keeps the mark that Phrase leaves where two segments were joined.
-        let text = |column: &str| Value::from(row[column].replace("{j}", " "));
+        // Their table keeps Phrase's marks for joined segments and for formatting.
+        let marks = [
+            "{i>", "<i}", "{b>", "<b}", "{u>", "<u}", "{^>", "<^}", "{_>", "<_}",
+        ];
+        let plain = |text: String| marks.iter().fold(text, |text, mark| text.replace(mark, ""));
+        let text = |column: &str| Value::from(plain(row[column].replace("{j}", " ")));
         let key = key(
             &text("source"),
             &text("target"),

@@ -1,0 +1,219 @@
+//! Everyday work, as a translation tool recorded it. Nobody planned it as a study.
+//!
+//! Its segments are sorted first. Only those that were post-edited or typed from scratch are then
+//! compared, in the same way as a study's.
+
+mod distances;
+mod sorting;
+
+use postedit_core::{Segment, Share};
+use serde::Serialize;
+
+pub use distances::{Band, Distance, Distances};
+pub use sorting::{Kind, Portion};
+
+use crate::{
+    AnalysisError, Caveat, ConditionKind, Design, Exclusion, Findings, Options, Reason, RowCounts,
+    Scope,
+};
+
+/// With fewer words than this in the baseline, a sentence or two decide the price.
+const THIN_BASELINE_WORDS: f64 = 500.0;
+
+/// What only everyday work has to say.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct OwnWork {
+    /// Whether any post-editing or translating was timed.
+    pub has_times: bool,
+    /// What post-editing is compared with, if anything.
+    pub baseline: Option<Baseline>,
+    /// The speed with MT, as measured.
+    pub words_per_hour: Option<f64>,
+    /// With no baseline: the pay for an hour of post-editing at the offer.
+    pub hourly_earnings_at_offer: Option<f64>,
+    /// With no baseline: the speed without MT above which the offer lowers hourly earnings.
+    pub break_even_speed: Option<f64>,
+    /// How much there is of each kind of segment.
+    pub portions: Vec<Portion>,
+    /// How much the MT was changed, if any was post-edited.
+    pub edit_distance: Option<Distances>,
+}
+
+/// Where the speed without MT comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(tag = "source", rename_all = "kebab-case")]
+pub enum Baseline {
+    /// Segments in the same files that had neither MT nor a match.
+    OwnSegments {
+        /// How many were timed.
+        segments: usize,
+        /// Their words.
+        source_words: f64,
+    },
+    /// The user's word.
+    Stated {
+        /// The speed.
+        words_per_hour: f64,
+    },
+}
+
+/// Whether these rows are a translation tool's record, or have too little in them to be a study.
+pub(crate) fn applies(segments: &[Segment], options: &Options) -> bool {
+    let is_untimed_editing = segments.iter().all(|it| it.seconds.is_none())
+        && segments
+            .iter()
+            .any(|it| it.draft().is_some() && it.target.is_some());
+    options.baseline.is_some()
+        || is_untimed_editing
+        || segments.iter().any(|it| it.provenance.start.is_some())
+}
+
+pub(crate) fn analyze(segments: &[Segment], options: &Options) -> Result<Findings, AnalysisError> {
+    let kinds = sorting::kinds(segments, options);
+    let (work, mut excluded) = sorting::separate(segments, &kinds);
+    let has_times = work.iter().any(|it| it.seconds > Some(0.0));
+    let mut findings = match has_times {
+        // A tool's engine is whichever the client chose for that job, so the offer is for them all.
+        true => crate::analyze_study(
+            &work,
+            &Options {
+                pool_engines: true,
+                ..options.clone()
+            },
+        )?,
+        false => untimed(&work, segments, options),
+    };
+    findings.excluded.append(&mut excluded);
+    findings.excluded.sort_by(Exclusion::order);
+    findings.rows.read = segments.len();
+    findings.data_hash = crate::fingerprint::hash(segments);
+
+    let of_kind = |kind| {
+        findings
+            .conditions
+            .iter()
+            .find(|it| it.condition.kind == kind)
+            .map(|it| &it.effort)
+    };
+    let speed = of_kind(ConditionKind::PostEdit).and_then(|it| it.words_per_hour);
+    let own_segments = of_kind(ConditionKind::FromScratch).map(|it| Baseline::OwnSegments {
+        segments: it.segments,
+        source_words: it.source_words.unwrap_or(0.0),
+    });
+    let stated = options
+        .baseline
+        .map(|words_per_hour| Baseline::Stated { words_per_hour });
+    let baseline = stated
+        .or(own_segments)
+        .filter(|_| !findings.comparisons.is_empty());
+    let pay = 1.0 - options.terms.offer.map_or(0.0, Share::fraction);
+    let paid_speed = speed.filter(|_| baseline.is_none()).map(|it| it * pay);
+    let post_edits = segments
+        .iter()
+        .zip(&kinds)
+        .filter(|(_, kind)| **kind == Kind::PostEdited);
+    let own = OwnWork {
+        has_times,
+        baseline,
+        words_per_hour: speed,
+        hourly_earnings_at_offer: paid_speed
+            .zip(options.terms.rate)
+            .map(|(speed, rate)| speed * rate),
+        break_even_speed: speed
+            .filter(|_| baseline.is_none())
+            .and_then(|it| options.terms.break_even_speed(it)),
+        portions: sorting::portions(segments, &kinds),
+        edit_distance: Distances::of(post_edits.map(|(segment, _)| segment).collect()),
+    };
+    // These give advice on running a study, and the caveats below take their place.
+    findings.caveats.retain(|it| match it.id {
+        Caveat::NO_BASELINE | "unmatched" | "one-participant" => false,
+        "different-participants" | "one-sided-language" => stated.is_none(),
+        "nothing-to-compare" => speed.is_some(),
+        _ => true,
+    });
+    let caveats = caveats(&own, &findings);
+    findings.caveats.splice(0..0, caveats);
+    findings.own_work = Some(own);
+    Ok(findings)
+}
+
+/// The findings of work that has no times.
+fn untimed(work: &[Segment], all: &[Segment], options: &Options) -> Findings {
+    Findings {
+        design: Design::NoBaseline,
+        rows: RowCounts {
+            read: 0,
+            used: work.len(),
+        },
+        scope: Scope::of_untimed(if work.is_empty() { all } else { work }),
+        terms: options.terms,
+        signature: crate::findings::SIGNATURE,
+        ..Findings::default()
+    }
+}
+
+fn caveats(own: &OwnWork, findings: &Findings) -> Vec<Caveat> {
+    let lost = own.edit_distance.as_ref().map_or(0, |it| it.without_mt);
+    let was_timed = |it: &&Exclusion| it.reason == Reason::Memory && it.seconds > Some(0.0);
+    let memory_words: f64 = findings
+        .excluded
+        .iter()
+        .filter(was_timed)
+        .filter_map(|it| it.source_words)
+        .sum();
+    let candidates = [
+        (
+            Caveat::OBSERVATIONAL,
+            true,
+            "This is a record of everyday work, not an experiment. Nobody chose at random which \
+             text got MT, so easier or harder text can look like an effect of MT.".into(),
+        ),
+        (
+            "thin-baseline",
+            matches!(own.baseline, Some(Baseline::OwnSegments { source_words, .. }) if source_words < THIN_BASELINE_WORDS),
+            "The baseline is under 500 words, so a few sentences decide it. If you know your usual \
+             speed, compare with --baseline.".into(),
+        ),
+        (
+            "stated-baseline",
+            matches!(own.baseline, Some(Baseline::Stated { .. })),
+            "A tool counts only the time spent inside segments. If the stated speed also covers \
+             research, e-mail and final checks, MT looks better here than it is. The ranges take \
+             the stated speed as exact.".into(),
+        ),
+        (
+            Caveat::NO_BASELINE,
+            own.baseline.is_none() && (own.edit_distance.is_some() || own.words_per_hour.is_some()),
+            format!(
+                "To get a baseline, split your next job: translate every other page with MT switched \
+                 off, in a tool that records editing time, such as memoQ or Phrase. Or let postedit \
+                 split and time it: postedit study new next-job --content FILE --participants 1.{}",
+                if own.words_per_hour.is_some() { " If you know your speed without MT, pass it as in --baseline 350wph." } else { "" }
+            ),
+        ),
+        (
+            "mt-overwritten",
+            lost > 0,
+            format!(
+                "The MT of {lost} of the post-edited segments is no longer in the files, so their edits \
+                 cannot be measured. Add the files as you received them, or name those with --pretranslated."
+            ),
+        ),
+        (
+            Caveat::MT_IN_MEMORY,
+            own.edit_distance.is_none() && memory_words > 0.0,
+            "No segment came from MT, but some came from a translation memory. If the MT was \
+             delivered through that memory, pass --memory-is-mt.".into(),
+        ),
+        (
+            "several-names",
+            findings.scope.participants > 1,
+            format!(
+                "The files name {} translators. If they are all you, pass --participant NAME.",
+                findings.scope.participants
+            ),
+        ),
+    ];
+    Caveat::those_that_hold(candidates)
+}

@@ -1,0 +1,153 @@
+//! Which segments were post-edited, which typed from scratch, and which were neither.
+
+use foldhash::{HashMap, HashMapExt};
+use postedit_core::{ParticipantId, Segment, Start};
+use serde::Serialize;
+
+use crate::dataset::groups;
+use crate::{Exclusion, Options, Reason};
+
+/// What kind of work a segment was.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// Editing MT.
+    PostEdited,
+    /// Translating with neither MT nor a match.
+    FromScratch,
+    /// Neither, for this reason.
+    #[serde(untagged)]
+    Apart(Reason),
+}
+
+/// All the segments of one kind.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Portion {
+    /// The kind.
+    pub kind: Kind,
+    /// How many there are.
+    pub segments: usize,
+    /// Their words.
+    pub source_words: f64,
+    /// Their share of all the words.
+    pub share: f64,
+}
+
+pub(super) fn kinds(segments: &[Segment], options: &Options) -> Vec<Kind> {
+    let mut kinds: Vec<_> = segments.iter().map(|it| kind(it, options)).collect();
+    // Tools do not flag every repetition. The one that took longest is where the work was done.
+    let mut order: Vec<_> = (0..segments.len())
+        .filter(|&it| {
+            segments[it].provenance.start.is_some() && !matches!(kinds[it], Kind::Apart(_))
+        })
+        .collect();
+    order.sort_by(|&a, &b| {
+        let (a, b) = (&segments[a], &segments[b]);
+        let longer = b
+            .seconds
+            .unwrap_or(0.0)
+            .total_cmp(&a.seconds.unwrap_or(0.0));
+        let is_unedited = |it: &Segment| it.mt == it.target;
+        longer.then_with(|| {
+            (is_unedited(a), &a.document, &a.segment).cmp(&(
+                is_unedited(b),
+                &b.document,
+                &b.segment,
+            ))
+        })
+    });
+    let mut first = HashMap::new();
+    for index in order {
+        let segment = &segments[index];
+        let Some(source) = &segment.source else {
+            continue;
+        };
+        let original = *first
+            .entry((&segment.participant, &segment.target_lang, source.trim()))
+            .or_insert(index);
+        if original != index {
+            let original = &segments[original];
+            let is_same_place = segment.segment.is_some()
+                && (&original.document, &original.segment) == (&segment.document, &segment.segment);
+            kinds[index] = Kind::Apart(if is_same_place {
+                Reason::Duplicate
+            } else {
+                Reason::Repetition
+            });
+        }
+    }
+    kinds
+}
+
+fn kind(segment: &Segment, options: &Options) -> Kind {
+    let known = &segment.provenance;
+    let has_no_words = segment
+        .source
+        .as_ref()
+        .is_some_and(|it| !it.contains(char::is_alphabetic));
+    let is_untouched = known.confirmed == Some(false) && segment.mt == segment.target;
+    match (known.start, &segment.condition) {
+        _ if known.locked == Some(true) => Kind::Apart(Reason::Locked),
+        (Some(Start::Memory), _) => Kind::Apart(Reason::Memory),
+        (Some(Start::Propagated), _) => Kind::Apart(Reason::Repetition),
+        (Some(Start::Copied), _) => Kind::Apart(Reason::NothingToTranslate),
+        (Some(_), _) if has_no_words => Kind::Apart(Reason::NothingToTranslate),
+        _ if is_untouched || segment.unfinished == Some(true) => Kind::Apart(Reason::Unfinished),
+        (Some(_), _) | (_, None) if segment.target.is_none() => Kind::Apart(Reason::Unfinished),
+        (Some(Start::Mt), _) => Kind::PostEdited,
+        (Some(Start::Typed), _) => Kind::FromScratch,
+        (None, Some(condition)) if condition.is_from_scratch(options.scratch.as_ref()) => {
+            Kind::FromScratch
+        }
+        (None, Some(_)) => Kind::PostEdited,
+        (None, None) if segment.draft().is_some() => Kind::PostEdited,
+        (None, None) => Kind::Apart(Reason::NoCondition),
+    }
+}
+
+/// The work as the rows of a study, and the rest as exclusions.
+pub(super) fn separate(segments: &[Segment], kinds: &[Kind]) -> (Vec<Segment>, Vec<Exclusion>) {
+    // Tools name the author of only some segments.
+    let by_name = groups(
+        segments.iter().filter_map(|it| it.participant.as_ref()),
+        |it| *it,
+    );
+    let only_name = by_name.keys().next().filter(|_| by_name.len() == 1);
+    let unnamed: ParticipantId = only_name.map_or("translator".into(), |&it| it.clone());
+    let (mut work, mut excluded) = (Vec::new(), Vec::new());
+    for (segment, kind) in segments.iter().zip(kinds) {
+        if let Kind::Apart(reason) = kind {
+            excluded.push(Exclusion::of(segment, *reason));
+            continue;
+        }
+        let mut row = segment.clone();
+        row.participant.get_or_insert_with(|| unnamed.clone());
+        match row.provenance.start {
+            Some(start) => row.start_from(start),
+            None => _ = row.condition.get_or_insert_with(|| "pe".into()),
+        }
+        work.push(row);
+    }
+    (work, excluded)
+}
+
+pub(super) fn portions(segments: &[Segment], kinds: &[Kind]) -> Vec<Portion> {
+    let words: Vec<_> = segments
+        .iter()
+        .map(|it| it.source_words().unwrap_or(0.0))
+        .collect();
+    let total = words.iter().sum::<f64>().max(1.0);
+    let portion = |(kind, members): (Kind, Vec<(&Kind, &f64)>)| {
+        let source_words = members.iter().map(|(_, words)| *words).sum();
+        Portion {
+            kind,
+            segments: members.len(),
+            source_words,
+            share: source_words / total,
+        }
+    };
+    groups(kinds.iter().zip(&words), |(kind, _)| **kind)
+        .into_iter()
+        .map(portion)
+        .collect()
+}

@@ -1,0 +1,103 @@
+//! Post-editing against a speed that the user states, where nothing was timed without MT.
+
+use postedit_stats::Estimate;
+
+use crate::dataset::{Dataset, Row, distinct, groups};
+use crate::savings::saved;
+use crate::total_time::Models;
+use crate::{Comparison, ConditionKind, Langs, Range, Rule, Sensitivity, Terms, Withheld};
+
+/// Each engine against `words_per_hour`: in all languages together, and then in each.
+pub(crate) fn compare(
+    data: &Dataset,
+    used: &[Row],
+    words_per_hour: f64,
+    terms: &Terms,
+) -> Vec<Comparison> {
+    let named = distinct(used, |row| row.lang)
+        .into_iter()
+        .filter(|&it| !data.langs[it].is_all());
+    let under_rules = Rule::ALL.into_iter().filter(|&it| it != Rule::KeepDamaged);
+    let under_rules: Vec<_> = under_rules
+        .map(|rule| (rule, rule.partition(&data.rows).0))
+        .collect();
+    let mut comparisons = Vec::new();
+    for lang in [None].into_iter().chain(named.map(Some)) {
+        for condition in data.conditions_in(used, ConditionKind::PostEdit) {
+            let belongs = |row: &&Row| {
+                row.condition == condition
+                    && row.words.is_some()
+                    && lang.is_none_or(|it| it == row.lang)
+            };
+            let rows: Vec<_> = used.iter().filter(belongs).copied().collect();
+            let log_ratio = |totals: Totals| {
+                Some((totals.pace() * words_per_hour / 3600.0).ln()).filter(|it| it.is_finite())
+            };
+            let Some(estimate) = log_ratio(Totals::of(&rows)) else {
+                continue;
+            };
+            let error = error_over_text(&rows).map(|(se, df)| Estimate { estimate, se, df });
+            let time_saved = Range::saved(estimate, error);
+            let sensitivity = |(rule, kept): &(Rule, Vec<Row>)| Sensitivity {
+                rule: *rule,
+                estimate: log_ratio(Totals::of(kept.iter().filter(belongs))).map(saved),
+                rows: kept.iter().filter(belongs).count(),
+            };
+            comparisons.push(Comparison {
+                langs: lang.map_or_else(Langs::default, |it| data.langs[it].clone()),
+                withheld: error.is_none().then_some(Withheld::TooLittleData),
+                participants: distinct(&rows, |row| row.participant).len(),
+                sensitivity: under_rules.iter().map(sensitivity).collect(),
+                ..Comparison::priced(
+                    data.conditions[condition].id.clone(),
+                    [time_saved; 2],
+                    Some(words_per_hour),
+                    terms,
+                )
+            });
+        }
+    }
+    comparisons
+}
+
+#[derive(Clone, Copy)]
+struct Totals {
+    seconds: f64,
+    words: f64,
+}
+
+impl Totals {
+    fn of<'r, 'a: 'r>(rows: impl IntoIterator<Item = &'r Row<'a>>) -> Self {
+        let add = |sum: Self, row: &Row| Self {
+            seconds: sum.seconds + row.seconds,
+            words: sum.words + row.words.unwrap_or(0.0),
+        };
+        rows.into_iter().fold(
+            Self {
+                seconds: 0.0,
+                words: 0.0,
+            },
+            add,
+        )
+    }
+
+    fn pace(self) -> f64 {
+        self.seconds / self.words
+    }
+}
+
+/// The standard error of the log pace and its degrees of freedom, by leaving out each passage.
+fn error_over_text(rows: &[Row]) -> Option<(f64, f64)> {
+    let (models, all) = (Models::new(rows), Totals::of(rows));
+    let without = |members: Vec<(&Row, &usize)>| {
+        let part = Totals::of(members.into_iter().map(|(row, _)| row));
+        ((all.seconds - part.seconds) / (all.words - part.words)).ln()
+    };
+    let passages = groups(rows.iter().zip(models.passages()), |(_, passage)| **passage);
+    let replicates: Vec<_> = passages.into_values().map(without).collect();
+    let count = replicates.len() as f64;
+    let mean = replicates.iter().sum::<f64>() / count;
+    let variance =
+        (count - 1.0) / count * replicates.iter().map(|it| (it - mean).powi(2)).sum::<f64>();
+    (count > 1.0 && variance.is_finite()).then(|| (variance.sqrt(), count - 1.0))
+}

@@ -1,0 +1,425 @@
+//! The answer for someone who brings their own files, in their own terms.
+
+use postedit_analysis::{
+    Baseline, Caveat, Comparison, Findings, Kind, OfferVerdict, OwnWork, Reason, Verdict,
+};
+
+use crate::answer::{less_or_more, span, why_withheld};
+use crate::first_page::{Columns, ResultRow};
+use crate::wording::{
+    Labels, MISSING, count, ends, given_percent, is_telling, money, or_missing, percent, rate,
+    signed_percent, whole,
+};
+
+/// Words the findings of everyday work.
+#[derive(Clone, Copy)]
+pub(crate) struct Answer<'a> {
+    findings: &'a Findings,
+    own: &'a OwnWork,
+    /// Post-editing against the baseline, over all languages.
+    comparison: Option<&'a Comparison>,
+}
+
+impl<'a> Answer<'a> {
+    pub(crate) fn of(findings: &'a Findings) -> Option<Self> {
+        Some(Self {
+            findings,
+            own: findings.own_work.as_ref()?,
+            comparison: findings.comparisons.first(),
+        })
+    }
+
+    /// Whether one comparison is the whole story. Several engines need a study's page.
+    pub(crate) fn is_enough(self) -> bool {
+        Labels(self.findings).engines().count() <= 1 || self.comparison.is_none()
+    }
+
+    fn subject(self) -> &'static str {
+        if self.findings.scope.participants > 1 {
+            "translators"
+        } else {
+            "you"
+        }
+    }
+
+    pub(crate) fn headline(self) -> (String, Verdict) {
+        let Some(comparison) = self.comparison else {
+            let text = match (self.own.words_per_hour, &self.own.edit_distance) {
+                (Some(_), _) => "The speed with MT is known, but not yet what MT saves.",
+                (None, Some(_)) => {
+                    "With no times for the post-editing, these files cannot set a price."
+                }
+                (None, None) => "These files hold no finished post-editing.",
+            };
+            return (text.into(), Verdict::Undecided);
+        };
+        let Some((offer, change)) = self.findings.terms.offer.zip(comparison.earnings_change)
+        else {
+            let saved = less_or_more(comparison.time_saved.estimate);
+            return match comparison.verdict {
+                Verdict::Undecided => (
+                    format!("Unproven: with MT the work took {saved} time."),
+                    Verdict::Undecided,
+                ),
+                verdict => (format!("With MT the work took {saved} time."), verdict),
+            };
+        };
+        let (offer, change, who) = (
+            given_percent(offer),
+            less_or_more(-change.estimate),
+            self.subject(),
+        );
+        match comparison.offer_verdict {
+            Some(OfferVerdict::EarnsMore) => (
+                format!("At {offer} off, {who} would earn {change} an hour."),
+                Verdict::SavesTime,
+            ),
+            Some(OfferVerdict::EarnsLess) => (
+                format!("At {offer} off, {who} would earn {change} an hour."),
+                Verdict::CostsTime,
+            ),
+            _ => (
+                format!("Unproven: at {offer} off, the best estimate is {change} pay an hour."),
+                Verdict::Undecided,
+            ),
+        }
+    }
+
+    pub(crate) fn paragraphs(self) -> Vec<String> {
+        let caveat = |id| {
+            self.findings
+                .caveats
+                .iter()
+                .find(|it| it.id == id)
+                .map(|it| it.message.clone())
+        };
+        let paragraphs = match self.comparison {
+            Some(comparison) => [
+                Some(self.speeds(comparison)),
+                self.counter_offer(comparison),
+                caveat(Caveat::OBSERVATIONAL),
+            ],
+            None => [
+                self.without_baseline(),
+                caveat(Caveat::NO_BASELINE).or(caveat(Caveat::MT_IN_MEMORY)),
+                caveat(Caveat::OBSERVATIONAL),
+            ],
+        };
+        paragraphs.into_iter().flatten().collect()
+    }
+
+    fn speeds(self, comparison: &Comparison) -> String {
+        let speeds = comparison
+            .words_per_hour
+            .zip(comparison.words_per_hour_from_scratch);
+        let speeds = speeds.map_or(String::new(), |(with, without)| {
+            format!(
+                "The speed was {} words an hour with MT, against {} without. ",
+                whole(with),
+                whole(without)
+            )
+        });
+        let saved = less_or_more(comparison.time_saved.estimate);
+        match comparison.withheld {
+            None => format!(
+                "{speeds}That is {saved} time ({}).",
+                span(comparison.time_saved)
+            ),
+            Some(reason) => format!(
+                "{speeds}That is {saved} time, but it comes with no range. {}",
+                why_withheld(reason)
+            ),
+        }
+    }
+
+    fn counter_offer(self, comparison: &Comparison) -> Option<String> {
+        let counter = comparison.counter_offer?;
+        let at = |discount: f64, price: Option<f64>| {
+            let price = price.map_or(String::new(), |it| format!(" ({} a word)", rate(it)));
+            match discount {
+                0.0 => format!("the full rate{price}"),
+                _ => format!("{} off{price}", percent(discount)),
+            }
+        };
+        let proposal = at(counter.discount, counter.rate);
+        let is_the_offer = self
+            .findings
+            .terms
+            .offer
+            .is_some_and(|it| it.fraction() == counter.discount);
+        let advice = match (is_the_offer, counter.discount, self.findings.terms.buyer_share) {
+            (true, ..) => "By the best estimate the offer is covered by the time saved, and needs no counter-offer.".into(),
+            (_, 0.0, _) => format!("Counter-offer: {proposal}, since these files show no saving to pass on."),
+            (.., Some(share)) => format!("Counter-offer: {proposal}, which gives the buyer {} of the gain.", given_percent(share)),
+            (.., None) => format!("Counter-offer: at most {proposal}, where hourly earnings stay as they are."),
+        };
+        Some(match counter.safe_discount {
+            safe if safe >= counter.discount => advice,
+            0.0 => format!("{advice} No discount at all is proven yet."),
+            safe => format!(
+                "{advice} Even the low end of the range covers {} off.",
+                percent(safe)
+            ),
+        })
+    }
+
+    fn without_baseline(self) -> Option<String> {
+        let Some(speed) = self.own.words_per_hour else {
+            let Some(distances) = &self.own.edit_distance else {
+                return Some(
+                    "Pass the bilingual files as they were delivered, with the segments confirmed."
+                        .into(),
+                );
+            };
+            let changed = distances.hter.map_or(String::new(), |it| {
+                format!("The edits come to {} of the words (HTER). ", percent(it))
+            });
+            return Some(format!(
+                "{changed}Edit distance shows how much was changed, and not how long it took. A sentence \
+                 that needs no change must still be read and checked, so paying for changes alone underpays."
+            ));
+        };
+        let mut sentences = vec![format!(
+            "The speed with MT was {} words an hour, and nothing comparable was timed without it.",
+            whole(speed)
+        )];
+        sentences.extend(
+            self.findings
+                .terms
+                .offer
+                .zip(self.own.break_even_speed)
+                .map(|(offer, speed)| {
+                    format!(
+                        "{} off pays only if the speed without MT is under {} words an hour.",
+                        given_percent(offer),
+                        whole(speed)
+                    )
+                }),
+        );
+        Some(sentences.join(" "))
+    }
+
+    /// What an hour pays, or with no times, the bands of edit distance.
+    pub(crate) fn table(self) -> (Columns, Vec<ResultRow>) {
+        let (terms, plain) = (&self.findings.terms, |text: String| (text, String::new()));
+        let row = |name: &str, cells: Vec<(String, String)>| ResultRow {
+            heading: String::new(),
+            name: name.into(),
+            verdict: None,
+            cells,
+        };
+        let Some(speed) = self
+            .comparison
+            .and_then(|it| it.words_per_hour)
+            .or(self.own.words_per_hour)
+        else {
+            let (headings, rows) = bands(self.own).unwrap_or_else(|| portions(self.own));
+            let columns = headings[1..]
+                .iter()
+                .map(|&it| (it, String::new()))
+                .collect();
+            return (
+                columns,
+                rows.into_iter()
+                    .map(|mut it| row(&it.remove(0), it.into_iter().map(plain).collect()))
+                    .collect(),
+            );
+        };
+        let (with_mt, discount) = match terms.offer {
+            Some(offer) => (
+                format!("With MT, at the offer of {} off", given_percent(offer)),
+                offer.fraction(),
+            ),
+            None => ("With MT, at the full rate".into(), 0.0),
+        };
+        let hourly = self.comparison.and_then(|it| it.hourly_earnings);
+        let line = |name: &str,
+                    speed: Option<f64>,
+                    discount: f64,
+                    pay: (Option<f64>, Option<String>),
+                    change| {
+            let price = or_missing(terms.rate, |it| rate(it * (1.0 - discount)));
+            row(
+                name,
+                vec![
+                    plain(or_missing(speed, whole)),
+                    plain(price),
+                    (or_missing(pay.0, money), pay.1.unwrap_or_default()),
+                    change,
+                ],
+            )
+        };
+        let no_change = || plain(MISSING.into());
+        let mut rows = Vec::new();
+        rows.extend(self.comparison.map(|it| {
+            line(
+                "Without MT",
+                it.words_per_hour_from_scratch,
+                0.0,
+                (hourly.map(|it| it.from_scratch), None),
+                no_change(),
+            )
+        }));
+        let pay = hourly.map(|it| it.at_offer);
+        let spread = pay
+            .filter(|_| {
+                self.comparison
+                    .is_some_and(|it| is_telling(it.throughput_gain))
+            })
+            .and_then(|it| it.ends())
+            .map(|(low, high)| format!("{} to {}", money(low), money(high)));
+        let change = self
+            .comparison
+            .map(|it| it.earnings_change.unwrap_or(it.throughput_gain));
+        let change = change.map_or_else(no_change, |it| {
+            (
+                signed_percent(it.estimate),
+                ends(it, signed_percent).unwrap_or_default(),
+            )
+        });
+        rows.push(line(
+            &with_mt,
+            Some(speed),
+            discount,
+            (
+                pay.map(|it| it.estimate)
+                    .or(self.own.hourly_earnings_at_offer),
+                spread,
+            ),
+            change,
+        ));
+        let counter = self
+            .comparison
+            .and_then(|it| it.counter_offer)
+            .filter(|it| it.discount != discount);
+        rows.extend(counter.map(|it| {
+            let name = format!(
+                "With MT, at the counter-offer of {} off",
+                percent(it.discount)
+            );
+            line(
+                &name,
+                Some(speed),
+                it.discount,
+                (it.hourly_earnings, None),
+                plain(signed_percent(it.earnings_change)),
+            )
+        }));
+
+        let mut columns: Columns = [
+            "Words an hour",
+            "Rate a word",
+            "Pay an hour",
+            "Change in pay",
+        ]
+        .map(|it| (it, String::new()))
+        .into();
+        for index in (0..columns.len()).rev() {
+            if rows.iter().all(|it| it.cells[index].0 == MISSING) {
+                columns.remove(index);
+                rows.iter_mut().for_each(|it| _ = it.cells.remove(index));
+            }
+        }
+        (columns, rows)
+    }
+
+    /// Where the speed without MT came from.
+    pub(crate) fn baseline(self) -> String {
+        match self.own.baseline {
+            Some(Baseline::OwnSegments {
+                segments,
+                source_words,
+            }) => format!(
+                "{} words in {} of these files that had neither MT nor a match.",
+                whole(source_words),
+                count(segments, "segment")
+            ),
+            Some(Baseline::Stated { words_per_hour }) => format!(
+                "{} words an hour, as stated and not measured.",
+                whole(words_per_hour)
+            ),
+            None => "None.".into(),
+        }
+    }
+
+    /// The segments that are neither MT nor from scratch.
+    pub(crate) fn kept_apart(self) -> Option<String> {
+        let apart = self
+            .own
+            .portions
+            .iter()
+            .filter(|it| matches!(it.kind, Kind::Apart(reason) if reason.is_other_work()));
+        let parts: Vec<_> = apart
+            .map(|it| {
+                format!(
+                    "{} ({})",
+                    label(it.kind).to_lowercase(),
+                    count(it.source_words as usize, "word")
+                )
+            })
+            .collect();
+        (!parts.is_empty()).then(|| {
+            format!(
+                "Neither MT nor from scratch, and in none of the figures: {}.",
+                parts.join(", ")
+            )
+        })
+    }
+}
+
+fn label(kind: Kind) -> &'static str {
+    match kind {
+        Kind::PostEdited => "Post-edited MT",
+        Kind::FromScratch => "Typed from scratch",
+        Kind::Apart(Reason::Memory) => "Memory matches",
+        Kind::Apart(Reason::Repetition) => "Repetitions",
+        Kind::Apart(Reason::Locked) => "Locked segments",
+        Kind::Apart(Reason::NothingToTranslate) => "Numbers and copied text",
+        Kind::Apart(Reason::Unfinished) => "Not worked on yet",
+        Kind::Apart(Reason::Duplicate) => "In the files twice",
+        Kind::Apart(_) => "Origin not recorded",
+    }
+}
+
+/// The headings and the rows of a table whose first column names the rows.
+pub(crate) type Cells = ([&'static str; 4], Vec<Vec<String>>);
+
+pub(crate) fn portions(own: &OwnWork) -> Cells {
+    let rows = own.portions.iter().map(|it| {
+        vec![
+            label(it.kind).into(),
+            whole(it.segments as f64),
+            whole(it.source_words),
+            percent(it.share),
+        ]
+    });
+    (["", "Segments", "Words", "Share of words"], rows.collect())
+}
+
+pub(crate) fn bands(own: &OwnWork) -> Option<Cells> {
+    let distances = own.edit_distance.as_ref()?;
+    let name = |band: &str| match band {
+        "100%" => "MT left unchanged".into(),
+        _ => format!("{band} like the MT"),
+    };
+    let bands = distances.bands.iter().map(|it| {
+        vec![
+            name(it.band),
+            whole(it.segments as f64),
+            whole(it.source_words),
+            percent(it.share),
+        ]
+    });
+    let unknown = (distances.without_mt > 0).then(|| {
+        vec![
+            "Edited, MT not in the files".into(),
+            whole(distances.without_mt as f64),
+            MISSING.into(),
+            percent(distances.unmeasured_share),
+        ]
+    });
+    Some((
+        ["", "Segments", "Words", "Share of words"],
+        bands.chain(unknown).collect(),
+    ))
+}
