@@ -88,7 +88,7 @@ pub struct Tag {
 }
 
 /// The part that a tag plays.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum TagKind {
     /// It begins a stretch of text.

@@ -140,6 +140,8 @@ pub enum Problem {
         entry: String,
         cause: Box<ReadError>,
     },
+    #[error("a sheet has more than {0} million cells; split it, or save it as CSV")]
+    TooManyCellsInSheet(usize),
     #[error("sheet {sheet:?}: {cause}")]
     InSheet {
         sheet: String,

@@ -6,6 +6,9 @@ pub const MAX_FILE_BYTES: u64 = 1_000_000_000;
 /// The files in one archive.
 pub(crate) const MAX_ENTRIES: usize = 20_000;
 
+/// The rows of one sheet times its columns, blank ones aside.
+pub(crate) const MAX_CELLS: usize = 100_000_000;
+
 /// The nesting of XML. Trados nests one level for each time that a segment's origin changed.
 pub(crate) const MAX_DEPTH: usize = 200;
 

@@ -63,7 +63,14 @@ impl NewStudy {
         let mut input = input.clone();
         input.table.required = vec![&[Role::Source]];
         input.table.keep_other_columns = true;
-        let (rows, reading) = inputs::read(paths, &input)?;
+        let (mut rows, reading) = inputs::read(paths, &input)?;
+        // In a pre-translated job, only the segments that got MT can be done both ways.
+        if rows
+            .iter()
+            .any(|it| it.provenance.start == Some(postedit_core::Start::Mt))
+        {
+            rows.retain(|it| it.draft().is_some() && it.provenance.locked != Some(true));
+        }
         // Assignments are never redrawn, so a study cannot start with part of its content.
         if !reading.failures.is_empty() {
             return Err(AppError::NothingRead(reading.failures).into());

@@ -1,6 +1,6 @@
 //! Cuts CSV and TSV into cells, whatever the separator and whatever stands above the header.
 
-use super::{Dialect, Grid, HEADER_LINES, Options, Row, columns};
+use super::{Dialect, Grid, HEADER_LINES, Options, Row, columns, glossary};
 use crate::decode::Lines;
 use crate::{Problem, ReadError};
 
@@ -48,20 +48,17 @@ pub(super) fn known_headers(text: &str, options: &Options) -> usize {
     find_header(text, options).map_or(0, |(known, ..)| known)
 }
 
-/// The rows, if some separator gives none of them more than two cells, and most of them two.
-pub(super) fn pairs(text: &str) -> Option<Vec<Row>> {
+/// The rows, under the first separator that makes a glossary of them.
+pub(super) fn glossary_rows(text: &str, options: &Options) -> Option<Vec<Row>> {
     b"\t;,".iter().find_map(|&separator| {
         let quoting = first_open_quote(text.as_bytes(), separator).is_none();
         let records = reader(text, separator, quoting).into_records().flatten();
-        let row = |cells: csv::StringRecord| {
-            let line = cells.position()?.line();
-            is_blank(cells.iter().skip(2)).then_some(Row { line, cells })
+        let row = |cells: csv::StringRecord| Row {
+            line: cells.position().map_or(1, |it| it.line()),
+            cells,
         };
-        let rows: Vec<_> = records
-            .filter(|it| !is_blank(it.iter()))
-            .map(row)
-            .collect::<Option<_>>()?;
-        (2 * rows.iter().filter(|it| it.cells.len() >= 2).count() > rows.len()).then_some(rows)
+        let rows: Vec<_> = records.filter(|it| !is_blank(it.iter())).map(row).collect();
+        glossary::is_glossary(&rows, options).then_some(rows)
     })
 }
 

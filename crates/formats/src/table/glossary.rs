@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use postedit_core::{Lang, Origin, Segment};
+use postedit_core::{Lang, Origin, Segment, Value};
 
 use super::{HEADER_LINES, Options, Role, Row, columns};
 use crate::inline::filled;
 use crate::read::document_name;
 use crate::spreadsheet_text::unguard;
 
-/// Whether rows of two cells are terms, and not a table that lacks columns.
+/// Whether rows are terms, and not a table that lacks columns.
 pub(super) fn is_glossary(rows: &[Row], options: &Options) -> bool {
     let has_text = |roles: &&[Role]| roles.contains(&Role::Source) || roles.contains(&Role::Target);
     if rows.is_empty() || !options.columns.is_empty() || !options.required.iter().all(has_text) {
@@ -27,8 +27,10 @@ pub(super) fn is_glossary(rows: &[Row], options: &Options) -> bool {
         };
         2 * rows.iter().filter(is_word).count() > rows.len()
     };
+    let is_narrow = |row: &Row| row.cells.iter().skip(2).all(|it| it.trim().is_empty());
     header(rows).is_some()
-        || !rows.iter().take(HEADER_LINES).enumerate().any(is_header)
+        || rows.iter().all(is_narrow)
+            && !rows.iter().take(HEADER_LINES).enumerate().any(is_header)
             && mostly_words(0)
             && mostly_words(1)
 }
@@ -37,6 +39,13 @@ pub(super) fn segments(rows: &[Row], file: &Arc<str>) -> Vec<Segment> {
     let (entries, source_lang, target_lang) = match header(rows) {
         Some((index, source, target)) => (&rows[index + 1..], Some(source), Some(target)),
         None => (rows, None, None),
+    };
+    let names = header(rows).map(|(index, ..)| &rows[index].cells);
+    let name = |column: usize| {
+        let written = names.and_then(|it| filled(it.get(column)?.trim().into()));
+        written
+            .unwrap_or_else(|| format!("column_{}", column + 1))
+            .into()
     };
     let segment = |(number, row): (usize, &Row)| {
         let term = |column| filled(unguard(row.cells.get(column)?).trim().into());
@@ -51,6 +60,9 @@ pub(super) fn segments(rows: &[Row], file: &Arc<str>) -> Vec<Segment> {
             target_lang: target_lang.clone(),
             source: term(0),
             target: term(1),
+            other: (2..row.cells.len())
+                .filter_map(|it| Some((name(it), Value::Text(term(it)?))))
+                .collect(),
             ..Segment::default()
         }
     };
@@ -94,8 +106,9 @@ mod tests {
 
     #[test]
     fn a_header_may_name_the_languages() {
-        let text = "English;de-AT\ncat;Katze\n";
+        let text = "English;de-AT;Note\ncat;Katze;a pet\n";
         check("terms.csv", text, &["cat = Katze"]);
+        assert_eq!(&*read("terms.csv", text)[0].other[0].0, "Note");
         assert_eq!(read("terms.csv", text)[0].target_lang, "de-AT".parse().ok());
     }
 }

@@ -54,8 +54,7 @@ pub fn read_delimited(
     options: &Options,
 ) -> Result<Vec<Segment>, ReadError> {
     if delimited::known_headers(text, options) < 2
-        && let Some(rows) = delimited::pairs(text)
-        && glossary::is_glossary(&rows, options)
+        && let Some(rows) = delimited::glossary_rows(text, options)
     {
         return Ok(glossary::segments(&rows, file));
     }

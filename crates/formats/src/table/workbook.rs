@@ -1,11 +1,14 @@
 //! Spreadsheets: Excel's xlsx and xls, and OpenDocument's ods.
 
+use std::collections::BTreeSet;
 use std::io::Cursor;
 
-use calamine::{Data, Reader, SheetVisible};
+use calamine::{Data, Reader, SheetVisible, Sheets};
 
 use super::{Dialect, Grid, HEADER_LINES, Options, Row, columns, glossary};
 use crate::archive::broken;
+use crate::inline::filled;
+use crate::limits::MAX_CELLS;
 use crate::read::Output;
 use crate::{Problem, ReadError};
 
@@ -33,8 +36,7 @@ pub(crate) fn read_workbook(bytes: &[u8], out: &mut Output) -> Result<(), ReadEr
         header,
     } in sheets
     {
-        let is_narrow = rows.iter().all(|it| it.cells.len() <= 2);
-        let read = if is_narrow && most_known < 2 && glossary::is_glossary(&rows, options) {
+        let read = if most_known < 2 && glossary::is_glossary(&rows, options) {
             Ok(glossary::segments(&rows, &out.file))
         } else if 2 * header.1 > most_known || most_known == 0 {
             let mut rows = rows.drain(header.0..);
@@ -104,18 +106,7 @@ fn sheets(bytes: &[u8], options: &Options) -> Result<Vec<Sheet>, Problem> {
     }
     let mut sheets = Vec::new();
     for name in names {
-        let range = workbook.worksheet_range(&name).map_err(broken)?;
-        let first_line = range.start().map_or(1, |(row, _)| u64::from(row) + 1);
-        let row = |(line, cells): (u64, &[Data])| {
-            let is_blank = |it: &Data| {
-                matches!(it, Data::Empty) || matches!(it, Data::String(it) if it.trim().is_empty())
-            };
-            (!cells.iter().all(is_blank)).then(|| Row {
-                line,
-                cells: cells.iter().map(text).collect(),
-            })
-        };
-        let rows: Vec<_> = (first_line..).zip(range.rows()).filter_map(row).collect();
+        let rows = rows(filled_cells(&mut workbook, &name)?)?;
         let known = rows
             .iter()
             .take(HEADER_LINES)
@@ -128,6 +119,52 @@ fn sheets(bytes: &[u8], options: &Options) -> Result<Vec<Sheet>, Problem> {
         }
     }
     Ok(sheets)
+}
+
+/// The row, the column and the text of each cell that is not blank, row by row.
+fn filled_cells(
+    workbook: &mut Sheets<Cursor<&[u8]>>,
+    name: &str,
+) -> Result<Vec<(u32, u32, String)>, Problem> {
+    let mut cells = Vec::new();
+    let mut add =
+        |(row, column), value: &Data| cells.extend(filled(text(value)).map(|it| (row, column, it)));
+    if let Sheets::Xlsx(workbook) = workbook {
+        // A range is a full rectangle, and one stray cell far down would make it gigabytes.
+        let mut reader = workbook.worksheet_cells_reader(name).map_err(broken)?;
+        while let Some(cell) = reader.next_cell().map_err(broken)? {
+            add(cell.get_position(), &cell.get_value().clone().into());
+        }
+    } else {
+        let range = workbook.worksheet_range(name).map_err(broken)?;
+        let (top, left) = range.start().unwrap_or_default();
+        for (row, column, value) in range.used_cells() {
+            add((top + row as u32, left + column as u32), value);
+        }
+    }
+    cells.sort_by_key(|&(row, column, _)| (row, column));
+    Ok(cells)
+}
+
+/// Lays cells out in rows of one length, without the rows and columns that are blank throughout.
+fn rows(cells: Vec<(u32, u32, String)>) -> Result<Vec<Row>, Problem> {
+    let used: BTreeSet<_> = cells.iter().map(|(_, column, _)| *column).collect();
+    let used = Vec::from_iter(used);
+    let lines = || cells.chunk_by(|a, b| a.0 == b.0);
+    if lines().count().saturating_mul(used.len()) > MAX_CELLS {
+        return Err(Problem::TooManyCellsInSheet(MAX_CELLS / 1_000_000));
+    }
+    let row = |line: &[(u32, u32, String)]| {
+        let mut texts = vec![""; used.len()];
+        for (_, column, text) in line {
+            texts[used.partition_point(|it| it < column)] = text;
+        }
+        Row {
+            line: u64::from(line[0].0) + 1,
+            cells: texts.into(),
+        }
+    };
+    Ok(lines().map(row).collect())
 }
 
 /// A cell as it would be typed.

@@ -1,6 +1,7 @@
 //! TMX 1.4b and XLIFF 1.2. Columns that they have no place for go into each unit as extensions.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
 use std::io::{self, Write};
 
@@ -245,12 +246,13 @@ impl Content<'_> {
         Escaped(&text[start..]).fmt(f)
     }
 
-    fn write_tag(&self, tag: &Tag, f: &mut Formatter) -> fmt::Result {
-        let is_paired = |kind| {
-            self.tags
-                .iter()
-                .any(|it| it.kind == kind && it.id == tag.id)
-        };
+    fn write_tag(
+        &self,
+        tag: &Tag,
+        all: &HashSet<(TagKind, &str)>,
+        f: &mut Formatter,
+    ) -> fmt::Result {
+        let is_paired = |kind| all.contains(&(kind, tag.id.as_str()));
         let (name, key, position) = match (tag.kind, self.is_tmx) {
             (TagKind::Placeholder, true) => ("ph", "x", ""),
             (TagKind::Placeholder, false) => ("ph", "id", ""),
@@ -274,12 +276,17 @@ impl Content<'_> {
 
 impl Display for Content<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let all = self
+            .tags
+            .iter()
+            .map(|it| (it.kind, it.id.as_str()))
+            .collect();
         let mut start = 0;
         for tag in self.tags {
             // Someone may have edited the text since the tags were taken out.
             let end = self.text.floor_char_boundary(tag.at).max(start);
             self.write_text(&self.text[start..end], f)?;
-            self.write_tag(tag, f)?;
+            self.write_tag(tag, &all, f)?;
             start = end;
         }
         self.write_text(&self.text[start..], f)
