@@ -7,6 +7,7 @@ mod first_page;
 mod own_work;
 mod page;
 mod plot;
+mod portions;
 mod process;
 mod tables;
 mod tracking;

@@ -7,7 +7,7 @@ use crate::charts::PARTICIPANT_ROWS;
 use crate::wording::{
     Labels, MISSING, blank_repeats, duration, ends, or_missing, percent, signed_percent, whole,
 };
-use crate::{answer, own_work};
+use crate::{answer, portions};
 
 /// With more than this, the rest of the exclusions are left to the table beside the report.
 pub(crate) const EXCLUSION_ROWS: usize = 500;
@@ -200,7 +200,7 @@ pub(crate) fn listed_exclusions(findings: &Findings) -> impl Iterator<Item = &Ex
     findings.excluded.iter().filter(is_listed)
 }
 
-fn of_cells((columns, rows): own_work::Cells) -> Option<Table> {
+fn of_cells((columns, rows): portions::Cells) -> Option<Table> {
     Table::new(
         &columns,
         1,
@@ -211,14 +211,14 @@ fn of_cells((columns, rows): own_work::Cells) -> Option<Table> {
 /// The kinds of segment, unless the first page has nothing else to show.
 pub(crate) fn portions(findings: &Findings) -> Option<Table> {
     let own = findings.own_work.as_ref();
-    of_cells(own_work::portions(own.filter(|it| {
+    of_cells(portions::portions(own.filter(|it| {
         it.edit_distance.is_some() || it.words_per_hour.is_some()
     })?))
 }
 
 /// The bands of edit distance, unless they are on the first page.
 pub(crate) fn bands(findings: &Findings) -> Option<Table> {
-    of_cells(own_work::bands(
+    of_cells(portions::bands(
         findings
             .own_work
             .as_ref()
