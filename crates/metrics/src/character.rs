@@ -8,6 +8,7 @@ use crate::shifting::{
     MAX_WORK, Pair, Swap, TooLong, common_run, distance_in_any_order, within_limit,
 };
 use crate::split::Spaces;
+use crate::vocabulary::Case;
 
 /// How long it takes to list a candidate, apart from finding its length.
 const WORK_PER_CANDIDATE: u64 = 10;
@@ -34,17 +35,15 @@ impl CharacTer {
         if hypothesis == reference {
             return Ok(Spaces::Unicode.split(&reference).next().map(|_| 0.0));
         }
-        let (original, reference) = (
-            Spaces::Unicode.words(&hypothesis),
-            Spaces::Unicode.words(&reference),
-        );
-        let length = within_limit(&original, &reference)?;
+        let lines = [&*hypothesis, &*reference];
+        let [original, reference] = lines.map(|it| Spaces::Unicode.words(it));
+        let length = within_limit(original.len(), reference.len())?;
         if reference.is_empty() || original.is_empty() {
             return Ok((!reference.is_empty()).then_some(1.0));
         }
         buffers
             .vocabulary
-            .number([&original, &reference], &mut buffers.pair);
+            .number_lines(lines, Spaces::Unicode, Case::Kept, &mut buffers.pair);
         self.pair.reset(&buffers.pair[0], &buffers.pair[1]);
         let shifted = self
             .shift(original.clone())

@@ -15,9 +15,9 @@ pub(crate) const STATISTICS: usize = 4;
 /// Works out distances, with buffers that outlive a segment.
 #[derive(Debug, Default)]
 pub(crate) struct Distance {
-    /// By symbol, its positions in the rows of this pass. All are 0 between passes.
-    masks: Vec<[u64; BLOCKS_PER_PASS]>,
-    /// By column, what the last pass hands down to the next.
+    /// Symbol after symbol, its positions in each block of this pass. All are 0 between passes.
+    masks: Vec<u64>,
+    /// By column, what one pass hands down to the next.
     carries: Vec<Carry>,
 }
 
@@ -25,51 +25,69 @@ impl Distance {
     /// The distance between two sequences of small numbers or of code points.
     #[inline]
     pub fn between(&mut self, text: &[Symbol], pattern: &[Symbol]) -> usize {
-        let highest = pattern.iter().fold(0, |a, &b| b.max(a)) as usize;
-        if self.masks.len() <= highest {
-            self.masks.resize(highest + 1, [0; BLOCKS_PER_PASS]);
+        let symbols = pattern.iter().fold(0, |any, &it| any | it) as usize + 1;
+        if self.masks.len() < symbols * BLOCKS_PER_PASS {
+            self.masks.resize(symbols * BLOCKS_PER_PASS, 0);
         }
-        self.carries.clear();
-        self.carries.resize(text.len(), Carry::TOP_ROW);
-        let mut distance = text.len();
-        for rows in pattern.chunks(BLOCKS_PER_PASS * BLOCK_ROWS) {
-            for (row, &symbol) in rows.iter().enumerate() {
-                self.masks[symbol as usize][row / BLOCK_ROWS % BLOCKS_PER_PASS] |=
-                    1 << (row % BLOCK_ROWS);
-            }
-            distance = distance.wrapping_add_signed(match rows.len().div_ceil(BLOCK_ROWS) {
-                1 => self.pass::<1>(text, rows.len()),
-                2 => self.pass::<2>(text, rows.len()),
-                3 => self.pass::<3>(text, rows.len()),
-                _ => self.pass::<BLOCKS_PER_PASS>(text, rows.len()),
-            });
-            for &symbol in rows {
-                self.masks[symbol as usize] = [0; BLOCKS_PER_PASS];
-            }
-        }
-        distance
+        let rise = match pattern.len().div_ceil(BLOCK_ROWS) {
+            0 => 0,
+            1 => self.pass::<1, false>(text, pattern),
+            2 => self.pass::<2, false>(text, pattern),
+            3 => self.pass::<3, false>(text, pattern),
+            _ => self.in_several_passes(text, pattern),
+        };
+        text.len().wrapping_add_signed(rise)
     }
 
-    /// How much the last column rises over the next `rows` rows.
-    fn pass<const BLOCKS: usize>(&mut self, text: &[Symbol], rows: usize) -> isize {
-        let mut blocks = [Block::in_first_column(0); BLOCKS];
-        for (&symbol, handed_down) in text.iter().zip(&mut self.carries) {
-            let masks = self
-                .masks
-                .get(symbol as usize)
-                .unwrap_or(&[0; BLOCKS_PER_PASS]);
-            let mut carry = *handed_down;
-            for (block, &matches) in blocks.iter_mut().zip(masks) {
-                carry = block.advance(matches, carry);
-            }
-            // Only a full pass can have another after it.
-            if BLOCKS == BLOCKS_PER_PASS {
-                *handed_down = carry;
+    fn in_several_passes(&mut self, text: &[Symbol], pattern: &[Symbol]) -> isize {
+        self.carries.clear();
+        self.carries.resize(text.len(), Carry::TOP_ROW);
+        let pass = |rows: &[Symbol]| match rows.len().div_ceil(BLOCK_ROWS) {
+            1 => self.pass::<1, true>(text, rows),
+            2 => self.pass::<2, true>(text, rows),
+            3 => self.pass::<3, true>(text, rows),
+            _ => self.pass::<BLOCKS_PER_PASS, true>(text, rows),
+        };
+        pattern.chunks(BLOCKS_PER_PASS * BLOCK_ROWS).map(pass).sum()
+    }
+
+    /// How much the last column rises over `rows`.
+    fn pass<const BLOCKS: usize, const CARRIES: bool>(
+        &mut self,
+        text: &[Symbol],
+        rows: &[Symbol],
+    ) -> isize {
+        let (masks, _) = self.masks.as_chunks_mut::<BLOCKS>();
+        for (block, rows) in (0..BLOCKS).zip(rows.chunks(BLOCK_ROWS)) {
+            let mut bit = 1_u64;
+            for &symbol in rows {
+                masks[symbol as usize][block] |= bit;
+                bit <<= 1;
             }
         }
+        let mut blocks = [Block::in_first_column(0); BLOCKS];
+        let mut advance = |symbol: Symbol, mut carry| {
+            for (block, &matches) in blocks
+                .iter_mut()
+                .zip(masks.get(symbol as usize).unwrap_or(&[0; BLOCKS]))
+            {
+                carry = block.advance(matches, carry);
+            }
+            carry
+        };
+        if CARRIES {
+            for (&symbol, carry) in text.iter().zip(&mut self.carries) {
+                *carry = advance(symbol, *carry);
+            }
+        } else {
+            text.iter()
+                .for_each(|&symbol| _ = advance(symbol, Carry::TOP_ROW));
+        }
+        rows.iter()
+            .for_each(|&symbol| masks[symbol as usize] = [0; BLOCKS]);
         let rises = blocks.iter().enumerate();
         rises
-            .map(|(index, block)| block.rise_over(rows - index * BLOCK_ROWS))
+            .map(|(index, block)| block.rise_over(rows.len() - index * BLOCK_ROWS))
             .sum()
     }
 }
@@ -107,18 +125,11 @@ fn code_points(mut text: &str, symbols: &mut Vec<Symbol>) {
 }
 
 fn in_words(hypothesis: &str, reference: &str, buffers: &mut Buffers) -> usize {
-    let (hypothesis, reference) = differing_words(hypothesis, reference);
-    let [text, pattern] = &mut buffers.pair;
+    let lines = differing_words(hypothesis, reference);
     buffers
         .vocabulary
-        .reset(reference.len().div_ceil(2), Case::Kept);
-    buffers
-        .vocabulary
-        .learn(Spaces::Unicode.split(reference), pattern);
-    buffers
-        .vocabulary
-        .look_up(Spaces::Unicode.split(hypothesis), text);
-    buffers.distance.between(text, pattern)
+        .number_lines(lines, Spaces::Unicode, Case::Kept, &mut buffers.pair);
+    buffers.distance.between(&buffers.pair[0], &buffers.pair[1])
 }
 
 /// The statistics against one reference.
@@ -145,10 +156,10 @@ pub(crate) fn measure(
 
 /// What is left of two lines without the whole words that both begin with and both end with.
 #[inline]
-pub(crate) fn differing_words<'a>(one: &'a str, other: &'a str) -> (&'a str, &'a str) {
+pub(crate) fn differing_words<'a>(one: &'a str, other: &'a str) -> [&'a str; 2] {
     let (start, end) = common_ends(one, other);
     if start == one.len() && start == other.len() {
-        return ("", "");
+        return ["", ""];
     }
     let is_space = |byte: &u8| *byte == b' ';
     let start = one.as_bytes()[..start]
@@ -157,10 +168,7 @@ pub(crate) fn differing_words<'a>(one: &'a str, other: &'a str) -> (&'a str, &'a
         .map_or(0, |it| it + 1);
     let tail = &one.as_bytes()[one.len() - end..];
     let end = tail.iter().position(is_space).map_or(0, |it| end - it);
-    (
-        &one[start..one.len() - end],
-        &other[start..other.len() - end],
-    )
+    [one, other].map(|line| &line[start..line.len() - end])
 }
 
 /// How many bytes two texts share at their start, and of the rest at their end.

@@ -13,6 +13,7 @@ mod external;
 mod levenshtein;
 mod metric;
 mod ngrams;
+mod packed_word;
 mod random;
 mod scorer;
 mod script;

@@ -47,8 +47,8 @@ pub enum TooLong {
 }
 
 /// The length of the longer side, if shifts may be searched for in so many words.
-pub(crate) fn within_limit(hypothesis: &[&str], reference: &[&str]) -> Result<usize, TooLong> {
-    match hypothesis.len().max(reference.len()) {
+pub(crate) fn within_limit(hypothesis: usize, reference: usize) -> Result<usize, TooLong> {
+    match hypothesis.max(reference) {
         words @ ..=MAX_WORDS => Ok(words),
         words => Err(TooLong::Words { words }),
     }

@@ -1,5 +1,7 @@
 //! Splits a text at whitespace, by either of the two definitions that the reference tools use.
 
+use std::ops::Range;
+
 /// How many bytes are searched for separators at a time: one for each bit of a mask.
 const CHUNK_BYTES: usize = u64::BITS as usize;
 
@@ -24,7 +26,13 @@ pub(crate) fn is_space(character: char) -> bool {
 impl Spaces {
     /// The words of `text`, one at a time.
     #[inline]
-    pub fn split(self, text: &str) -> Split<'_> {
+    pub fn split(self, text: &str) -> impl Iterator<Item = &str> {
+        self.places(text).map(|place| &text[place])
+    }
+
+    /// Where the words of `text` lie.
+    #[inline]
+    pub fn places(self, text: &str) -> Split<'_> {
         Split {
             text,
             spaces: self,
@@ -43,19 +51,28 @@ impl Spaces {
 
     /// The number of words in `text`.
     pub fn count(self, text: &str) -> usize {
+        const LANES: usize = 16;
         let bytes = text.as_bytes();
-        if self == Self::Unicode && bytes.iter().fold(false, |any, &it| any | is_rare_space(it)) {
-            return self.split(text).count();
+        if !(LANES + 1..LANES * usize::from(u8::MAX)).contains(&bytes.len()) {
+            return self.places(text).count();
         }
         // A word starts wherever a separator is followed by something else.
-        let mut words = usize::from(bytes.first().is_some_and(|&it| !is_ascii_space(it)));
-        let following = bytes.get(1..).unwrap_or_default();
-        for (chunk, next) in bytes.chunks(128).zip(following.chunks(128)) {
-            let starts = chunk.iter().zip(next);
-            let starts = starts.map(|(&a, &b)| u8::from(is_ascii_space(a) & !is_ascii_space(b)));
-            words += usize::from(starts.fold(0, u8::wrapping_add));
+        let (mut starts, mut rare) = ([0_u8; LANES], [false; LANES]);
+        for start in (0..bytes.len() - 1).step_by(LANES) {
+            // The last window overlaps the one before it.
+            let overlap = (start + LANES + 1).saturating_sub(bytes.len());
+            let window = &bytes[start - overlap..][..=LANES];
+            for lane in 0..LANES {
+                let is_start = is_ascii_space(window[lane]) & !is_ascii_space(window[lane + 1]);
+                starts[lane] =
+                    starts[lane].wrapping_add(u8::from(is_start & (lane as u8 >= overlap as u8)));
+                rare[lane] |= is_rare_space(window[lane + 1]);
+            }
         }
-        words
+        if self == Self::Unicode && (rare != [false; LANES] || is_rare_space(bytes[0])) {
+            return self.places(text).count();
+        }
+        usize::from(!is_ascii_space(bytes[0])) + starts.into_iter().map(usize::from).sum::<usize>()
     }
 }
 
@@ -70,17 +87,17 @@ pub(crate) struct Split<'a> {
     start: usize,
 }
 
-impl<'a> Iterator for Split<'a> {
-    type Item = &'a str;
+impl Iterator for Split<'_> {
+    type Item = Range<usize>;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<&'a str> {
+    fn next(&mut self) -> Option<Range<usize>> {
         let bytes = self.text.as_bytes();
         loop {
             while self.candidates == 0 {
                 if self.chunk_end >= bytes.len() {
                     let start = std::mem::replace(&mut self.start, bytes.len());
-                    return Some(&self.text[start..]).filter(|word| !word.is_empty());
+                    return (start < bytes.len()).then_some(start..bytes.len());
                 }
                 self.candidates = candidates(&bytes[self.chunk_end..], self.spaces);
                 self.chunk_end += CHUNK_BYTES;
@@ -96,7 +113,7 @@ impl<'a> Iterator for Split<'a> {
             };
             let start = std::mem::replace(&mut self.start, end + width);
             if start < end {
-                return Some(&self.text[start..end]);
+                return Some(start..end);
             }
         }
     }

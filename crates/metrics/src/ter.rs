@@ -28,7 +28,7 @@ pub use options::{Options, Tool};
 use crate::edit_distance::{Distance, differing_words};
 pub use crate::shifting::{MAX_WORDS, TooLong};
 use crate::shifting::{MAX_WORK, distance_in_any_order, within_limit};
-use crate::vocabulary::{Case, Symbol, Vocabulary};
+use crate::vocabulary::{Symbol, Vocabulary};
 use search::Search;
 
 /// Where more than this many bytes differ, shifts are so likely that it is best to search at once.
@@ -49,8 +49,8 @@ pub struct Ter {
     /// They may be changed between segments.
     pub options: Options,
     vocabulary: Vocabulary,
-    hypothesis: Vec<Symbol>,
-    reference: Vec<Symbol>,
+    /// The hypothesis and the reference.
+    symbols: [Vec<Symbol>; 2],
     search: Search,
     distance: Distance,
     unmatched: Vec<usize>,
@@ -71,11 +71,19 @@ impl Ter {
     /// If either side has over [`MAX_WORDS`] words, or has too many possible shifts to try.
     pub fn align(&mut self, hypothesis: &[&str], reference: &[&str]) -> Result<Alignment, TooLong> {
         if hypothesis == reference {
-            let matches =
-                std::iter::repeat_n(Operation::Match, within_limit(hypothesis, reference)?);
+            let matches = std::iter::repeat_n(
+                Operation::Match,
+                within_limit(hypothesis.len(), reference.len())?,
+            );
             return Ok(Alignment::new(Vec::new(), matches));
         }
-        self.search(hypothesis, reference)?;
+        self.vocabulary
+            .reset(2 * reference.len(), self.options.case());
+        self.vocabulary
+            .learn(reference.iter().copied(), &mut self.symbols[1]);
+        self.vocabulary
+            .look_up(hypothesis.iter().copied(), &mut self.symbols[0]);
+        self.search()?;
         Ok(self.search.alignment())
     }
 
@@ -98,17 +106,19 @@ impl Ter {
         let options = self.options;
         let (hypothesis, reference) =
             (options.hypothesis(hypothesis), options.reference(reference));
-        if let (Some(hypothesis), Some(reference)) = (hypothesis.plain(), reference.plain())
-            && hypothesis.len().max(reference.len()) <= MAX_WORDS
+        let (Some(hypothesis), Some(reference)) = (hypothesis.plain(), reference.plain()) else {
+            let counts = self
+                .align(&hypothesis.words(), &reference.words())?
+                .counts();
+            return Ok((counts.edits(), counts.reference_words));
+        };
+        if hypothesis.len().max(reference.len()) <= MAX_WORDS
             && let Some(edits) = self.edits_without_search(hypothesis, reference)
         {
             return Ok((edits, options.spaces().count(reference)));
         }
-        let reference = reference.words();
-        Ok((
-            self.search(&hypothesis.words(), &reference)?,
-            reference.len(),
-        ))
+        self.number([hypothesis, reference]);
+        Ok((self.search()?, self.symbols[1].len()))
     }
 
     /// The edit distance, where no shifts could lower the total and no pruning could raise it.
@@ -116,55 +126,33 @@ impl Ter {
     /// A shift costs one edit, so it only helps if reordering could save two. That can be told
     /// from the words between the two lines' common start and their common end.
     fn edits_without_search(&mut self, hypothesis: &str, reference: &str) -> Option<usize> {
-        let (hypothesis, reference) = differing_words(hypothesis, reference);
-        if hypothesis.is_empty() && reference.is_empty() {
-            return Some(0);
+        let lines = differing_words(hypothesis, reference);
+        match lines[0].len().max(lines[1].len()) {
+            0 => return Some(0),
+            1..=LIGHT_EDIT_BYTES => self.number(lines),
+            _ => return None,
         }
-        if hypothesis.len().max(reference.len()) > LIGHT_EDIT_BYTES {
-            return None;
-        }
-        let spaces = self.options.spaces();
-        self.number(
-            spaces.split(hypothesis),
-            spaces.split(reference),
-            reference.len().div_ceil(2),
-        );
-        let distance = self.distance.between(&self.hypothesis, &self.reference);
-        let floor = distance_in_any_order(&self.hypothesis, &self.reference, &mut self.unmatched);
+        let [hypothesis, reference] = &self.symbols;
+        let distance = self.distance.between(hypothesis, reference);
+        let floor = distance_in_any_order(hypothesis, reference, &mut self.unmatched);
         (distance <= beam::BEAM_WIDTH && distance <= floor + 1).then_some(distance)
     }
 
-    fn search(&mut self, hypothesis: &[&str], reference: &[&str]) -> Result<usize, TooLong> {
-        let words = within_limit(hypothesis, reference)?;
-        self.number(
-            hypothesis.iter().copied(),
-            reference.iter().copied(),
-            2 * reference.len(),
+    fn number(&mut self, lines: [&str; 2]) {
+        self.vocabulary.number_lines(
+            lines,
+            self.options.spaces(),
+            self.options.case(),
+            &mut self.symbols,
         );
-        self.search
-            .run(
-                &self.hypothesis,
-                &self.reference,
-                self.options.tool(),
-                MAX_WORK,
-            )
-            .ok_or(TooLong::Search { words })
     }
 
-    #[inline]
-    fn number<'a>(
-        &mut self,
-        hypothesis: impl Iterator<Item = &'a str>,
-        reference: impl Iterator<Item = &'a str>,
-        most_words: usize,
-    ) {
-        let case = match self.options.case_sensitive {
-            true => Case::Kept,
-            false => Case::Ignored,
-        };
-        self.vocabulary.reset(most_words, case);
-        self.vocabulary.learn(reference, &mut self.reference);
-        self.vocabulary.look_up(hypothesis, &mut self.hypothesis);
+    fn search(&mut self) -> Result<usize, TooLong> {
+        let [hypothesis, reference] = &self.symbols;
+        let words = within_limit(hypothesis.len(), reference.len())?;
+        self.search
+            .run(hypothesis, reference, self.options.tool(), MAX_WORK)
+            .ok_or(TooLong::Search { words })
     }
 }
 

@@ -2,6 +2,9 @@
 
 use std::hash::BuildHasher;
 
+use crate::packed_word::PackedWord;
+use crate::split::Spaces;
+
 /// A word or a character as a number. Those of a reference count up from 1.
 pub(crate) type Symbol = u32;
 
@@ -22,6 +25,8 @@ pub(crate) struct Vocabulary {
     case: Case,
     words: Words,
     lowered: String,
+    /// A line with room to read beyond its last word.
+    padded: Vec<u8>,
 }
 
 #[derive(Debug, Default)]
@@ -61,10 +66,7 @@ impl Vocabulary {
         symbols.clear();
         for word in reference {
             let key = key(word, self.case, &mut self.lowered);
-            symbols.push(match self.words.find(key) {
-                (slot, UNKNOWN) => self.words.insert(slot, key),
-                (_, symbol) => symbol,
-            });
+            symbols.push(self.words.add(key));
         }
     }
 
@@ -81,11 +83,38 @@ impl Vocabulary {
         }
     }
 
-    /// Numbers a reference and a hypothesis afresh, heeding letter case.
-    pub fn number(&mut self, texts: [&[&str]; 2], [hypothesis, reference]: &mut [Vec<Symbol>; 2]) {
-        self.reset(2 * texts[1].len(), Case::Kept);
-        self.learn(texts[1].iter().copied(), reference);
-        self.look_up(texts[0].iter().copied(), hypothesis);
+    /// Numbers the words of a hypothesis and a reference afresh, faster than if they were split first.
+    pub fn number_lines(
+        &mut self,
+        lines: [&str; 2],
+        spaces: Spaces,
+        case: Case,
+        [hypothesis, reference]: &mut [Vec<Symbol>; 2],
+    ) {
+        self.reset(lines[1].len().div_ceil(2), case);
+        self.number_line(lines[1], spaces, reference, |words, key| words.add(key));
+        self.number_line(lines[0], spaces, hypothesis, |words, key| words.find(key).1);
+    }
+
+    #[inline(always)]
+    fn number_line(
+        &mut self,
+        line: &str,
+        spaces: Spaces,
+        symbols: &mut Vec<Symbol>,
+        symbol: impl Fn(&mut Words, Key) -> Symbol,
+    ) {
+        symbols.clear();
+        line.as_bytes().clone_into(&mut self.padded);
+        self.padded.extend([0; 16]);
+        for place in spaces.places(line) {
+            let key = match PackedWord::at_start_of(&self.padded[place.start..], place.len()) {
+                Some(packed) if self.case == Case::Kept => Key::Short(packed),
+                Some(packed) if packed.is_plain() => Key::Short(packed.to_ascii_lowercase()),
+                _ => key(&line[place], self.case, &mut self.lowered),
+            };
+            symbols.push(symbol(&mut self.words, key));
+        }
     }
 }
 
@@ -107,7 +136,7 @@ impl Words {
         loop {
             slot &= self.slots.len() - 1;
             let symbol = self.slots[slot];
-            if symbol == UNKNOWN || is_wanted(self.packed[symbol as usize]) {
+            if (symbol == UNKNOWN) | is_wanted(self.packed[symbol as usize]) {
                 return (slot, symbol);
             }
             slot += 1;
@@ -115,7 +144,11 @@ impl Words {
     }
 
     #[inline(always)]
-    fn insert(&mut self, slot: usize, key: Key) -> Symbol {
+    fn add(&mut self, key: Key) -> Symbol {
+        let (slot, known) = self.find(key);
+        if known != UNKNOWN {
+            return known;
+        }
         self.slots[slot] = self.packed.len() as Symbol;
         self.packed.push(match key {
             Key::Short(packed) => packed,
@@ -139,7 +172,7 @@ enum Key<'a> {
 fn key<'a>(word: &'a str, case: Case, buffer: &'a mut String) -> Key<'a> {
     match PackedWord::new(word) {
         packed if case == Case::Kept => packed.map_or(Key::Long(word), Key::Short),
-        Some(packed) if packed.is_ascii() || has_only_ascii_capitals(word) => {
+        Some(packed) if packed.is_plain() || has_only_ascii_capitals(word) => {
             Key::Short(packed.to_ascii_lowercase())
         }
         _ => key_of_any_word(word, buffer),
@@ -168,67 +201,6 @@ fn has_only_ascii_capitals(word: &str) -> bool {
         | '\u{AC00}'..='\u{FF20}' => true,
         _ => character.is_lowercase(),
     })
-}
-
-/// Up to 15 bytes of text, with their number in the sixteenth.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-struct PackedWord(u128);
-
-impl PackedWord {
-    const TOP_BITS: u128 = in_every_byte(0x80);
-    const NONE: Self = Self(0);
-
-    /// Stands for a longer word by where it is kept. No length sets the topmost bit.
-    fn elsewhere(start: usize, end: usize) -> Self {
-        Self(1 << 127 | (end as u128) << 64 | start as u128)
-    }
-
-    fn place(self) -> Option<std::ops::Range<usize>> {
-        (self.0 >> 127 == 1).then_some(self.0 as usize..(self.0 << 1 >> 65) as usize)
-    }
-
-    /// Reads the two ends of the word, which may overlap: a copy of varying length is much slower.
-    #[inline(always)]
-    fn new(word: &str) -> Option<Self> {
-        let bytes = word.as_bytes();
-        let length = bytes.len();
-        let (low, high) = match length {
-            0 => (0, 0),
-            1..4 => {
-                let ends = [bytes[0], bytes[length / 2], bytes[length - 1], 0];
-                (u32::from_le_bytes(ends).into(), 0)
-            }
-            4..=8 => (
-                u32::from_le_bytes(*bytes.first_chunk()?).into(),
-                u32::from_le_bytes(*bytes.last_chunk()?).into(),
-            ),
-            9..16 => (
-                u64::from_le_bytes(*bytes.first_chunk()?),
-                u64::from_le_bytes(*bytes.last_chunk()?) >> 8,
-            ),
-            _ => return None,
-        };
-        let high = high | (length as u64) << 56;
-        Some(Self(u128::from(high) << 64 | u128::from(low)))
-    }
-
-    fn is_ascii(self) -> bool {
-        self.0 & Self::TOP_BITS == 0
-    }
-
-    /// Lower-cases all bytes at once. The length is too small to be taken for a letter.
-    fn to_ascii_lowercase(self) -> Self {
-        let low_bits = self.0 & !Self::TOP_BITS;
-        let from_a = low_bits + in_every_byte(0x80 - b'A');
-        let after_z = low_bits + in_every_byte(0x7F - b'Z');
-        let capitals = from_a & !after_z & !self.0 & Self::TOP_BITS;
-        // A small letter is its capital plus 0x20, two bits below the top one.
-        Self(self.0 | capitals >> 2)
-    }
-}
-
-const fn in_every_byte(byte: u8) -> u128 {
-    u128::from_le_bytes([byte; 16])
 }
 
 #[cfg(test)]
@@ -305,6 +277,9 @@ mod tests {
             let mut vocabulary = Vocabulary::default();
             vocabulary.reset(words.len(), Case::Ignored);
             vocabulary.learn(words.iter().copied(), &mut symbols);
+            let (line, mut numbered) = (words.join(" "), [Vec::new(), Vec::new()]);
+            Vocabulary::default().number_lines([&line.to_lowercase(), &line], Spaces::Ascii, Case::Ignored, &mut numbered);
+            prop_assert_eq!(&numbered[0], &numbered[1]);
             for (one, symbol) in words.iter().zip(&symbols) {
                 for (other, other_symbol) in words.iter().zip(&symbols) {
                     let equal = one.to_lowercase() == other.to_lowercase();

@@ -104,7 +104,7 @@ fn plot(metrics: &[MetricTracking]) -> Option<Plot> {
     if metrics.iter().any(|it| it.per_document.is_some()) {
         legend.push((Shape::Triangle(0.0), "Per document"));
     }
-    let title = "Correlation between a worse score and more time a word";
+    let title = "Correlation between a worse score and more time per word";
     let plot = Plot::new(metrics.iter().map(row).collect(), title, figure, None, -1.0)?;
     Some(
         plot.with_legend(

@@ -14,8 +14,8 @@ pub enum ScoreError {
     #[error("{0}\nif the input has one segment on each line, name its reference with --ref")]
     NoTable(#[from] AppError),
     #[error(
-        "{} has {} lines but {} has {}; each line is a segment, empty ones too, so the files must be equally long",
-        .0.0, .0.1, .1.0, .1.1
+        "{} and {} differ in their number of lines ({} and {}); each line is a segment, empty ones too, so the files must be equally long",
+        .0.0, .1.0, .0.1, .1.1
     )]
     UnequalLines((String, u64), (String, u64)),
     #[error("{0}: there are no segments to score; check that it is the right file or folder")]

@@ -11,7 +11,7 @@ pub struct MetricArgs {
     /// The metrics, with commas between them
     #[arg(
         long = "metric",
-        short,
+        short = 'm',
         value_name = "NAME,...",
         value_delimiter = ',',
         ignore_case = true,

@@ -84,7 +84,7 @@ fn convert_gives_divemts_own_scores() {
     assert_eq!(compared, 2 * 198);
 }
 
-/// The expected values are over all rows, and ours leave out breaks.
+/// The expected values are those of pandas, to four places.
 #[test]
 fn scartons_correlations_come_out() {
     let Some(folder) = reference_data("studies/scarton2019") else {
@@ -124,7 +124,7 @@ fn scartons_correlations_come_out() {
             assert_near(
                 &metric(name, true)["participants"][index]["estimate"],
                 value.as_f64().unwrap(),
-                0.002,
+                1e-4,
             );
         }
     }

@@ -144,7 +144,7 @@ fn bad_files_are_refused_by_name() {
         .with("empty", "")
         .with("long", format!("a\nb\n{}\n", "word ".repeat(5000)));
     let refusal = |system| sandbox.refusal(&["score", system, "--ref", "a"]);
-    assert!(refusal("short").contains("short has 1 lines but a has 3"));
+    assert!(refusal("short").contains("short and a differ in their number of lines (1 and 3)"));
     assert!(
         refusal("long").contains("long, line 3: TER cannot score this: a segment of 5000 words")
     );

@@ -10,9 +10,10 @@ use std::ops::Range;
 use super::distance::AlignedPair;
 use super::{Move, Operation, Tool};
 use crate::shifting::common_run;
+use crate::vocabulary::UNKNOWN;
 
 /// The most words that move in one shift.
-pub(super) const MAX_BLOCK_WORDS: usize = 10;
+const MAX_BLOCK_WORDS: usize = 10;
 
 /// How far from a block's first word its occurrence may be aligned, or for sacreBLEU may start.
 const MAX_SHIFT_DISTANCE: usize = 50;
@@ -44,7 +45,11 @@ impl Candidates {
         // Gaps never decrease, so the occurrences within reach are a window that slides along.
         let mut in_reach = 0..0;
         for (first, &word) in pair.hypothesis().iter().enumerate() {
-            if self.hypothesis_matches_ahead[first] >= MAX_BLOCK_WORDS {
+            // A block must reach an error, and one that the reference lacks is in no block.
+            let ahead = self.hypothesis_matches_ahead[first];
+            if (ahead >= MAX_BLOCK_WORDS)
+                | (*pair.hypothesis().get(first + ahead).unwrap_or(&UNKNOWN) == UNKNOWN)
+            {
                 continue;
             }
             in_reach = match tool {
@@ -70,6 +75,14 @@ impl Candidates {
             window.end += 1;
         }
         window
+    }
+
+    /// The length of the longest block that may move.
+    pub fn longest(&self) -> usize {
+        self.blocks
+            .iter()
+            .rposition(|it| !it.is_empty())
+            .map_or(0, |index| index + 1)
     }
 
     /// Replaces `moves` with those of blocks of `words` words. A move that is listed again could

@@ -8,6 +8,7 @@ use crate::split::{Spaces, is_space};
 use crate::tokenise::{
     Place, lowered_if, set_off, set_off_number_marks, set_off_symbols, unescaped,
 };
+use crate::vocabulary::Case;
 
 /// A program whose results are reproduced.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -86,6 +87,14 @@ impl Options {
 
     pub(super) fn tool(&self) -> Tool {
         self.compat.unwrap_or_default()
+    }
+
+    pub(super) fn case(&self) -> Case {
+        if self.case_sensitive {
+            Case::Kept
+        } else {
+            Case::Ignored
+        }
     }
 
     pub(super) fn spaces(&self) -> Spaces {

@@ -1,6 +1,6 @@
 //! The greedy search: make the shift that helps most, and repeat until none helps.
 
-use super::candidates::{Candidates, MAX_BLOCK_WORDS};
+use super::candidates::Candidates;
 use super::distance::AlignedPair;
 use super::{Alignment, Move, Tool};
 use crate::shifting::{Swap, distance_in_any_order};
@@ -92,7 +92,7 @@ impl Search {
         let unshifted = self.pair.distance();
         let mut bound = unshifted;
         let mut best = None;
-        for words in (1..=MAX_BLOCK_WORDS).rev() {
+        for words in (1..=self.candidates.longest()).rev() {
             let good_enough = match self.tool {
                 // It stops once the gain in hand, less the shift's cost, is twice the block length.
                 Tool::Tercom => unshifted.saturating_sub(2 * words + 1),
