@@ -27,7 +27,8 @@ def post_edits(*pairs):
 
 # Each corpus: its files, how often ours repeats it, and the step at which slow peers sample it.
 CORPORA = {
-    "light edits": (post_edits("en-de", "ru-en", "ro-en", "en-zh"), 25, 3),
+    "lightest": (post_edits("en-de"), 100, 1),
+    "light edits": (post_edits("ru-en", "ro-en", "en-zh"), 30, 3),
     "heavy edits": (post_edits("et-en", "ne-en", "si-en"), 20, 5),
     "paragraphs": ([("wmt24/en-de.GPT-4", "wmt24/en-de.refA"), ("wmt24/en-hi.ONLINE-B", "wmt24/en-hi.refA")], 20, 15),
 }
@@ -93,6 +94,7 @@ PEERS = {
     "bleu": ("bleuscore", lambda h, r: bleuscore.compute([[it] for it in r], h, 4, False), False),
     "character": ("cer", each(lambda h, r: r.split() and cer.calculate_cer(h.split(), r.split())), True),
     "levenshtein": ("RapidFuzz", each(both_distances), False),
+    "levenshtein, against characters alone": ("RapidFuzz", each(Levenshtein.distance), False),
 }
 
 
@@ -105,7 +107,8 @@ def wanted(name):
 
 
 def compare_metrics():
-    for metric, (peer, function, is_slow) in PEERS.items():
+    for title, (peer, function, is_slow) in PEERS.items():
+        metric = title.split(",")[0]
         for name, (files, copies, step) in CORPORA.items() if wanted(metric) else []:
             step = step if is_slow else 1
             texts = [[line for pair in files for line in lines(pair[side])][::step] for side in (0, 1)]
@@ -113,7 +116,7 @@ def compare_metrics():
             ours = command_seconds(score(paths[:1], paths[1], "--metric", metric), 3) / (copies * step)
             theirs = call_seconds(function, *texts, runs=2 if is_slow else 5)
             micro = 1e6 / len(texts[0])
-            print(f"{metric:12}{name:12}{ours * micro:8.2f} µs  {peer:10}{theirs * micro:9.2f} µs {theirs / ours:7.1f} times")
+            print(f"{title:12} {name:12}{ours * micro:8.2f} µs  {peer:10}{theirs * micro:9.2f} µs {theirs / ours:7.1f} times")
 
 
 def compare_tests():
@@ -131,7 +134,7 @@ def show_scaling():
     texts = [lines(f"mlqe-pe/ro-en.dev.{it}") for it in ("mt", "pe")]
     for copies in (20, 200):
         paths = [write(str(side), texts[side], copies) for side in (0, 1)]
-        command = score(paths[:1], paths[1], "--metric", ",".join(PEERS))
+        command = score(paths[:1], paths[1], "--metric", "bleu,chrf,chrf++,ter,character,levenshtein")
         print(f"all metrics, {copies * 1000} segments: {command_seconds(command, 2):.2f} s, {peak_megabytes(command):.1f} MB")
     paths = [write(str(side), texts[side][:1], 1) for side in (0, 1)]
     print(f"one segment, start to end: {command_seconds(score(paths[:1], paths[1]), 20) * 1e3:.1f} ms")

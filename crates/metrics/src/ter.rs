@@ -28,6 +28,7 @@ pub use options::{Options, Tool};
 use crate::edit_distance::{Distance, differing_words};
 pub use crate::shifting::{MAX_WORDS, TooLong};
 use crate::shifting::{MAX_WORK, distance_in_any_order, within_limit};
+use crate::split::Spaces;
 use crate::vocabulary::{Symbol, Vocabulary};
 use search::Search;
 
@@ -39,8 +40,7 @@ const LIGHT_EDIT_BYTES: usize = 300;
 /// Spaces and ASCII control characters are trimmed from both ends, and the rest is split on ASCII
 /// whitespace alone. Punctuation stays attached, and a no-break or ideographic space joins words.
 pub fn words(text: &str) -> Vec<&str> {
-    let options = Options::default();
-    options.spaces().words(options.trim(text))
+    Spaces::Ascii.words(Options::default().trim(text))
 }
 
 /// A TER scorer. Keep one for many segments, since it reuses its buffers.

@@ -9,6 +9,9 @@ use postedit_metrics::ter::{self, Alignment, Counts, Operation, Step, Ter, TooLo
 use postedit_metrics::{Metric, Scorer, Script, bleu, chrf};
 use serde::Serialize;
 
+/// CharacTER's search grows so fast with length that rows of several pages would take seconds each.
+const MAX_CER_BYTES: usize = 3_000;
+
 /// Compares MT with post-edits, reusing its memory from one pair to the next.
 #[derive(Default)]
 pub struct EditFinder {
@@ -41,7 +44,9 @@ impl EditFinder {
                 ..Default::default()
             })),
             chrf: score(Metric::Chrf(chrf::Options::default())),
-            cer: score(Metric::CharacTer(script.words())),
+            cer: (mt.len().max(reference.len()) <= MAX_CER_BYTES)
+                .then(|| score(Metric::CharacTer(script.words())))
+                .flatten(),
         }
     }
 
@@ -218,6 +223,15 @@ mod tests {
             edits.unwrap().aligned(),
             "REF:  a **** big hound\nHYP:  a very big dog\nEVAL:   I        S"
         );
+    }
+
+    #[test]
+    fn scores_follow_the_script_and_leave_out_what_is_too_long() {
+        let mut finder = EditFinder::default();
+        assert_eq!(finder.scores("我喜欢猫", "我喜欢狗", None).cer, Some(0.25));
+        let page = "word ".repeat(MAX_CER_BYTES);
+        let scores = finder.scores(&page, &page, None);
+        assert_eq!((scores.bleu, scores.cer), (Some(100.0), None));
     }
 
     #[test]

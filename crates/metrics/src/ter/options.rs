@@ -36,7 +36,8 @@ impl Tool {
 /// How TER is worked out. The default is tercom's.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Options {
-    /// The tool to follow even in its slips. Without one it is tercom, but an empty word is no word.
+    /// The tool to follow even in its slips. Without one it is tercom, but any space separates
+    /// words and an empty word is no word.
     pub compat: Option<Tool>,
     /// Whether letter case counts.
     pub case_sensitive: bool,
@@ -98,9 +99,9 @@ impl Options {
     }
 
     pub(super) fn spaces(&self) -> Spaces {
-        match self.tool() {
-            Tool::Tercom => Spaces::Ascii,
-            Tool::Sacrebleu => Spaces::Unicode,
+        match self.compat {
+            Some(Tool::Tercom) => Spaces::Ascii,
+            _ => Spaces::Unicode,
         }
     }
 
@@ -235,6 +236,15 @@ mod tests {
         };
         assert_eq!(words(options, Some(Tool::Tercom), "\" a b."), "|a|b");
         assert_eq!(words(options, None, "\" a b."), "a|b");
+    }
+
+    #[test]
+    fn only_tercom_itself_joins_words_at_a_no_break_space() {
+        assert_eq!(
+            words(Options::default(), Some(Tool::Tercom), "10\u{A0}€"),
+            "10\u{A0}€"
+        );
+        assert_eq!(words(Options::default(), None, "10\u{A0}€"), "10|€");
     }
 
     #[test]
