@@ -134,9 +134,14 @@ test("tags are placeholders, checked on confirming and counted apart", async (t)
   await inspect(page, "tags");
   await page.keyboard.press("F8");
   const row = await firstRow();
+  assert.deepEqual([row.source, row.target], ["Press Stop now.", "Stopp"]);
+  const tags = typeof row.tags === "string" ? JSON.parse(row.tags) : row.tags;
   assert.deepEqual(
-    [row.source, row.target, row.target_with_tags],
-    ["Press Stop now.", "Stopp", "<b>Stopp</b>"],
+    tags.target.map((it) => [it.at, it.code]),
+    [
+      [0, "<b>"],
+      [5, "</b>"],
+    ],
   );
   assert.deepEqual([row.k_total, row.tags_inserted], [5, 2]);
 });

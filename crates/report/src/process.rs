@@ -132,8 +132,14 @@ impl ProcessPages<'_> {
             })
         };
         let rows = PartOfSpeech::ALL.into_iter().filter_map(row).collect();
-        Plot::new(rows, "Milliseconds of pointing a word", whole, None, 0.0)
-            .map(|it| it.with_legend(condition_legend(self.labels)))
+        Plot::new(
+            rows,
+            "Milliseconds that the pointer rested on a word",
+            whole,
+            None,
+            0.0,
+        )
+        .map(|it| it.with_legend(condition_legend(self.labels)))
     }
 
     fn time_by_part(&self) -> Option<Plot> {

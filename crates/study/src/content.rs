@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use postedit_core::{Origin, Segment, Value};
+use postedit_core::{Origin, Segment, Tag, Value};
 use serde::{Deserialize, Serialize};
 
-use crate::{DesignSettings, Tags};
+use crate::{DesignSettings, Placeholders};
 
 /// The from-scratch condition's name.
 pub const FROM_SCRATCH: &str = "ht";
@@ -53,7 +53,7 @@ pub struct Text {
     /// An independent translation, which no participant sees.
     pub reference: Option<String>,
     /// What the placeholders stand for.
-    pub tags: Tags,
+    pub tags: Placeholders,
 }
 
 /// Content that no study can be run on.
@@ -216,16 +216,18 @@ fn text(number: usize, rows: &[&Segment], engines: &[&str]) -> Result<Text, Cont
             what: "source".into(),
         });
     }
-    let mut tags = Tags::default();
+    let mut tags = Placeholders::default();
     // A text box turns every line break into a line feed, which would look like an edit.
-    let mut prepare = |text: &str| match text.encode_utf16().count() > MAX_TEXT_UNITS {
+    let mut prepare = |text: &str, given: &[Tag]| match text.encode_utf16().count() > MAX_TEXT_UNITS
+    {
         true => Err(ContentError::TooLong(origin())),
         false => Ok(tags
-            .hide(text.trim())
+            .mark(text, given)
+            .trim()
             .replace("\r\n", "\n")
             .replace('\r', "\n")),
     };
-    let source = prepare(source)?;
+    let source = prepare(source, &first.tags.source)?;
     let mut drafts = vec![String::new()];
     for &engine in engines {
         let mut found = rows.iter().flat_map(|row| {
@@ -244,7 +246,7 @@ fn text(number: usize, rows: &[&Segment], engines: &[&str]) -> Result<Text, Cont
                 what: format!("output of {engine}"),
             });
         }
-        drafts.push(prepare(output)?);
+        drafts.push(prepare(output, &[])?);
     }
     Ok(Text {
         id: first

@@ -4,16 +4,17 @@ mod content;
 mod edits;
 mod effort;
 pub mod log;
+mod placeholders;
 mod replay;
 mod rows;
 mod schedule;
 mod settings;
-mod tags;
 mod work;
 
 pub use content::{ContentError, Document, MAX_TEXT_UNITS, Text, Track, tracks};
 pub use edits::{Change, EditFinder, Edits, Piece, TextScores};
 pub use effort::{apply_visits, editing_time, inputs, pauses};
+pub use placeholders::{Placeholders, SourcePiece};
 pub use postedit_metrics::ter::{Counts, TooLong};
 pub use replay::Tally;
 pub use rows::{Sign, WorkRow, patterns, work_rows};
@@ -22,5 +23,4 @@ pub use settings::{
     DesignSettings, EditorSettings, Logging, Order, Preset, Question, SCALE_TOP, Settings,
     SettingsError, Texts,
 };
-pub use tags::{SourcePiece, Tags};
 pub use work::{Work, work};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use postedit_core::{Measure, Origin, Segment, Value, words};
+use postedit_core::{Measure, Origin, Segment, Tags, Value, words};
 
 use crate::log::Task;
 use crate::{Assignment, EditFinder, Logging, Text, Track, Work, apply_visits};
@@ -78,7 +78,7 @@ pub fn work_rows(
         let assignment = schedule.get(task.0)?;
         let document = &track.documents[assignment.document];
         let text = document.texts.get(task.1)?;
-        let plain = |text_with_tags: &str| text.tags.strip(text_with_tags).into_owned();
+        let plain = |text_with_tags: &str| text.tags.strip(text_with_tags);
         let condition = track.conditions[assignment.condition].as_str();
         let is_post_edit = assignment.condition > 0;
         let mut segment = Segment {
@@ -97,6 +97,10 @@ pub fn work_rows(
             mt: is_post_edit.then(|| plain(&text.drafts[assignment.condition])),
             target: work.text.as_deref().map(plain),
             reference: text.reference.clone(),
+            tags: Tags {
+                source: text.tags.unmark(&text.source).1,
+                target: text.tags.unmark(work.text.as_deref().unwrap_or("")).1,
+            },
             ..Segment::default()
         };
         let is_empty = segment
@@ -106,7 +110,7 @@ pub fn work_rows(
         segment.unfinished = Some(!work.finished || work.timed_out && is_empty);
         measure(&mut segment, &work, logging);
         let signs = signs(&segment, &work, text, &mut finder);
-        add_columns(&mut segment, &work, text, &signs, logging);
+        add_columns(&mut segment, &work, &signs, logging);
         Some(WorkRow {
             task,
             is_warmup: task.0 < track.warmup,
@@ -162,7 +166,7 @@ fn signs(segment: &Segment, work: &Work, text: &Text, finder: &mut EditFinder) -
         .collect()
 }
 
-fn add_columns(segment: &mut Segment, work: &Work, text: &Text, signs: &[Sign], logging: Logging) {
+fn add_columns(segment: &mut Segment, work: &Work, signs: &[Sign], logging: Logging) {
     let mut add = |column: &str, number: usize| {
         segment
             .other
@@ -180,12 +184,6 @@ fn add_columns(segment: &mut Segment, work: &Work, text: &Text, signs: &[Sign], 
         add("keyless_chars", work.tally.keyless_chars);
         add("tags_inserted", work.tally.tags_inserted);
         add("replay_matches", (!work.replay_failed).into());
-    }
-    if let (Some(target), [_, ..]) = (&work.text, text.tags.markup()) {
-        segment.other.push((
-            "target_with_tags".into(),
-            Value::Text(text.tags.restore(target).into()),
-        ));
     }
 }
 

@@ -118,6 +118,12 @@ impl Participant {
         &self.study.tracks[self.record.track as usize]
     }
 
+    /// The name of the language that they translate into, if the content names it.
+    pub fn lang_name(&self) -> Option<String> {
+        let lang: postedit_core::Lang = self.track().lang.as_ref()?.parse().ok()?;
+        Some(lang.name())
+    }
+
     /// What they give the organiser to show that they have finished.
     pub fn completion_code(&self) -> &str {
         &self.progress.completion_code

@@ -11,3 +11,4 @@ mod real_studies;
 mod report;
 mod sandbox;
 mod score;
+mod study;

@@ -34,6 +34,66 @@ fn green_saves_less_in_total_than_on_the_typical_segment() {
     assert_near(&overall["typical_segment_saved"]["estimate"], 0.282, 0.001);
 }
 
+/// Green's own tables count pauses between events of any kind, so only the times can be equal.
+#[test]
+fn greens_action_logs_give_the_rows_of_the_table() {
+    let Some(folder) = reference_data("studies/green2013") else {
+        return;
+    };
+    let converted = |name: &str| {
+        rows(
+            &Sandbox::new().stdout(&[
+                "convert",
+                folder.join(name).to_str().unwrap(),
+                "--to",
+                "csv",
+            ]),
+            b',',
+        )
+    };
+    let (logs, table) = (
+        [converted("ar"), converted("de")].concat(),
+        converted("segments.csv.gz"),
+    );
+    let fields = |row: &std::collections::HashMap<String, String>| {
+        [
+            "participant",
+            "document",
+            "segment",
+            "condition",
+            "seconds",
+            "source",
+            "mt",
+            "target",
+        ]
+        .map(|it| row[it].trim().to_owned())
+    };
+    let table: std::collections::HashSet<_> = table.iter().map(fields).collect();
+    assert_eq!(logs.len(), 864);
+    for row in &logs {
+        assert!(table.contains(&fields(row)), "{:?}", fields(row));
+    }
+}
+
+#[test]
+fn greens_logs_show_how_the_work_went() {
+    let Some(found) = analyzed("green2013") else {
+        return;
+    };
+    assert_eq!(found["rows"]["read"], 1296);
+    let [scratch, post_edit] = [0, 1].map(|it| &found["process"]["traces"][it]);
+    let typing = |trace: &Value| trace["activities"][0]["per_segment"].as_f64().unwrap();
+    assert!(typing(scratch) > 2.0 * typing(post_edit));
+    assert!(
+        post_edit["initial_pause_seconds"].as_f64() > scratch["initial_pause_seconds"].as_f64()
+    );
+    assert_eq!(found["process"]["hover_maps"].as_array().unwrap().len(), 5);
+    assert_eq!(
+        found["process"]["time_by_part"].as_array().unwrap().len(),
+        10
+    );
+}
+
 #[test]
 fn torals_engines_both_save_time_and_tie() {
     let Some(found) = analyzed("toral2018") else {
