@@ -107,6 +107,9 @@ test("a segment can be revisited, also in the document before", async (t) => {
   await press(page, "Previous document");
   await shows(page, "Translate from scratch");
   await page.keyboard.press("Alt+ArrowUp");
+  await box(page).fill("");
+  await page.keyboard.press("Alt+ArrowDown");
+  await shows(page, "The box is empty");
   await type(page, "neu");
   await confirm(page);
   await shows(page, "Edit the machine translation");

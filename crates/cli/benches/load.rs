@@ -89,11 +89,8 @@ async fn main() -> anyhow::Result<()> {
     delays.sort();
     let ms =
         |share: f64| delays[((delays.len() - 1) as f64 * share) as usize].as_secs_f64() * 1000.0;
-    let stored = postedit("study events load")
-        .output()?
-        .stdout
-        .lines()
-        .count();
+    let log = postedit("study events load").output()?.stdout;
+    let stored = String::from_utf8(log)?.lines().count();
     let sent = 2 * KEYS_PER_UPLOAD * delays.len();
     println!(
         "{people} participants, {} uploads; {stored} of {sent} events stored",

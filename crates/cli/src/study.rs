@@ -161,11 +161,14 @@ pub fn run(
         Command::Add { name, lang } => {
             invited(store.with(false, async |it| Ok(it.add(&name, lang.as_ref()).await?))?)
         }
-        Command::Replace { name, participant } => invited(
-            store.with(false, async |it| {
+        Command::Replace { name, participant } => {
+            let new = store.with(false, async |it| {
                 Ok(it.replace(&name, &participant).await?)
-            })?,
-        ),
+            })?;
+            let (document, link) = invited(new);
+            let text = format!("{participant}'s work is kept, but has left the analysis.");
+            (document, format!("{text} In their place:\n{link}"))
+        }
         Command::Relink {
             name,
             participant,
@@ -253,11 +256,11 @@ fn new(
             .count();
         let conditions = track.conditions.len();
         text += &format!(
-            "{}{people} participants each do {} documents, after {} to warm up, in the conditions {}.\n",
+            "{}a team of {people} does {} documents, after {} to warm up, in the conditions {}.\n",
             track
                 .lang
                 .as_ref()
-                .map_or(String::new(), |it| format!("{it}: ")),
+                .map_or("In it, ".into(), |it| format!("In {it}, ")),
             track.documents.len() - track.warmup,
             track.warmup,
             track.conditions.join(", "),
@@ -296,13 +299,17 @@ fn status_line(it: &Overview) -> String {
         it.target_lang.as_deref().unwrap_or_default(),
         it.path.as_deref().unwrap_or("(no link)"),
     );
+    let code = it
+        .completion_code
+        .as_ref()
+        .map_or(String::new(), |it| format!("  code {it}"));
     let warnings: String = it
         .warnings
         .iter()
         .map(|it| format!("     {it}\n"))
         .collect();
     format!(
-        "{}  {lang}  {:15} {:>4} of {}  {path}\n{warnings}",
+        "{}  {lang}  {:15} {:>4} of {}  {path}{code}\n{warnings}",
         it.id,
         it.whereabouts(),
         it.finished,

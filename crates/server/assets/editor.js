@@ -2,6 +2,7 @@
 
 /** @import { Doc, Logged, Outline, Task } from "./api.js" */
 /** @import { Outbox } from "./outbox.js" */
+import { find } from "./dom.js";
 import { IdleTimer } from "./idle.js";
 import { isComposing, Recorder } from "./recorder.js";
 import { missing, objection } from "./tags.js";
@@ -38,7 +39,11 @@ export class Stay {
     });
     this.move = (/** @type {number} */ to) => {
       const exists = to < 0 ? may.back : to < doc.segments.length || may.forward;
-      if (outline.revisit && exists) this.end({ reason: "move", to });
+      if (!outline.revisit || !exists) return;
+      // A change to a confirmed segment counts at once, so it gets the checks of confirming.
+      const t = performance.now();
+      const isRevised = this.segment.finished && this.#text(t) !== this.segment.text;
+      if (!isRevised || this.#passes(t)) this.end({ reason: "move", to }, t);
     };
     this.view = showDocument(outline, doc, task[1], {
       open: outline.revisit ? this.move : null,
@@ -94,12 +99,18 @@ export class Stay {
 
   /** @param {number} t */
   #confirm(t) {
+    if (this.#passes(t)) this.end({ reason: "confirm" }, t);
+  }
+
+  /** Whether the text may stand. If not, the participant is told why. @param {number} t */
+  #passes(t) {
     const text = this.#text(t);
     const problem = objection(this.segment, text);
-    if (problem === null || text === this.#objectedTo) return this.end({ reason: "confirm" }, t);
+    if (problem === null || text === this.#objectedTo) return true;
     this.#objectedTo = text;
-    this.view.warning.textContent = `${problem} Confirm again to keep it as it is.`;
+    this.view.warning.textContent = `${problem} Do the same again to keep it as it is.`;
     this.view.box.focus();
+    return false;
   }
 
   /** @param {(event: Logged) => void} log */
@@ -118,6 +129,7 @@ export class Stay {
       capture: true,
     });
     on(pauseButton, "click", (event) => this.end({ reason: "pause" }, event.timeStamp));
+    on(find(".rights [download]", HTMLElement), "click", () => this.view.box.focus());
     on(source, "click", ({ target }) => {
       if (target instanceof HTMLElement && target.matches(".tag"))
         this.recorder.insertTag(target.textContent ?? "");

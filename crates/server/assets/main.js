@@ -9,6 +9,9 @@ import { showMessage, showProgress, showSaveState, stage } from "./view.js";
 
 const HEARTBEAT_MS = 5000;
 
+/** A tab that comes back after longer than this was restored, not reloaded, and starts paused. */
+const RELOAD_MS = 60_000;
+
 /** The status with which the server says that another session is open. */
 const OPEN_ELSEWHERE = 409;
 
@@ -28,10 +31,10 @@ let heartbeat = 0;
 
 /** Where this tab was before a reload. The history is private to the tab, and needs no permission. */
 const place = {
-  /** @returns {{task?: [number, number], paused?: boolean}} */
+  /** @returns {{task?: [number, number], paused?: boolean, at?: number}} */
   read: () => history.state ?? {},
   /** @param {{task: [number, number], paused?: boolean} | null} it */
-  write: (it) => history.replaceState(it, ""),
+  write: (it) => history.replaceState(it && { ...it, at: Date.now() }, ""),
 };
 
 /** What the work waits for once this page has stopped. @type {Promise<never>} */
@@ -64,14 +67,17 @@ async function start(takeOver = false) {
     if (!(error instanceof Refusal && error.status === OPEN_ELSEWHERE)) throw error;
     await ask(
       "Open somewhere else",
-      `${error.message} If you go on here, it stops there, and nothing is lost.`,
+      `${error.message} If you go on here, it stops there. Anything typed there while offline arrives only when that computer is back online.`,
       "Continue here",
     );
     return start(true);
   }
   outbox.add({ t: performance.now(), type: "hello", wall: Date.now() });
   heartbeat = setInterval(() => {
-    if (stay) outbox.add({ t: performance.now(), type: "beat", wall: Date.now() });
+    if (stay) {
+      outbox.add({ t: performance.now(), type: "beat", wall: Date.now() });
+      place.write({ task: stay.task });
+    }
     outbox.send();
   }, HEARTBEAT_MS);
   addEventListener("pagehide", () => {
@@ -192,7 +198,8 @@ async function workOn(outline, index, doc, first, may) {
 
   count();
   let segment = first ?? Math.max(nextUnfinished(0), 0);
-  let paused = place.read().paused || document.hidden;
+  const { paused: wasPaused, at = Date.now() } = place.read();
+  let paused = wasPaused || document.hidden || Date.now() - at > RELOAD_MS;
   for (;;) {
     place.write({ task: [index, segment], paused });
     if (paused) await ask("Paused", "The clock is stopped, and the text is hidden.", "Continue");

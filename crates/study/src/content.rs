@@ -81,11 +81,12 @@ pub enum ContentError {
     )]
     TooLong(Origin),
     #[error(
-        "{origin}: {documents} documents are left after a warm-up of {warmup}, too few for {conditions} \
-         conditions; add content, lower --warmup, or set segments_per_document to cut shorter ones"
+        "{file}: {conditions} conditions need as many documents, but a warm-up of {warmup} leaves \
+         {documents}; add documents, lower --warmup if it is above 0, or cut shorter ones with \
+         segments_per_document in a --file"
     )]
     TooFewDocuments {
-        origin: Origin,
+        file: String,
         documents: usize,
         warmup: usize,
         conditions: usize,
@@ -142,7 +143,7 @@ fn track(
     let left = documents.len().saturating_sub(warmup);
     if left < conditions {
         return Err(ContentError::TooFewDocuments {
-            origin: origin(),
+            file: origin().file.to_string(),
             documents: left,
             warmup,
             conditions,

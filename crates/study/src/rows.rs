@@ -41,6 +41,7 @@ pub enum Sign {
     LikeMt,
     TooFast,
     TimedOut,
+    Conflict,
 }
 
 impl Sign {
@@ -51,6 +52,7 @@ impl Sign {
             Self::LikeMt => "like_hidden_mt",
             Self::TooFast => "implausibly_fast",
             Self::TimedOut => "timed_out",
+            Self::Conflict => "conflicting_edits",
         }
     }
 
@@ -61,6 +63,7 @@ impl Sign {
             Self::LikeMt => "From-scratch text very like the hidden MT",
             Self::TooFast => "Faster than people usually can work",
             Self::TimedOut => "Submitted by the idle timer",
+            Self::Conflict => "Changed on two computers at once; the later text counts",
         }
     }
 }
@@ -109,7 +112,7 @@ pub fn work_rows(
             .is_none_or(|it| it.trim().is_empty());
         segment.unfinished = Some(!work.finished || work.timed_out && is_empty);
         measure(&mut segment, &work, logging);
-        let signs = signs(&segment, &work, text, &mut finder);
+        let signs = signs(&segment, task.0 < track.warmup, &work, text, &mut finder);
         add_columns(&mut segment, &work, &signs, logging);
         Some(WorkRow {
             task,
@@ -132,7 +135,13 @@ fn measure(segment: &mut Segment, work: &Work, logging: Logging) {
     segment.effort[Measure::VisitOrder] = Some(work.order as f64);
 }
 
-fn signs(segment: &Segment, work: &Work, text: &Text, finder: &mut EditFinder) -> Vec<Sign> {
+fn signs(
+    segment: &Segment,
+    is_warmup: bool,
+    work: &Work,
+    text: &Text,
+    finder: &mut EditFinder,
+) -> Vec<Sign> {
     let target = segment.target.as_deref().unwrap_or("");
     let mut is_like = |draft: &String| {
         let draft = text.tags.strip(draft);
@@ -159,6 +168,7 @@ fn signs(segment: &Segment, work: &Work, text: &Text, finder: &mut EditFinder) -
             Sign::TooFast,
         ),
         (work.timed_out, Sign::TimedOut),
+        (work.conflicting && !is_warmup, Sign::Conflict),
     ];
     signs
         .into_iter()
@@ -172,7 +182,7 @@ fn add_columns(segment: &mut Segment, work: &Work, signs: &[Sign], logging: Logg
             .other
             .push((column.into(), Value::Number(number as f64)))
     };
-    for sign in [Sign::TimedOut, Sign::TooFast, Sign::LikeMt] {
+    for sign in [Sign::TimedOut, Sign::TooFast, Sign::LikeMt, Sign::Conflict] {
         add(sign.column(), signs.contains(&sign).into());
     }
     if logging == Logging::Full {
@@ -200,7 +210,7 @@ pub fn patterns(rows: &[WorkRow]) -> Vec<(Sign, usize)> {
         } else {
             rows.len()
         };
-        count >= SEGMENTS_FOR_A_SIGN && 3 * count >= could
+        sign == Sign::Conflict || count >= SEGMENTS_FOR_A_SIGN && 3 * count >= could
     };
     counts.into_iter().filter(is_a_pattern).collect()
 }

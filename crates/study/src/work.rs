@@ -26,6 +26,8 @@ pub struct Work {
     pub timed_out: bool,
     /// Whether in some stay the changes did not add up to the text.
     pub replay_failed: bool,
+    /// Whether two computers changed it without seeing each other's text.
+    pub conflicting: bool,
     /// Input that keys do not account for.
     pub tally: Tally,
     /// Its place among the segments as they were first opened, from 1.
@@ -37,21 +39,24 @@ struct Timed {
     task: Task,
     stay: Stay,
     span: Range<f64>,
+    /// The text at its start.
+    first_text: String,
+    /// When its text was last changed or submitted, if it was.
+    written: Option<f64>,
 }
 
 /// Joins sessions, which are in the order in which the server granted them.
 pub fn work(sessions: &[SessionLog]) -> BTreeMap<Task, Work> {
     let mut stays: Vec<_> = sessions.iter().map(stays).collect();
     yield_to_later_sessions(&mut stays);
+    let mut stays: Vec<_> = stays.into_iter().flatten().collect();
     let mut all: BTreeMap<Task, Work> = BTreeMap::new();
     for Timed {
-        task,
-        mut stay,
-        span,
-    } in stays.into_iter().flatten()
+        task, stay, span, ..
+    } in &mut stays
     {
         let order = all.len() + 1;
-        let work = all.entry(task).or_insert_with(|| Work {
+        let work = all.entry(*task).or_insert_with(|| Work {
             order,
             ..Work::default()
         });
@@ -60,18 +65,39 @@ pub fn work(sessions: &[SessionLog]) -> BTreeMap<Task, Work> {
             at,
             action: Action::Stop,
         });
-        work.visits.push(stay.visit);
+        work.visits.push(std::mem::take(&mut stay.visit));
         work.tally += stay.tally;
         work.replay_failed |= stay.replay_failed;
-        let submits = stay.closing.is_some_and(Closing::submits);
-        work.finished |= submits;
+        work.finished |= stay.closing.is_some_and(Closing::submits);
         work.timed_out |= stay.closing == Some(Closing::Idle);
-        // A tab that only showed an old text must not undo what another has typed since.
-        if stay.changed || submits {
-            work.text = Some(stay.text);
-        }
     }
+    choose_texts(stays, &mut all);
     all
+}
+
+/// The text that was written last counts, whichever computer it was on. A tab that only showed
+/// an old text undoes nothing.
+fn choose_texts(stays: Vec<Timed>, all: &mut BTreeMap<Task, Work>) {
+    let mut writings: Vec<_> = stays
+        .into_iter()
+        .filter_map(|it| Some((it.written?, it)))
+        .collect();
+    writings.sort_by(|a, b| a.0.total_cmp(&b.0));
+    for (
+        _,
+        Timed {
+            task,
+            stay,
+            first_text,
+            ..
+        },
+    ) in writings
+    {
+        let work = all.entry(task).or_default();
+        let is_unseen = |before: &String| *before != first_text && *before != stay.text;
+        work.conflicting |= work.text.as_ref().is_some_and(is_unseen);
+        work.text = Some(stay.text);
+    }
 }
 
 fn stays(session: &SessionLog) -> Vec<Timed> {
@@ -101,10 +127,25 @@ fn stays(session: &SessionLog) -> Vec<Timed> {
         let length = inside
             .last()
             .map_or(0.0, |last| (last.t - event.t).max(0.0));
+        let stay = replay(event.t, text, inside);
+        let writes = |it: &&Logged| match it.what {
+            Happening::Close { reason, .. } => reason.submits(),
+            _ => matches!(it.what, Happening::Input { .. }),
+        };
+        let last_write = inside
+            .iter()
+            .rfind(writes)
+            .map(|it| start + (it.t - event.t).max(0.0));
         stays.push(Timed {
             task,
-            stay: replay(event.t, text, inside),
+            // A study of times alone knows that the text changed, but not when.
+            written: match (stay.changed, stay.closing.is_some_and(Closing::submits)) {
+                (false, false) => None,
+                _ => last_write.or(Some(start)),
+            },
+            first_text: text.clone(),
             span: start..start + length,
+            stay,
         });
     }
     stays
@@ -233,6 +274,20 @@ mod tests {
             ],
             11.0,
             "typed",
+        );
+    }
+
+    #[test]
+    fn of_two_computers_the_later_text_counts_and_the_conflict_is_marked() {
+        let offline = session(0.0, &[(0.0, "open", ""), (90.0, "confirm", "later")]);
+        let sessions = [
+            offline,
+            session(60.0, &[(0.0, "open", ""), (9.0, "leave", "earlier")]),
+        ];
+        let work = work(&sessions).remove(&(0, 0)).unwrap();
+        assert_eq!(
+            (work.text.as_deref(), work.conflicting),
+            (Some("later"), true)
         );
     }
 

@@ -28,12 +28,12 @@ pub enum StudyError {
     )]
     TeamSize { least: usize, most: usize },
     #[error(
-        "nobody has finished a segment of {0:?} yet, warm-up aside; try again when someone has"
+        "nobody has finished a segment of {0:?} yet, leaving aside the warm-up and anyone who was replaced; try again later"
     )]
     NoWorkYet(String),
 
     #[error(
-        "This link does not lead to a study. It may have been replaced: ask the organiser for a new one."
+        "This link does not lead to a study. Unless you have withdrawn, ask the organiser for a new one."
     )]
     UnknownLink,
     #[error("This is not open to you now. Go back to your link to continue.")]

@@ -101,7 +101,7 @@ impl Studies {
                 "in-progress",
                 unfinished_people > 0,
                 format!(
-                    "{unfinished_people} of the participants have not finished. Stopping a study as soon as it looks \
+                    "Not everyone has finished ({unfinished_people} to go). Stopping a study as soon as it looks \
                  decided makes a wrong verdict likelier, so let them finish."
                 ),
             ),
@@ -119,6 +119,11 @@ impl Studies {
         let caveats = caveats
             .into_iter()
             .filter_map(|(id, holds, message)| holds.then_some(Caveat { id, message }));
+        // Here a baseline is assigned, and only not done yet.
+        analysis
+            .findings
+            .caveats
+            .retain(|it| it.id != Caveat::NO_BASELINE);
         analysis.findings.caveats.splice(0..0, caveats);
         Ok(analysis)
     }
