@@ -2,9 +2,10 @@
 
 use postedit_core::{DocumentId, Lang, SegmentId};
 use postedit_metrics::Metric;
-use postedit_metrics::significance::{Draws, Interval, Method};
+use postedit_metrics::significance::{Draws, Interval, Method, Plan};
 use rayon::prelude::*;
 
+use super::overlap::Overlap;
 use super::sheet::Sheet;
 use super::{Against, ScoreOptions};
 
@@ -23,6 +24,9 @@ pub struct Board {
     pub(super) subject: Subject,
     pub(super) sheet: Sheet,
     pub(super) has_segments: bool,
+    /// For each metric, the number of segments that the systems were compared on, if not all.
+    pub(super) compared: Vec<Option<usize>>,
+    shared_segments: usize,
     resampling: Option<String>,
 }
 
@@ -73,7 +77,7 @@ pub enum Standing {
 
 impl Board {
     pub(super) fn new(
-        sheet: Sheet,
+        mut sheet: Sheet,
         subject: Subject,
         test: Option<Method>,
         options: &ScoreOptions,
@@ -86,16 +90,39 @@ impl Board {
             test.filter(|&it| it != Method::Bootstrap)
                 .map(|it| options.plan(it)),
         ];
-        let [resamples, trials] =
-            plans.map(|it| it.map(|plan| plan.draw(&sheet.rows, sheet.totals.len())));
-        let tested = test.and(trials.as_ref().or(resamples.as_ref()));
-        let cells = (0..sheet.metrics.len())
-            .into_par_iter()
-            .map(|it| cells(&sheet, it, resamples.as_ref(), tested));
-        let signatures: Vec<_> = plans.iter().flatten().map(|it| it.signature()).collect();
+        if options.paired.is_some() && test.is_none() {
+            notes.push("--paired has no effect on the only engine".into());
+        }
+        let mut cells = compare(&sheet, plans, test);
+        let mut compared = vec![None; cells.len()];
+        let mut shared_segments = sheet.segments;
+        if sheet.keeps_rows() {
+            let texts = Overlap::of_texts(&sheet, &subject.texts);
+            notes.extend(texts.note(&sheet, "a translation"));
+            shared_segments = texts.shared.len();
+            for (metric, cells) in cells.iter_mut().enumerate() {
+                let own = Overlap::of_mean(&sheet, metric).filter(|it| *it != texts);
+                let what = format!("a {} score", sheet.metrics[metric].label());
+                notes.extend(own.as_ref().and_then(|it| it.note(&sheet, &what)));
+                let overlap = own.as_ref().unwrap_or(&texts);
+                if !overlap.is_partial() {
+                    continue;
+                }
+                compared[metric] = Some(overlap.shared.len());
+                if overlap.shared.is_empty() {
+                    cells
+                        .iter_mut()
+                        .for_each(|it| (it.p_value, it.standing) = (None, None));
+                } else {
+                    *cells = compare(&sheet.narrow(metric, &overlap.shared), plans, test).concat();
+                }
+            }
+        }
         let board = Self {
-            cells: cells.collect(),
-            resampling: (!signatures.is_empty()).then(|| signatures.join("|")),
+            cells,
+            compared,
+            shared_segments,
+            resampling: resampling(plans),
             has_segments: options.segments,
             test,
             subject,
@@ -106,14 +133,12 @@ impl Board {
     }
 
     fn add_notes(&self, notes: &mut Vec<String>) {
-        let (segments, systems) = (self.segments(), 0..self.systems().len());
-        if self.resampling.is_some() && segments < FEW_SEGMENTS {
+        let compared = self.compared.iter().flatten().filter(|&&it| it > 0);
+        let fewest = compared.fold(self.segments(), |fewest, &it| fewest.min(it));
+        if self.resampling.is_some() && fewest < FEW_SEGMENTS {
             notes.push(format!(
-                "with so few segments ({segments}), intervals and tests are rough"
+                "with so few segments ({fewest}), intervals and tests are rough"
             ));
-        }
-        if systems.clone().any(|it| self.segments_of(it) < segments) {
-            notes.push("the engines did not all translate the same segments, so easier text may flatter one".into());
         }
         for (index, metric) in self.metrics().iter().enumerate() {
             let lacks_some = |system| {
@@ -121,7 +146,8 @@ impl Board {
                     < self.segments_of(system) as f64
             };
             if matches!(metric, Metric::External(_) | Metric::CharacTer(_))
-                && systems.clone().any(lacks_some)
+                && self.compared[index].is_none()
+                && (0..self.systems().len()).all(lacks_some)
             {
                 notes.push(format!(
                     "some segments have no {} score, and are left out of its mean",
@@ -144,6 +170,11 @@ impl Board {
     /// The number of segments that any system translated.
     pub fn segments(&self) -> usize {
         self.sheet.segments
+    }
+
+    /// The number of segments that every system translated.
+    pub fn shared_segments(&self) -> usize {
+        self.shared_segments
     }
 
     /// The source and the target language, where they are known.
@@ -176,6 +207,23 @@ impl Board {
     }
 }
 
+/// The plans' part of a signature. They differ only in its first field, so the rest stands once.
+fn resampling(plans: [Option<Plan>; 2]) -> Option<String> {
+    let signatures = plans.iter().flatten().map(Plan::signature);
+    signatures.reduce(|one, other| format!("{}|{other}", one.split('|').next().unwrap_or_default()))
+}
+
+/// Every metric's cells over a whole sheet, given the plans for resamples and for trials.
+fn compare(sheet: &Sheet, plans: [Option<Plan>; 2], test: Option<Method>) -> Vec<Vec<Cell>> {
+    let [resamples, trials] =
+        plans.map(|it| it.map(|plan| plan.draw(&sheet.rows, sheet.totals.len())));
+    let tested = test.and(trials.as_ref().or(resamples.as_ref()));
+    (0..sheet.metrics.len())
+        .into_par_iter()
+        .map(|it| cells(sheet, it, resamples.as_ref(), tested))
+        .collect()
+}
+
 fn cells(
     sheet: &Sheet,
     index: usize,
@@ -186,6 +234,7 @@ fn cells(
     let score = |system| metric.score(sheet.statistics(&sheet.totals, index, system));
     let loss = |system| score(system).map(|it| if metric.lower_is_better() { it } else { -it });
     let losses = systems.clone().filter_map(|it| Some((it, loss(it)?)));
+    let has_rivals = losses.clone().count() > 1;
     let best = losses
         .min_by(|a, b| a.1.total_cmp(&b.1))
         .map_or(0, |(system, _)| system);
@@ -193,7 +242,7 @@ fn cells(
         |one, other| tested?.p_value(metric, sheet.column(index, one), sheet.column(index, other));
     let cell = |system| {
         let against_first = (system > 0).then(|| p_value(0, system)).flatten();
-        let standing = if sheet.systems.len() == 1 || loss(system).is_none() {
+        let standing = if !has_rivals || loss(system).is_none() {
             None
         } else if loss(system) == loss(best) {
             Some(Standing::Best)

@@ -41,12 +41,23 @@ pub enum ScoreError {
     )]
     ExtraFiles { name: String, systems: usize },
     #[error(
-        "no column holds the score {0:?}; name one {0} or {0}:ENGINE, and give --extra only that name"
+        "no column holds the score {0:?}; name one {0}, or beside mt:NAME columns {0}:NAME for each engine, and give --extra only that name"
     )]
     NoSuchScore(String),
     #[error(
+        "--lower-is-better {0}: no score from elsewhere has that name; check its spelling, or add it with --extra"
+    )]
+    NoSuchDirection(String),
+    #[error(
+        "--against {wanted}: no row has a {wanted}; use --against {found}, or name its column with --column {wanted}=NAME"
+    )]
+    OnlyOtherColumn {
+        wanted: &'static str,
+        found: &'static str,
+    },
+    #[error(
         "no row has both MT and a {0}; a table needs a column mt, or mt:NAME for each engine, \
-         and a column reference or target. --column ROLE=NAME names others"
+         and a column {0}. --column ROLE=NAME names others"
     )]
     NothingToCompare(&'static str),
     #[error(

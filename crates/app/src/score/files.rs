@@ -56,7 +56,10 @@ pub(super) fn score(
                 .extras
                 .iter()
                 .for_each(|it| options.add_external(&it.name, &mut metrics));
-            let keeps_rows = options.segments || options.confidence || options.paired.is_some();
+            let keeps_rows = options.segments
+                || options.confidence
+                || options.paired.is_some()
+                || (systems > 1 && !options.extras.is_empty());
             Sheet::new(metrics, names[..systems].to_vec(), keeps_rows)
         });
         let done = sheet.segments;

@@ -94,6 +94,9 @@ impl<'a> System<'a> {
                 "p_value": cell.p_value,
                 "standing": cell.standing,
             });
+            if let Some(segments) = board.compared[index] {
+                fields["segments_compared"] = segments.into();
+            }
             if board.has_segments {
                 fields["segment_signature"] = board.signature(metric, true).into();
             }

@@ -5,10 +5,13 @@ mod error;
 mod files;
 mod json;
 mod options;
+mod overlap;
 mod sheet;
 mod table;
 
 use std::path::PathBuf;
+
+use postedit_metrics::Metric;
 
 pub use board::{Board, Cell, Standing};
 pub use error::ScoreError;
@@ -27,6 +30,14 @@ pub struct Scores {
     pub reading: Reading,
 }
 
+impl Scores {
+    /// Whether a score from elsewhere that the user calls `name` is among them.
+    fn has_external(&self, name: &str) -> bool {
+        let mut metrics = self.boards.iter().flat_map(Board::metrics);
+        metrics.any(|it| matches!(it, Metric::External(it) if options::is_called(it, name)))
+    }
+}
+
 /// Scores files with a segment on each line, or without `references`, the engines of segment tables.
 pub fn score(
     paths: &[PathBuf],
@@ -34,8 +45,16 @@ pub fn score(
     input: &InputOptions,
     options: &ScoreOptions,
 ) -> Result<Scores, ScoreError> {
-    match references {
+    let scores = match references {
         [] => table::score(paths, input, options),
         _ => files::score(paths, references, input, options),
+    }?;
+    match options
+        .lower_is_better
+        .iter()
+        .find(|it| !scores.has_external(it))
+    {
+        Some(name) => Err(ScoreError::NoSuchDirection(name.clone())),
+        None => Ok(scores),
     }
 }

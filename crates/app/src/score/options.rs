@@ -11,6 +11,9 @@ use postedit_metrics::{External, Metric, Script, Words};
 /// How many of the first references show the script.
 const SCRIPT_SAMPLE: usize = 1_000;
 
+/// Follows the name of a score from elsewhere if a metric has that name too.
+const GIVEN: &str = " (given)";
+
 /// What to score, and how.
 #[derive(Debug, Clone, Default)]
 pub struct ScoreOptions {
@@ -85,18 +88,6 @@ impl ScoreOptions {
             Some(_) => Script::Spaced,
             None => lang.map_or(seen, Script::of_lang),
         };
-        let is_chosen = self.tokeniser.is_some() || self.words.is_some();
-        if seen != Script::Spaced && script == Script::Spaced && !is_chosen {
-            let cause = if self.compat.is_some() {
-                "--compat"
-            } else {
-                "the language"
-            };
-            notes.push(format!(
-                "the references are in a script without spaces, but because of {cause} they are not \
-                 cut into words; unless that was done before, word scores mean little"
-            ));
-        }
         let words = self.words.unwrap_or(script.words());
         let mut metrics = self.metrics.clone();
         for metric in &mut metrics {
@@ -115,19 +106,59 @@ impl ScoreOptions {
                 Metric::External(_) => {}
             }
         }
+        if seen != Script::Spaced && script == Script::Spaced {
+            notes.extend(self.uncut_note(&metrics, seen));
+        }
         metrics
+    }
+
+    /// Names the metrics that take text in an unspaced `script` as spaced, and what to add.
+    fn uncut_note(&self, metrics: &[Metric], script: Script) -> Option<String> {
+        let (mut labels, mut flags) = (Vec::new(), Vec::new());
+        for metric in metrics {
+            let flag = match metric {
+                Metric::Bleu(_) if self.tokeniser.is_none() => {
+                    format!("--tokenize {}", script.tokeniser().name())
+                }
+                Metric::Bleu(_) | Metric::External(_) => continue,
+                Metric::Chrf(it) if it.word_order == 0 => continue,
+                Metric::Ter(it) if it.normalise && it.asian && script != Script::SoutheastAsian => {
+                    continue;
+                }
+                _ if self.words.is_some() => continue,
+                _ => format!("--words {}", script.words().name()),
+            };
+            labels.push(metric.label());
+            if !flags.contains(&flag) {
+                flags.push(flag);
+            }
+        }
+        let cause = if self.compat.is_some() {
+            "--compat"
+        } else {
+            "the language"
+        };
+        (!labels.is_empty()).then(|| {
+            format!(
+                "the references are in a script without spaces, but because of {cause} they are not \
+                 cut into words for {}; unless that was done before, add {}",
+                labels.join(", "),
+                flags.join(" ")
+            )
+        })
     }
 
     /// Adds a score from elsewhere, under a name that no other has.
     pub(super) fn add_external(&self, name: &str, metrics: &mut Vec<Metric>) {
         let mut external = External::named(name);
-        let is_named = |it: &String| it.eq_ignore_ascii_case(&external.name);
-        external.lower_is_better |= self.lower_is_better.iter().any(is_named);
+        let is_named = |it: &String| is_called(&external, it);
+        let is_lower_better = self.lower_is_better.iter().any(is_named);
+        external.lower_is_better |= is_lower_better;
         while metrics
             .iter()
             .any(|it| it.name().eq_ignore_ascii_case(&external.name))
         {
-            external.name += " (given)";
+            external.name += GIVEN;
         }
         metrics.push(Metric::External(external));
     }
@@ -140,4 +171,10 @@ impl ScoreOptions {
             ignores_ties: self.compat == Some(Tool::Sacrebleu),
         }
     }
+}
+
+/// Whether `name` in an option means this score.
+pub(super) fn is_called(external: &External, name: &str) -> bool {
+    let own = external.name.trim_end_matches(GIVEN);
+    own.eq_ignore_ascii_case(External::named(name).name.trim_end_matches(GIVEN))
 }

@@ -56,6 +56,37 @@ impl Sheet {
         &row[self.column(metric, system)..self.column(metric, system + 1)]
     }
 
+    /// Whether every segment's row is at hand.
+    pub(super) fn keeps_rows(&self) -> bool {
+        self.keeps_rows
+    }
+
+    /// A segment's row, if rows are kept.
+    pub(super) fn row(&self, segment: usize) -> &[f64] {
+        &self.rows[segment * self.totals.len()..][..self.totals.len()]
+    }
+
+    /// Makes a metric's totals those of some segments, and gives a sheet of only that part.
+    pub(super) fn narrow(&mut self, metric: usize, segments: &[usize]) -> Self {
+        let columns = self.column(metric, 0)..self.column(metric, self.systems.len());
+        let mut part = Self::new(
+            vec![self.metrics[metric].clone()],
+            self.systems.clone(),
+            true,
+        );
+        for &segment in segments {
+            let row = &self.row(segment)[columns.clone()];
+            part.rows.extend(row);
+            part.totals
+                .iter_mut()
+                .zip(row)
+                .for_each(|(total, it)| *total += it);
+        }
+        part.segments = segments.len();
+        self.totals[columns].copy_from_slice(&part.totals);
+        part
+    }
+
     /// Adds `count` segments on all cores. `measure` is given a segment's index among them, a
     /// metric's index, and that metric's columns, which start as zeros.
     pub(super) fn add(

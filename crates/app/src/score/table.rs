@@ -87,21 +87,22 @@ pub(super) fn score(
             .extend(notes.into_iter().map(|it| format!("{prefix}{it}")));
     }
     if scores.boards.is_empty() {
+        let has = |column| rows.iter().any(|it| !references(it, column).is_empty());
+        let mut columns = [Against::Reference, Against::Target].into_iter();
+        if let Some(found) = columns.find(|&it| has(it) && !has(against)) {
+            return Err(ScoreError::OnlyOtherColumn {
+                wanted: against.name(),
+                found: found.name(),
+            });
+        }
         return Err(ScoreError::NothingToCompare(
             options.against.map_or("reference or target", Against::name),
         ));
     }
-    let is_found = |name: &str| {
-        rows.iter().flat_map(|it| &it.other).any(|(header, _)| {
-            header
-                .split(':')
-                .any(|it| it.trim().eq_ignore_ascii_case(name))
-        })
-    };
     match options
         .extras
         .iter()
-        .find(|it| !it.files.is_empty() || !is_found(&it.name))
+        .find(|it| !it.files.is_empty() || !scores.has_external(&it.name))
     {
         Some(extra) => Err(ScoreError::NoSuchScore(extra.name.clone())),
         None => Ok(scores),
@@ -210,7 +211,7 @@ impl<'a> Corpus<'a> {
     ) -> Result<Sheet, ScoreError> {
         let samples = self.outputs().map(|it| it.references[0]);
         let mut metrics = options.metrics_for(subject.target_lang.as_ref(), samples, notes);
-        let given = self.given_scores(options);
+        let given = self.given_scores(options, notes);
         given
             .keys()
             .for_each(|name| options.add_external(name, &mut metrics));
@@ -239,6 +240,7 @@ impl<'a> Corpus<'a> {
     fn given_scores(
         &self,
         options: &ScoreOptions,
+        notes: &mut Vec<String>,
     ) -> IndexMap<String, Vec<(&'a str, Option<usize>)>> {
         let cells = self.outputs().flat_map(|it| &it.row.other);
         let numeric =
@@ -256,23 +258,31 @@ impl<'a> Corpus<'a> {
                         .position(|it| it.eq_ignore_ascii_case(engine.trim()))?,
                 ))
             });
+            let (name, engine) = of_engine.map_or((header, None), |(name, it)| (name, Some(it)));
             let is_asked_for = options
                 .extras
                 .iter()
-                .any(|it| it.name.eq_ignore_ascii_case(header));
+                .any(|it| it.name.eq_ignore_ascii_case(name.trim()));
             let is_known =
-                External::recognised(header).is_some() && !External::is_derived_field(header);
-            match of_engine {
-                Some((name, engine)) => given
-                    .entry(name.to_owned())
-                    .or_default()
-                    .push((header, Some(engine))),
-                None if is_asked_for || is_known => given
-                    .entry(header.to_owned())
-                    .or_default()
-                    .push((header, None)),
-                None => {}
+                External::recognised(name).is_some() && !External::is_derived_field(header);
+            if !is_asked_for && !is_known {
+                continue;
             }
+            let has_one_engine = |it: &Outputs| {
+                it.systems.len() == 1 && it.row.other.iter().any(|(other, _)| **other == *header)
+            };
+            if engine.is_none() && !self.outputs().any(has_one_engine) {
+                notes.push(format!(
+                    "the column {header} is left out, as its rows have several engines; give each \
+                     a column {header}:NAME, such as {header}:{}",
+                    self.engines[0]
+                ));
+                continue;
+            }
+            given
+                .entry(name.to_owned())
+                .or_default()
+                .push((header, engine));
         }
         given
     }

@@ -1,5 +1,7 @@
 //! The arguments that choose metrics and their options.
 
+use std::path::PathBuf;
+
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use postedit_metrics::bleu::{self, Smoothing, Tokeniser};
@@ -27,24 +29,24 @@ pub struct MetricArgs {
     /// Ignore letter case in BLEU and chrF
     #[arg(long)]
     lowercase: bool,
-    /// BLEU's smoothing
-    #[arg(long, value_name = "METHOD", default_value = "exp")]
-    smooth: Smooth,
+    /// BLEU's smoothing [default: exp]
+    #[arg(long, value_name = "METHOD")]
+    smooth: Option<Smooth>,
     /// The constant of that smoothing [default: 0.1 for floor, 1 for add-k]
     #[arg(long, value_name = "NUMBER", value_parser = positive)]
     smooth_value: Option<f64>,
     /// Whether BLEU leaves out orders that the text is too short for [default: for segments only]
     #[arg(long, value_name = "true|false", hide_possible_values = true)]
     effective_order: Option<bool>,
-    /// chrF's longest character n-grams
-    #[arg(long, value_name = "N", default_value_t = 6, value_parser = clap::value_parser!(u8).range(1..=20))]
-    chrf_char_order: u8,
-    /// chrF++'s longest word n-grams
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=20))]
-    chrf_word_order: u8,
-    /// How many times recall outweighs precision in chrF
-    #[arg(long, value_name = "NUMBER", default_value_t = 2.0, value_parser = positive)]
-    chrf_beta: f64,
+    /// chrF's longest character n-grams [default: 6]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=20))]
+    chrf_char_order: Option<u8>,
+    /// The longest word n-grams of chrF++, or if that is not chosen, of chrF [default: 2 and 0]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..=20))]
+    chrf_word_order: Option<u8>,
+    /// How many times recall outweighs precision in chrF [default: 2]
+    #[arg(long, value_name = "NUMBER", value_parser = positive)]
+    chrf_beta: Option<f64>,
     /// Keep whitespace in chrF's character n-grams
     #[arg(long)]
     chrf_whitespace: bool,
@@ -65,7 +67,7 @@ pub struct MetricArgs {
     ter_asian_support: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Name {
     Bleu,
     Chrf,
@@ -89,7 +91,7 @@ impl MetricArgs {
         let bleu = bleu::Options {
             lowercase: self.lowercase,
             effective_order: self.effective_order,
-            smoothing: match (self.smooth, self.smooth_value) {
+            smoothing: match (self.smooth.unwrap_or(Smooth::Exp), self.smooth_value) {
                 (Smooth::Floor, value) => Smoothing::Floor(value.unwrap_or(0.1)),
                 (Smooth::AddK, value) => Smoothing::AddK(value.unwrap_or(1.0)),
                 (_, Some(_)) => {
@@ -100,9 +102,12 @@ impl MetricArgs {
             },
             ..Default::default()
         };
+        let usual = chrf::Options::default();
         let chrf = chrf::Options {
-            character_order: self.chrf_char_order.into(),
-            beta: self.chrf_beta,
+            character_order: self
+                .chrf_char_order
+                .map_or(usual.character_order, usize::from),
+            beta: self.chrf_beta.unwrap_or(usual.beta),
             lowercase: self.lowercase,
             whitespace: self.chrf_whitespace,
             epsilon_smoothing: self.chrf_eps_smoothing,
@@ -119,9 +124,13 @@ impl MetricArgs {
         for name in &self.names {
             let metric = match name {
                 Name::Bleu => Metric::Bleu(bleu),
-                Name::Chrf => Metric::Chrf(chrf),
+                Name::Chrf if self.names.contains(&Name::ChrfPlusPlus) => Metric::Chrf(chrf),
+                Name::Chrf => Metric::Chrf(chrf::Options {
+                    word_order: self.chrf_word_order.map_or(0, usize::from),
+                    ..chrf
+                }),
                 Name::ChrfPlusPlus => Metric::Chrf(chrf::Options {
-                    word_order: self.chrf_word_order.into(),
+                    word_order: self.chrf_word_order.map_or(2, usize::from),
                     ..chrf
                 }),
                 Name::Ter => Metric::Ter(ter),
@@ -133,6 +142,71 @@ impl MetricArgs {
             }
         }
         Ok(metrics)
+    }
+
+    /// A note for each option that was given but that none of `metrics` heeds.
+    pub fn idle_options(&self, metrics: &[Metric]) -> Vec<String> {
+        let has = |is_it: fn(&Metric) -> bool| metrics.iter().any(is_it);
+        let bleu = (has(|it| matches!(it, Metric::Bleu(_))), "the metric bleu");
+        let chrf = (
+            has(|it| matches!(it, Metric::Chrf(_))),
+            "the metric chrf or chrf++",
+        );
+        let ter = (has(|it| matches!(it, Metric::Ter(_))), "the metric ter");
+        let cased = (bleu.0 || chrf.0, "the metric bleu, chrf or chrf++");
+        let words = (
+            has(|it| {
+                !matches!(
+                    it,
+                    Metric::Bleu(_) | Metric::Chrf(chrf::Options { word_order: 0, .. })
+                )
+            }),
+            "the metric chrf++, ter, character or levenshtein",
+        );
+        let asian = match ter {
+            (true, _) => (
+                self.ter_normalized || self.ter_no_punct,
+                "--ter-normalized or --ter-no-punct",
+            ),
+            _ => ter,
+        };
+        let options = [
+            ("tokenize", self.tokenize.is_some(), bleu),
+            ("smooth", self.smooth.is_some(), bleu),
+            ("smooth-value", self.smooth_value.is_some(), bleu),
+            ("effective-order", self.effective_order.is_some(), bleu),
+            ("words", self.words.is_some(), words),
+            ("lowercase", self.lowercase, cased),
+            ("chrf-char-order", self.chrf_char_order.is_some(), chrf),
+            ("chrf-word-order", self.chrf_word_order.is_some(), chrf),
+            ("chrf-beta", self.chrf_beta.is_some(), chrf),
+            ("chrf-whitespace", self.chrf_whitespace, chrf),
+            ("chrf-eps-smoothing", self.chrf_eps_smoothing, chrf),
+            ("ter-case-sensitive", self.ter_case_sensitive, ter),
+            ("ter-normalized", self.ter_normalized, ter),
+            ("ter-no-punct", self.ter_no_punct, ter),
+            ("ter-asian-support", self.ter_asian_support, asian),
+        ];
+        options
+            .into_iter()
+            .filter(|&(_, is_given, (is_heeded, _))| is_given && !is_heeded)
+            .map(|(flag, _, (_, need))| format!("--{flag} has no effect without {need}"))
+            .collect()
+    }
+}
+
+/// Refuses `--metric bleu chrf`, where the second name would be taken for a file.
+pub fn check_commas(paths: &[PathBuf]) -> anyhow::Result<()> {
+    let is_metric = |text: &str| Name::from_str(text, true).is_ok();
+    let mut missing = paths
+        .iter()
+        .filter(|it| !it.exists())
+        .filter_map(|it| it.to_str());
+    match missing.find(|it| it.split_terminator(',').all(is_metric) && !it.is_empty()) {
+        Some(name) => anyhow::bail!(
+            "{name}: there is no such file; put commas between metrics, as in --metric bleu,chrf"
+        ),
+        None => Ok(()),
     }
 }
 

@@ -1,5 +1,6 @@
 //! `postedit score`
 
+mod lang;
 mod metrics;
 mod summary;
 
@@ -17,6 +18,9 @@ use crate::input::InputArgs;
 use crate::terminal;
 use metrics::{MetricArgs, one_of};
 
+/// sacreBLEU's.
+const USUAL_SEED: u64 = 12345;
+
 #[derive(clap::Args)]
 #[command(mut_arg("paths", |it| it.value_name("HYP").help(
     "Each system's output, one segment on each line; or without --ref, segment tables. \
@@ -27,7 +31,7 @@ pub struct Args {
     #[arg(long = "ref", short, value_name = "FILE")]
     references: Vec<PathBuf>,
     /// The language of the translations, which sets the tokenisation [default: by their script]
-    #[arg(long, value_name = "LANG")]
+    #[arg(long, value_name = "LANG", value_parser = lang::target_lang)]
     lang: Option<Lang>,
     /// Give this tool's values under its defaults, whatever the language
     #[arg(long, value_parser = one_of(Tool::ALL, Tool::name))]
@@ -54,7 +58,7 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(40..=100_000), help_heading = "Significance")]
     draws: Option<u32>,
     /// The seed, which draws what it draws in sacreBLEU
-    #[arg(long, default_value_t = 12345, help_heading = "Significance")]
+    #[arg(long, default_value_t = USUAL_SEED, help_heading = "Significance")]
     seed: u64,
     #[command(flatten)]
     metrics: MetricArgs,
@@ -63,8 +67,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
+    metrics::check_commas(&args.input.paths)?;
+    let metrics = args.metrics.metrics()?;
+    let idle = [
+        args.metrics.idle_options(&metrics),
+        idle_resampling(&args, json),
+    ]
+    .concat();
     let options = ScoreOptions {
-        metrics: args.metrics.metrics()?,
+        metrics,
         tokeniser: args.metrics.tokenize,
         words: args.metrics.words,
         lang: args.lang,
@@ -79,12 +90,13 @@ pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Readi
         against: args.against,
         scratch: args.input.scratch.clone(),
     };
-    let scores = postedit_app::score::score(
+    let mut scores = postedit_app::score::score(
         &args.input.paths,
         &args.references,
         &args.input.options(),
         &options,
     )?;
+    scores.notes.extend(idle);
     scores
         .notes
         .iter()
@@ -99,6 +111,26 @@ pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Readi
         writeln!(out, "{}", terminal::harmless(&summary::text(&scores)))?;
     }
     Ok(scores.reading)
+}
+
+/// A note for each option of the tests and intervals that leaves no trace in the output.
+fn idle_resampling(args: &Args, json: bool) -> Vec<String> {
+    let resamples = args.paired.is_some() || args.confidence || args.references.is_empty();
+    let reason = match (args.segments && !json, resamples) {
+        (true, _) => "on the table of segments; add --json, or leave out --segments",
+        (false, false) => "without --paired or --confidence",
+        (false, true) => return Vec::new(),
+    };
+    let options = [
+        ("paired", args.paired.is_some()),
+        ("confidence", args.confidence),
+        ("draws", args.draws.is_some()),
+        ("seed", args.seed != USUAL_SEED),
+    ];
+    let given = options.into_iter().filter(|&(_, is_given)| is_given);
+    given
+        .map(|(flag, _)| format!("--{flag} has no effect {reason}"))
+        .collect()
 }
 
 fn method(text: &str) -> Result<Method, &'static str> {

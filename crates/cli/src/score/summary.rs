@@ -53,7 +53,14 @@ fn heading(board: &Board) -> String {
         None => "",
     };
     let plural = if board.segments() == 1 { "" } else { "s" };
-    format!("{langs}{} segment{plural}{against}", board.segments())
+    let shared = match board.shared_segments() {
+        all if all == board.segments() => String::new(),
+        some => format!(", {some} of them shared"),
+    };
+    format!(
+        "{langs}{} segment{plural}{shared}{against}",
+        board.segments()
+    )
 }
 
 fn table(board: &Board) -> String {

@@ -123,7 +123,7 @@ fn scores_from_elsewhere_are_read_from_files() {
         .with("z", "1\nhigh\n2\n");
     let command = |extra| ["score", "hyp", "b", "--ref", "a", "--extra", extra];
     let scores = sandbox.json(&command("metricx=x,y"));
-    assert_eq!(field(&scores, "metricx", "score"), json!([3.0, 2.0]));
+    assert_eq!(field(&scores, "metricx", "score"), json!([3.5, 2.0]));
     assert_eq!(field(&scores, "metricx", "standing"), json!([null, "best"]));
     assert!(
         sandbox
@@ -206,4 +206,132 @@ fn a_study_counts_each_output_once_and_each_post_edit_for_its_own_engine() {
     let scores = sandbox.json(&["score", "study.csv", "--against", "target"]);
     assert_eq!(field(&scores, "ter", "edits"), json!([2, 2]));
     assert_eq!(field(&scores, "ter", "reference_words"), json!([4, 4]));
+}
+
+fn notes(scores: &Value) -> String {
+    scores["notes"].to_string()
+}
+
+/// `score hyp --ref a`, and then `flags`.
+fn plain(flags: &str) -> Vec<&str> {
+    "score hyp --ref a"
+        .split(' ')
+        .chain(flags.split(' '))
+        .collect()
+}
+
+#[test]
+fn a_score_that_one_engine_lacks_is_compared_where_both_have_it() {
+    let table = format!(
+        "mt:A,mt:B,reference,comet:A,comet:B\n{}{}",
+        "a,a,a,0.75,0.5\n".repeat(30),
+        "b,b,b,0.125,\n".repeat(30)
+    );
+    let scores = Sandbox::new()
+        .with("t.csv", table)
+        .json(&["score", "t.csv"]);
+    assert_eq!(field(&scores, "comet", "score"), json!([0.75, 0.5]));
+    assert_eq!(
+        field(&scores, "comet", "standing"),
+        json!(["best", "worse"])
+    );
+    assert_eq!(
+        field(&scores, "comet", "segments_compared"),
+        json!([30, 30])
+    );
+    assert!(notes(&scores).contains("B has a comet score for 30 of 60 segments"));
+}
+
+#[test]
+fn engines_are_ranked_only_on_the_segments_that_they_share() {
+    let score = |rows: &str| {
+        let table = format!("segment,engine,mt,reference\n1,A,a b,a b\n2,A,x x,c d\n{rows}");
+        Sandbox::new()
+            .with("t.csv", table)
+            .json(&["score", "t.csv"])
+    };
+    let scores = score("1,B,a b,a b\n");
+    assert_eq!(field(&scores, "ter", "edits"), json!([0, 0]));
+    assert_eq!(field(&scores, "ter", "p_value"), json!([null, 1.0]));
+    assert!(notes(&scores).contains("B has a translation for 1 of 2 segments"));
+    let scores = score("3,B,e f,e f\n");
+    assert_eq!(field(&scores, "ter", "score"), json!([50.0, 0.0]));
+    assert_eq!(field(&scores, "ter", "standing"), json!([null, null]));
+    assert_eq!(field(&scores, "ter", "p_value"), json!([null, null]));
+}
+
+#[test]
+fn a_word_order_makes_chrf_count_words() {
+    let score = |flags| field(&dog_and_man().json(&plain(flags)), "chrf++", "score");
+    assert!(score("-m chrf++")[0].is_number());
+    assert_eq!(score("-m chrf --chrf-word-order 2"), score("-m chrf++"));
+}
+
+#[test]
+fn an_option_without_effect_is_named() {
+    let noted = |flags| notes(&dog_and_man().json(&plain(flags)));
+    for flags in [
+        "--tokenize zh -m ter",
+        "--words characters -m chrf",
+        "--ter-asian-support",
+        "--seed 1",
+    ] {
+        let flag = flags.split(' ').next().unwrap();
+        assert!(noted(flags).contains(&format!("{flag} has no effect")));
+    }
+    assert_eq!(noted("--tokenize zh --lowercase --chrf-beta 1"), "[]");
+    let output = dog_and_man().run(&plain("b --segments --paired bootstrap"));
+    assert!(output.stderr.contains("--paired has no effect"));
+}
+
+#[test]
+fn only_known_or_named_columns_are_scores() {
+    let table = "mt:A,mt:B,reference,seconds:A,seconds:B,comet\na,b,a,1,2,0.5\n";
+    let sandbox = Sandbox::new().with("t.csv", table);
+    let scores = sandbox.json(&["score", "t.csv", "-m", "bleu"]);
+    assert_eq!(scores["systems"][0]["scores"].as_object().unwrap().len(), 1);
+    assert!(notes(&scores).contains("comet:NAME"));
+    let command = |name| {
+        [
+            "score",
+            "t.csv",
+            "--extra",
+            "seconds",
+            "--lower-is-better",
+            name,
+        ]
+    };
+    let scores = sandbox.json(&command("seconds"));
+    assert_eq!(field(&scores, "seconds", "standing")[0], "best");
+    assert!(
+        sandbox
+            .refusal(&command("typo"))
+            .contains("--lower-is-better typo")
+    );
+}
+
+#[test]
+fn slips_are_told_how_to_mend() {
+    let sandbox = dog_and_man().with("t.csv", "mt,target\na,b\n");
+    assert!(sandbox.refusal(&plain("-m bleu chrf")).contains("commas"));
+    let refusal = sandbox.refusal(&["score", "t.csv", "--against", "reference"]);
+    assert!(refusal.contains("use --against target"));
+}
+
+#[test]
+fn a_signature_has_its_seed_once() {
+    let scores = dog_and_man().json(&plain("b --paired randomization --confidence"));
+    let signature = field(&scores, "bleu", "signature")[0].to_string();
+    assert!(signature.contains("|bs:1000|ar:10000|seed:12345|case"));
+}
+
+#[test]
+fn uncut_chinese_is_noted_only_where_words_count() {
+    let sandbox = Sandbox::new().with("hyp", "我喜欢狗").with("a", "我喜欢猫");
+    let noted =
+        |flags| notes(&sandbox.json(&plain(&format!("--compat sacrebleu --lang zh {flags}"))));
+    assert!(noted("-m bleu").contains("add --tokenize zh"));
+    assert!(noted("--tokenize zh").contains("add --words characters"));
+    assert_eq!(noted("-m chrf"), "[]");
+    assert_eq!(noted("-m ter --ter-normalized --ter-asian-support"), "[]");
 }
