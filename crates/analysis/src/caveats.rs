@@ -39,6 +39,8 @@ impl Caveat {
     pub const OBSERVATIONAL: &str = "observational";
     /// The id of the caveat that matches from a memory may be MT.
     pub const MT_IN_MEMORY: &str = "mt-in-memory";
+    /// The id of the caveat that a stated speed had nothing to be compared with.
+    pub const UNUSED_BASELINE: &str = "unused-baseline";
     pub(crate) const STRAY_PARTICIPANTS: &str = "stray-participants";
 
     /// The caveats among those that are given with whether they hold.

@@ -204,7 +204,7 @@ fn is_usual(name: &str) -> bool {
 }
 
 /// Whether a lower-case name is one of the words for post-editing, which are all one condition.
-fn means_post_editing(name: &str) -> bool {
+pub(crate) fn means_post_editing(name: &str) -> bool {
     let letters = name.replace(['-', '_', ' '], "");
     matches!(
         &*letters,

@@ -60,6 +60,9 @@ pub struct Findings {
     pub data_hash: String,
     /// The method and its version.
     pub signature: &'static str,
+    /// Whether this is the copy for a reader who has only the page, and is to learn no names.
+    #[serde(skip)]
+    pub is_shareable: bool,
 }
 
 /// The languages that a finding is about. Both are `None` for all languages together.

@@ -127,5 +127,6 @@ fn analyze_study(segments: &[Segment], options: &Options) -> Result<Findings, An
         excluded,
         data_hash: fingerprint::hash(segments),
         signature: findings::SIGNATURE,
+        is_shareable: false,
     })
 }

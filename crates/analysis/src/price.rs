@@ -65,6 +65,14 @@ impl Terms {
         1.0 - self.overhead.map_or(0.0, Share::fraction)
     }
 
+    /// The pay for an hour at the offer, given only the speed with MT.
+    ///
+    /// The length of the job without MT is not known, so the overhead is a share of the job with it.
+    pub(crate) fn hourly_earnings_at_offer(&self, words_per_hour: f64) -> Option<f64> {
+        let pay = 1.0 - self.offer.map_or(0.0, Share::fraction);
+        Some(self.rate? * pay * words_per_hour * self.timed_share())
+    }
+
     /// The speed without MT at which the offer would break even, given the speed with it.
     pub(crate) fn break_even_speed(&self, words_per_hour: f64) -> Option<f64> {
         Some(words_per_hour * (1.0 - self.offer?.fraction() / self.timed_share()).max(0.0))

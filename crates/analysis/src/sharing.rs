@@ -1,10 +1,11 @@
-//! Findings that can be shown to anyone: no one's text, and no name of a file or a person.
+//! Findings that can be shown to anyone: no one's text, and no name of a file, a person or an engine.
 
 use std::collections::BTreeMap;
 
-use postedit_core::{DocumentId, ParticipantId, SegmentId};
+use postedit_core::{ConditionId, DocumentId, ParticipantId, SegmentId};
 
-use crate::{Caveat, Findings};
+use crate::conditions::means_post_editing;
+use crate::{Caveat, ConditionKind, Findings};
 
 impl Findings {
     /// The same figures, with no examples and with numbers in place of names.
@@ -15,6 +16,7 @@ impl Findings {
         let mut documents = Aliases::<DocumentId>::new("Document");
         let mut people = Aliases::<ParticipantId>::new("Translator");
         let mut segments = Aliases::<SegmentId>::new("Segment");
+        shared.is_shareable = true;
         shared.examples.clear();
         shared.process.hover_maps.clear();
         shared.process.people.clear();
@@ -27,11 +29,6 @@ impl Findings {
             .iter_mut()
             .for_each(|it| documents.replace(&mut it.document));
         if let Some(own) = &mut shared.own_work {
-            // An engine that was trained for a client often bears their name.
-            shared
-                .conditions
-                .iter_mut()
-                .for_each(|it| it.condition.engines.clear());
             for distance in own.edit_distance.iter_mut().flat_map(|it| &mut it.segments) {
                 documents.replace(&mut distance.document);
                 segments.replace(&mut distance.segment);
@@ -43,6 +40,15 @@ impl Findings {
             segments.replace(&mut exclusion.segment);
             exclusion.origin = Default::default();
         }
+        for tracking in &mut shared.metric_tracking {
+            people.replace(
+                tracking
+                    .participants
+                    .iter_mut()
+                    .map(|it| &mut it.participant),
+            );
+        }
+        shared.hide_engines();
         for caveat in &mut shared.caveats {
             match caveat.id {
                 Caveat::UNREAD_FILES => {
@@ -52,11 +58,79 @@ impl Findings {
                     caveat.message =
                         "Some names have only a row or two, and may be typing errors.".into()
                 }
-                _ => {}
+                Caveat::MANY_EXCLUDED => {
+                    caveat.message = "Many rows of a condition could not be used. If they were \
+                                      faster or slower than the rest, the result is wrong."
+                        .into()
+                }
+                _ => caveat.message = without_flags(&caveat.message),
             }
         }
+        shared.caveats.retain(|it| !it.message.is_empty());
         shared
     }
+
+    /// An engine that was trained for a client often bears their name, and a condition its engine's.
+    fn hide_engines(&mut self) {
+        // Excluded rows keep their own spelling of a condition.
+        let fold = |name: &str| name.to_lowercase().replace(' ', "");
+        let is_neutral = |name: &str| {
+            means_post_editing(name)
+                || matches!(name, "mt" | "reference" | "ref")
+                || ConditionId::from(name).is_from_scratch(None)
+        };
+        let (mut scratch, mut names) = (None, Vec::new());
+        for condition in self.conditions.iter_mut().map(|it| &mut it.condition) {
+            names.extend(condition.engines.drain(..).map(|it| fold(it.as_str())));
+            match condition.kind {
+                ConditionKind::FromScratch => scratch = Some(fold(condition.id.as_str())),
+                _ => names.push(fold(condition.id.as_str())),
+            }
+        }
+        names.retain(|it| !is_neutral(it));
+        for (index, tracking) in self.metric_tracking.iter_mut().enumerate() {
+            if tracking.given && names.iter().any(|it| fold(&tracking.metric).contains(it)) {
+                tracking.metric = format!("Score {}", index + 1);
+            }
+        }
+
+        let mut engines = Aliases::<ConditionId>::new("Engine");
+        for id in self.condition_ids() {
+            let name = fold(id.as_str());
+            if scratch.as_ref() == Some(&name) {
+                *id = "ht".into();
+            } else if !is_neutral(&name) {
+                *id = name.as_str().into();
+                engines.replace([id]);
+            }
+        }
+    }
+
+    /// Every mention of a condition, those in the list of conditions first.
+    fn condition_ids(&mut self) -> Vec<&mut ConditionId> {
+        let mut ids = Vec::from_iter(self.conditions.iter_mut().map(|it| &mut it.condition.id));
+        ids.extend(self.comparisons.iter_mut().map(|it| &mut it.condition));
+        for duel in &mut self.engine_comparisons {
+            ids.extend([&mut duel.condition, &mut duel.against]);
+            ids.extend(&mut duel.faster);
+        }
+        ids.extend(self.excluded.iter_mut().flat_map(|it| &mut it.condition));
+        ids.extend(self.languages.iter_mut().map(|it| &mut it.condition));
+        ids.extend(self.participants.iter_mut().map(|it| &mut it.condition));
+        ids.extend(self.documents.iter_mut().map(|it| &mut it.condition));
+        let process = &mut self.process;
+        ids.extend(process.traces.iter_mut().map(|it| &mut it.condition));
+        ids.extend(process.hover_by_part.iter_mut().map(|it| &mut it.condition));
+        ids.extend(process.time_by_part.iter_mut().map(|it| &mut it.condition));
+        ids
+    }
+}
+
+/// A message less its sentences about the command line, which the reader of a page does not have.
+fn without_flags(message: &str) -> String {
+    let sentences = message.split_inclusive(". ");
+    let kept: String = sentences.filter(|it| !it.contains(" --")).collect();
+    kept.trim_end().to_owned()
 }
 
 /// Numbers names in the order that they are met.

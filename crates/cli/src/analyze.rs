@@ -14,6 +14,9 @@ use crate::{summary, terminal};
 
 const DEFAULT_FOLDER: &str = "postedit-report";
 
+/// A speed above this that names no unit is more likely a day's words than an hour's.
+const MOST_BARE_SPEED: f64 = 1000.0;
+
 #[derive(clap::Args)]
 #[command(mut_arg("paths", |it| it.required(false).required_unless_present("study")))]
 pub struct Args {
@@ -158,6 +161,15 @@ fn rate(text: &str) -> Result<f64, &'static str> {
 
 fn speed(text: &str) -> Result<f64, &'static str> {
     let lower = text.to_lowercase();
+    if ["wpd", "/d", "day"]
+        .iter()
+        .any(|it| lower.trim().ends_with(it))
+    {
+        return Err(
+            "divide a day's words by the hours that you spend translating in a day: \
+                    2500 words in 6 hours is 417wph",
+        );
+    }
     // No one translates at 1.2 words an hour, so a sign before three digits groups thousands.
     let number = lower.trim().trim_end_matches("wph").trim();
     let digits = match number.split_once([',', '.']) {
@@ -166,10 +178,14 @@ fn speed(text: &str) -> Result<f64, &'static str> {
         }
         _ => number.replace(',', "."),
     };
-    let speed = digits
-        .parse()
-        .ok()
-        .filter(|it| (20.0..=10_000.0).contains(it));
+    let speed = digits.parse::<f64>().ok();
+    if speed > Some(MOST_BARE_SPEED) && !lower.contains("wph") {
+        return Err(
+            "that looks like a day's words; divide it by the hours that you spend \
+                    translating in a day, or add wph if it really is an hour's",
+        );
+    }
+    let speed = speed.filter(|it| (20.0..=10_000.0).contains(it));
     speed.ok_or("write the words that you translate in an hour, from 20 to 10,000, as in 350wph")
 }
 

@@ -41,9 +41,33 @@ pub enum Start {
 impl Start {
     /// Each with its own name, and then other usual ones.
     const NAMES: [(Self, &[&str]); 5] = [
-        (Self::Mt, &["mt", "nmt", "machine translation"]),
+        (
+            Self::Mt,
+            &[
+                "mt",
+                "nmt",
+                "machine translation",
+                "pe",
+                "mtpe",
+                "post-edit",
+                "post-edited",
+            ],
+        ),
         (Self::Memory, &["tm", "memory", "fuzzy"]),
-        (Self::Typed, &["typed", "interactive"]),
+        (
+            Self::Typed,
+            &[
+                "typed",
+                "interactive",
+                "ht",
+                "human",
+                "human translation",
+                "scratch",
+                "from scratch",
+                "manual",
+                "no mt",
+            ],
+        ),
         (Self::Propagated, &["propagated", "repetition"]),
         (Self::Copied, &["copied"]),
     ];
@@ -53,9 +77,18 @@ impl Start {
         Self::NAMES[self as usize].1[0]
     }
 
+    /// The own name of each.
+    pub fn names() -> [&'static str; 5] {
+        Self::NAMES.map(|(start, _)| start.name())
+    }
+
     /// What a cell of the `origin` column stands for.
     pub fn named(cell: &str) -> Option<Self> {
-        let is_it = |name: &&str| name.eq_ignore_ascii_case(cell);
+        fn letters(text: &str) -> impl Iterator<Item = u8> {
+            let letters = text.bytes().filter(|it| !b" -_".contains(it));
+            letters.map(|it| it.to_ascii_lowercase())
+        }
+        let is_it = |name: &&str| letters(name).eq(letters(cell));
         let mut all = Self::NAMES.into_iter();
         all.find_map(|(start, names)| names.iter().any(is_it).then_some(start))
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use postedit_core::UnknownLang;
+use postedit_core::{Start, UnknownLang};
 
 use crate::table::Role;
 
@@ -97,6 +97,12 @@ pub enum Problem {
     NotACount { column: String, value: String },
     #[error("column {column:?} holds {value:?}, which is neither yes nor no; write 1 or 0")]
     NotAFlag { column: String, value: String },
+    #[error(
+        "column {column:?} holds {value:?}, which is no known origin; write one of: {} \
+         (typed is from scratch), or rename the column if it means something else",
+        Start::names().join(", ")
+    )]
+    UnknownOrigin { column: String, value: String },
     #[error(
         "{value:?} in column {column:?} may hold a decimal mark or a thousands separator; \
          pass --decimal comma or --decimal point"
@@ -213,7 +219,13 @@ fn remedy(roles: &[Role]) -> String {
         [Role::Source] => ", or add a source_words column",
         _ => "",
     };
-    format!("add it, or name yours with --column {first}=NAME{alternative}")
+    let own_work = match roles.contains(&Role::Condition) {
+        true => {
+            "; for your own work, an origin column that says mt or typed in each row will do, beside source and target"
+        }
+        false => "",
+    };
+    format!("add it, or name yours with --column {first}=NAME{alternative}{own_work}")
 }
 
 /// The start of a value, short enough for a message.

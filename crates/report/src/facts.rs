@@ -6,6 +6,7 @@ use postedit_analysis::{Condition, Design, Findings};
 use postedit_core::{EngineId, Lang};
 
 use crate::Context;
+use crate::answer::less_or_more;
 use crate::own_work::Answer;
 use crate::wording::{Labels, count, duration, given_percent, list, percent, whole};
 
@@ -98,6 +99,9 @@ fn engines(findings: &Findings, context: &Context) -> Option<String> {
     };
     let labels = Labels(findings);
     labels.engines().next()?;
+    if findings.is_shareable {
+        return Some("Any names and versions are withheld.".into());
+    }
     let undated = match labels.engines().all(|it| note(it).is_some()) {
         true => "",
         false => " No version or date was given.",
@@ -151,16 +155,23 @@ fn other_rules(findings: &Findings) -> Option<String> {
     let overall = findings
         .comparisons
         .iter()
-        .filter(|it| it.langs.is_all() && it.withheld.is_none());
-    let spans: Vec<_> = (overall.take(4))
+        .filter(|it| it.langs.is_all() && it.withheld.is_none())
+        .take(4);
+    let has_a_loss = (overall.clone().flat_map(|it| &it.sensitivity))
+        .any(|it| it.estimate.is_some_and(|saved| saved < 0.0));
+    let (lead, figure, noun): (_, fn(f64) -> String, _) = match has_a_loss {
+        true => ("post-editing takes", less_or_more, " time"),
+        false => ("the saving is", percent, ""),
+    };
+    let spans: Vec<_> = overall
         .filter_map(|comparison| {
             let estimates = || comparison.sensitivity.iter().filter_map(|it| it.estimate);
             let [least, most] =
-                [estimates().reduce(f64::min)?, estimates().reduce(f64::max)?].map(percent);
+                [estimates().reduce(f64::min)?, estimates().reduce(f64::max)?].map(figure);
             let span = if least == most {
-                least
+                format!("{least}{noun}")
             } else {
-                format!("{least} to {most}")
+                format!("{least} to {most}{noun}")
             };
             Some(match labels.conditions().count() {
                 ..=2 => span,
@@ -168,10 +179,6 @@ fn other_rules(findings: &Findings) -> Option<String> {
             })
         })
         .collect();
-    (!spans.is_empty()).then(|| {
-        format!(
-            "Under the common rules for breaks, the saving is {}.",
-            list(spans)
-        )
-    })
+    (!spans.is_empty())
+        .then(|| format!("Under the common rules for breaks, {lead} {}.", list(spans)))
 }

@@ -52,6 +52,7 @@ impl FirstPage {
                 Caveat::SIMULATED,
                 Caveat::UNREAD_FILES,
                 Caveat::MANY_EXCLUDED,
+                Caveat::UNUSED_BASELINE,
             ]
             .contains(&it.id)
         };

@@ -173,7 +173,12 @@ impl<'a> Answer<'a> {
                 );
             };
             let changed = distances.hter.map_or(String::new(), |it| {
-                format!("The edits come to {} of the words (HTER). ", percent(it))
+                format!(
+                    "{} edits come to {} of the words (HTER). ",
+                    self.post_edited_part()
+                        .map_or("The".into(), |it| it + " There, the"),
+                    percent(it)
+                )
             });
             return Some(format!(
                 "{changed}Edit distance shows how much was changed, and not how long it took. A sentence \
@@ -198,6 +203,20 @@ impl<'a> Answer<'a> {
                 }),
         );
         Some(sentences.join(" "))
+    }
+
+    /// How much of the files the edit distance is about, unless that is all of them.
+    fn post_edited_part(self) -> Option<String> {
+        let portions = &self.own.portions;
+        let part = portions.iter().find(|it| it.kind == Kind::PostEdited)?;
+        let all: f64 = portions.iter().map(|it| it.source_words).sum();
+        (part.source_words < all).then(|| {
+            format!(
+                "Post-edited MT is {} of the {} source words in these files.",
+                whole(part.source_words),
+                whole(all)
+            )
+        })
     }
 
     /// What an hour pays, or with no times, the bands of edit distance.
@@ -294,10 +313,10 @@ impl<'a> Answer<'a> {
             .and_then(|it| it.counter_offer)
             .filter(|it| it.discount != discount);
         rows.extend(counter.map(|it| {
-            let name = format!(
-                "With MT, at the counter-offer of {} off",
-                percent(it.discount)
-            );
+            let name = match it.discount {
+                0.0 => "With MT, at the full rate".into(),
+                discount => format!("With MT, at the counter-offer of {} off", percent(discount)),
+            };
             line(
                 &name,
                 Some(speed),

@@ -24,7 +24,7 @@ pub(crate) fn section(findings: &Findings) -> Option<Tracking> {
         .filter_map(best)
         .map(answer)
         .collect();
-    if best(Basis::Reference).is_none() {
+    if best(Basis::Reference).is_none() && !findings.is_shareable {
         answers.push("Add a column of independent reference translations to see whether the scores by which engines are chosen would have foretold the time.".into());
     }
     Some(Tracking {

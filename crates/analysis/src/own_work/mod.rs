@@ -6,7 +6,7 @@
 mod distances;
 mod sorting;
 
-use postedit_core::{Segment, Share};
+use postedit_core::Segment;
 use serde::Serialize;
 
 pub use distances::{Band, Distance, Distances};
@@ -106,8 +106,6 @@ pub(crate) fn analyze(segments: &[Segment], options: &Options) -> Result<Finding
     let baseline = stated
         .or(own_segments)
         .filter(|_| !findings.comparisons.is_empty());
-    let pay = 1.0 - options.terms.offer.map_or(0.0, Share::fraction);
-    let paid_speed = speed.filter(|_| baseline.is_none()).map(|it| it * pay);
     let post_edits = segments
         .iter()
         .zip(&kinds)
@@ -116,9 +114,9 @@ pub(crate) fn analyze(segments: &[Segment], options: &Options) -> Result<Finding
         has_times,
         baseline,
         words_per_hour: speed,
-        hourly_earnings_at_offer: paid_speed
-            .zip(options.terms.rate)
-            .map(|(speed, rate)| speed * rate),
+        hourly_earnings_at_offer: speed
+            .filter(|_| baseline.is_none())
+            .and_then(|it| options.terms.hourly_earnings_at_offer(it)),
         break_even_speed: speed
             .filter(|_| baseline.is_none())
             .and_then(|it| options.terms.break_even_speed(it)),
@@ -132,7 +130,7 @@ pub(crate) fn analyze(segments: &[Segment], options: &Options) -> Result<Finding
         "nothing-to-compare" => speed.is_some(),
         _ => true,
     });
-    let caveats = caveats(&own, &findings);
+    let caveats = caveats(&own, &findings, options);
     findings.caveats.splice(0..0, caveats);
     findings.own_work = Some(own);
     Ok(findings)
@@ -153,7 +151,7 @@ fn untimed(work: &[Segment], all: &[Segment], options: &Options) -> Findings {
     }
 }
 
-fn caveats(own: &OwnWork, findings: &Findings) -> Vec<Caveat> {
+fn caveats(own: &OwnWork, findings: &Findings, options: &Options) -> Vec<Caveat> {
     let lost = own.edit_distance.as_ref().map_or(0, |it| it.without_mt);
     let was_timed = |it: &&Exclusion| it.reason == Reason::Memory && it.seconds > Some(0.0);
     let memory_words: f64 = findings
@@ -186,11 +184,20 @@ fn caveats(own: &OwnWork, findings: &Findings) -> Vec<Caveat> {
             Caveat::NO_BASELINE,
             own.baseline.is_none() && (own.edit_distance.is_some() || own.words_per_hour.is_some()),
             format!(
-                "To get a baseline, split your next job: translate every other page with MT switched \
-                 off, in a tool that records editing time, such as memoQ or Phrase. Or let postedit \
-                 split and time it: postedit study new next-job --content FILE --participants 1.{}",
-                if own.words_per_hour.is_some() { " If you know your speed without MT, pass it as in --baseline 350wph." } else { "" }
+                "{} Or let postedit split and time it: postedit study new next-job --content FILE --participants 1",
+                match own.words_per_hour {
+                    Some(_) => "If you know your speed without MT, pass it as in --baseline 350wph. \
+                        To measure a baseline, split your next job: translate every other page with MT \
+                        switched off, in a tool that records editing time, such as memoQ or Phrase.",
+                    None => "A price needs times. Do your next job in a tool that records editing time, \
+                        such as memoQ or Phrase, and translate every other page with MT switched off.",
+                }
             ),
+        ),
+        (
+            Caveat::UNUSED_BASELINE,
+            options.baseline.is_some() && own.baseline.is_none(),
+            "The speed in --baseline was not used: these files give no speed with MT to compare it with.".into(),
         ),
         (
             "mt-overwritten",

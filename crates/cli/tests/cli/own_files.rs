@@ -117,7 +117,8 @@ fn with_no_baseline_she_is_told_how_to_get_one() {
         450.0 * 0.65,
         1e-6,
     );
-    assert!(sandbox.stdout(&arguments).contains("split your next job"));
+    let page = sandbox.stdout(&arguments).replace('\n', " ");
+    assert!(page.contains("split your next job"));
 }
 
 #[test]
@@ -234,4 +235,121 @@ fn a_study_gives_the_same_findings_in_every_format_that_we_write() {
         sandbox.stdout(&["convert", "study.csv", "--out", file]);
         assert_eq!(sandbox.json(&["analyze", file]), expected, "{file}");
     }
+}
+
+/// Two sentences of three words: one with MT in 30 s, and one of this origin in 60 s.
+fn two_rows(origin: &str) -> Sandbox {
+    let table = format!(
+        "origin,source,target,seconds\nmt,Press the key,Taste,30\n{origin},Close the lid,Deckel,60\n"
+    );
+    Sandbox::new().with("a.csv", table)
+}
+
+#[test]
+fn overhead_lowers_pay_with_no_baseline() {
+    let arguments = [&["analyze", "a.csv", "--overhead", "20%"], &OFFER[..]].concat();
+    let pay = &two_rows("tm").json(&arguments)["own_work"]["hourly_earnings_at_offer"];
+    assert_near(pay, 360.0 * 0.065 * 0.8, 1e-6);
+}
+
+#[test]
+fn an_origin_is_understood_or_refused() {
+    for origin in ["ht", "Human", "from_scratch"] {
+        let findings = two_rows(origin).json(&["analyze", "a.csv"]);
+        assert_eq!(findings["own_work"]["baseline"]["segments"], 1, "{origin}");
+    }
+    let sandbox = two_rows("mine");
+    let message = sandbox.refusal(&["analyze", "a.csv"]);
+    assert!(message.contains("a.csv, line 3") && message.contains("mt, tm, typed"));
+    let converted = sandbox.stdout(&["convert", "a.csv", "--to", "csv"]);
+    assert!(converted.contains("mine"));
+}
+
+#[test]
+fn a_table_without_conditions_is_told_of_origin() {
+    let sandbox = Sandbox::new().with("a.csv", "source,mt,target,seconds\nYes,Jo,Ja,3\n");
+    assert!(
+        sandbox
+            .refusal(&["analyze", "a.csv"])
+            .contains("an origin column")
+    );
+}
+
+#[test]
+fn a_days_words_are_no_baseline() {
+    let sandbox = two_rows("tm");
+    for speed in ["2500", "2,500", "2500wpd", "2500 words a day"] {
+        let message = sandbox.refusal(&["analyze", "a.csv", "--baseline", speed]);
+        assert!(message.contains("divide"), "{message}");
+    }
+    for speed in ["350", "1200wph"] {
+        sandbox.stdout(&["analyze", "a.csv", "--baseline", speed]);
+    }
+}
+
+#[test]
+fn untimed_work_says_what_is_missing_and_what_was_measured() {
+    let table = "origin,source,mt,target\nmt,Press it,Taste,Taste\ntm,Close the lid,,Deckel\n";
+    let sandbox = Sandbox::new().with("a.csv", table);
+    let page = sandbox.stdout(&["analyze", "a.csv", "--baseline", "350wph"]);
+    let page = page.replace('\n', " ");
+    for words in [
+        "--baseline was not used",
+        "A price needs times",
+        "2 of the 5 source words",
+    ] {
+        assert!(page.contains(words), "{page}");
+    }
+    assert!(!page.contains("participants 1."));
+    let shareable = sandbox.read("postedit-report/shareable.html");
+    for words in ["--baseline", "--content", ".csv"] {
+        assert!(!shareable.contains(words), "{words}");
+    }
+}
+
+#[test]
+fn a_loss_is_not_worded_as_a_saving() {
+    let slow = phrase_job(true)
+        .replace("time>76000", "time>176000")
+        .replace("time>84000", "time>184000");
+    let sandbox = Sandbox::new().with("job.mxliff", slow);
+    let page = sandbox.stdout(&[&["analyze", "job.mxliff"], &OFFER[..]].concat());
+    assert!(page.contains("With MT, at the full rate"), "{page}");
+    assert!(page.contains("post-editing takes 80% more time"), "{page}");
+}
+
+#[test]
+fn the_shareable_report_of_a_study_numbers_its_engines() {
+    let study = crate::sandbox::example().replace("alpha", "Acme");
+    let sandbox = Sandbox::new().with("study.csv", study);
+    sandbox.stdout(&["analyze", "study.csv", "--out", "out"]);
+    assert!(sandbox.read("out/report.html").contains("Acme"));
+    let page = sandbox.read("out/shareable.html");
+    assert!(!page.to_lowercase().contains("acme"));
+    assert!(page.contains("Engine 2") && page.contains("are withheld"));
+}
+
+#[test]
+fn a_study_of_a_pretranslated_job_has_only_its_unlocked_mt() {
+    let study_of = |job: String| {
+        let sandbox = Sandbox::new().with("job.mxliff", job);
+        let command = "study new a --content job.mxliff --participants 1 --seed 1";
+        let made = sandbox.json(&command.split(' ').collect::<Vec<_>>());
+        made["participants"][0]["assignments"].clone()
+    };
+    let job = phrase_job(true);
+    let is_wanted = |it: &&str| it.contains(r#"m:trans-origin="mt" m:locked="false""#);
+    let units = job.match_indices("<trans-unit").map(|(start, _)| {
+        job[start..]
+            .split_inclusive("</trans-unit>")
+            .next()
+            .unwrap()
+    });
+    let only_mt = xliff(
+        r#"xmlns:m="http://www.memsource.com/mxlf/2.0""#,
+        &units.filter(is_wanted).collect::<String>(),
+    );
+    let assignments = study_of(only_mt);
+    assert!(!assignments.as_array().unwrap().is_empty());
+    assert_eq!(study_of(job), assignments);
 }

@@ -142,7 +142,6 @@ pub(super) fn clock(cell: &str, unit: TimeUnit) -> Option<f64> {
     let first = match (unit, &fields[..]) {
         (_, [_, _, _, _, ..]) => return None,
         (TimeUnit::Hours, _) => 3600.0,
-        (TimeUnit::Minutes, [hours, _, _]) if *hours == 0.0 => 3600.0,
         (TimeUnit::Minutes, _) | (_, [_, _]) => 60.0,
         _ => 3600.0,
     };
@@ -155,6 +154,16 @@ pub(super) fn clock(cell: &str, unit: TimeUnit) -> Option<f64> {
             .map(|(field, length)| field * length)
             .sum()
     })
+}
+
+/// The last field of `h:mm:ss`. It is 0 in all that a spreadsheet makes of a typed `m:ss`.
+pub(super) fn third_field(cell: &str) -> Option<f64> {
+    cell.split(':')
+        .nth(2)?
+        .trim()
+        .replace(',', ".")
+        .parse()
+        .ok()
 }
 
 fn with_units(mut rest: &str, mark: Option<DecimalMark>) -> Result<f64, NotRead> {
@@ -212,6 +221,7 @@ mod tests {
         assert_eq!(seconds("1.5", TimeUnit::Minutes, None), Ok(90.0));
         assert_eq!(seconds("3:30", TimeUnit::Hours, None), Ok(12_600.0));
         assert_eq!(seconds("2:14:00", TimeUnit::Minutes, None), Ok(134.0));
+        assert_eq!(seconds("0:49:00", TimeUnit::Minutes, None), Ok(49.0));
     }
 
     #[test]

@@ -43,6 +43,12 @@ pub(super) fn segments(
             })
             .collect(),
         time_unit: time_unit.unwrap_or(TimeUnit::Seconds),
+        has_full_clocks: time_unit == Some(TimeUnit::Minutes)
+            && columns.of(Role::Seconds).is_some_and(|column| {
+                let mut cells = grid.rows.iter().map(|row| grid.text(row, column));
+                cells.any(|it| numbers::third_field(it) > Some(0.0))
+            }),
+        needs_origin: options.takes_own_work,
         langs: Langs::new(),
         names: &names,
         columns: &columns,
@@ -121,6 +127,10 @@ struct RowReader<'a> {
     /// One for each of `columns.roles`.
     marks: Vec<Option<DecimalMark>>,
     time_unit: TimeUnit,
+    /// Whether a column of minutes holds real `h:mm:ss`, and not `m:ss` that was stored as `h:mm`.
+    has_full_clocks: bool,
+    /// Whether `origin` decides what a row without a condition counts as.
+    needs_origin: bool,
     langs: Langs<'a>,
 }
 
@@ -137,13 +147,25 @@ impl<'a> RowReader<'a> {
                     text,
                     header,
                     mark,
-                    unit: self.time_unit,
+                    unit: match self.has_full_clocks && numbers::third_field(text).is_some() {
+                        true => TimeUnit::Seconds,
+                        false => self.time_unit,
+                    },
                 };
                 cell.fill(&mut segment, role, &mut self.langs)?;
             }
         }
         if let (None, Some(start)) = (&segment.condition, segment.provenance.start) {
             segment.start_from(start);
+        }
+        if self.needs_origin
+            && segment.condition.is_none()
+            && segment.provenance.start.is_none()
+            && let Some(column) = self.columns.of(Role::Origin)
+            && let Some(text) = filled(column).filter(|it| !numbers::is_missing(it.trim()))
+        {
+            let (column, value) = (excerpt(self.names[column]), excerpt(text));
+            return Err(Problem::UnknownOrigin { column, value });
         }
         for &(first, twin) in &self.columns.twins {
             if filled(first) != filled(twin) {

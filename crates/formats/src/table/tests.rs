@@ -229,3 +229,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_column_of_minutes_shows_whether_its_clocks_begin_with_hours() {
+    let times = |cells: &str| -> Vec<_> {
+        let rows = read(&format!("segment,time (mm:ss)\n{cells}")).unwrap();
+        rows.into_iter().flat_map(|it| it.seconds).collect()
+    };
+    assert_eq!(times("1,1:10:00\n2,0:49:00\n"), [70.0, 49.0]);
+    assert_eq!(times("1,0:01:10\n2,0:02:00\n"), [70.0, 120.0]);
+}

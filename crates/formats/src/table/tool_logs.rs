@@ -79,6 +79,8 @@ impl Tool {
     ) -> Result<Vec<Segment>, ReadError> {
         let options = Options {
             required: Vec::new(),
+            // A tool has its own words for origins.
+            takes_own_work: false,
             ..options.clone()
         };
         match self {
