@@ -2,6 +2,7 @@
 # CPU time of a whole `postedit analyze`, report included, beside lmerTest fitting one model.
 # Needs R with lmerTest (Debian: r-cran-lmertest), hyperfine and the reference data.
 set -euo pipefail
+shopt -s inherit_errexit
 cd "$(dirname "$0")/.."
 data="${POSTEDIT_DATA:-../shared/data}/stats/csv/simulated_divemt.csv"
 scratch=$(mktemp -d)

@@ -5,8 +5,9 @@ use postedit_core::Measure;
 use crate::dataset::{Dataset, Row, groups, median};
 use crate::{AnalysisError, Exclusion, Reason};
 
-/// People and conditions differ by a few times. Minutes differ from seconds by sixty.
-const PACE_FACTOR: f64 = 30.0;
+/// A person differs from the middle one, or from themselves in another condition, by a few times.
+/// Minutes differ from seconds by sixty.
+const PACE_FACTOR: f64 = 25.0;
 
 /// The rows that it takes to know someone's pace in a condition.
 const ROWS_FOR_A_PACE: usize = 5;
@@ -31,15 +32,20 @@ fn check_units(data: &Dataset) -> Result<(), AnalysisError> {
     let cells = groups(data.rows.iter().filter(is_typed), |row| {
         (row.worker, row.condition)
     });
-    let paces: Vec<_> = (cells.values().filter(|rows| rows.len() >= ROWS_FOR_A_PACE))
-        .filter_map(|rows| {
-            Some((
-                median(rows.iter().map(|it| it.seconds / it.size).collect())?,
-                rows[0],
-            ))
-        })
+    let pace = |rows: &Vec<&Row>| median(rows.iter().map(|it| it.seconds / it.size).collect());
+    let mut paces: Vec<_> = (cells.values().filter(|rows| rows.len() >= ROWS_FOR_A_PACE))
+        .filter_map(|rows| Some((pace(rows)?, rows[0])))
         .collect();
-    let by_pace = |a: &&(f64, &Row), b: &&(f64, &Row)| a.0.total_cmp(&b.0);
+    paces.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+    // The fastest and the slowest of a large team may well be that far apart, so each is held
+    // only against the middle one, and against the same person.
+    let against_the_middle = paces.iter().map(|it| [it, &paces[paces.len() / 2]]);
+    let own = groups(&paces, |it| it.1.worker).into_values();
+    let against_themselves = own.map(|own| [own[0], own[own.len() - 1]]);
+    let mut pairs = against_the_middle
+        .chain(against_themselves)
+        .map(|[a, b]| if a.0 < b.0 { [a, b] } else { [b, a] });
     let describe = |&(pace, row): &(f64, &Row)| {
         let (who, how) = (
             &data.participants[row.participant],
@@ -50,17 +56,11 @@ fn check_units(data: &Dataset) -> Result<(), AnalysisError> {
             row.segment.origin
         )
     };
-    match paces
-        .iter()
-        .min_by(by_pace)
-        .zip(paces.iter().max_by(by_pace))
+    match pairs
+        .find(|[fast, slow]| slow.0 > PACE_FACTOR * fast.0)
+        .map(|it| it.map(describe))
     {
-        Some((fastest, slowest)) if slowest.0 > PACE_FACTOR * fastest.0 => {
-            Err(AnalysisError::MixedUnits {
-                fastest: describe(fastest),
-                slowest: describe(slowest),
-            })
-        }
-        _ => Ok(()),
+        Some([fastest, slowest]) => Err(AnalysisError::MixedUnits { fastest, slowest }),
+        None => Ok(()),
     }
 }

@@ -144,3 +144,19 @@ fn many_instant_acceptances_are_pointed_out_and_shown_under_no_rule() {
     let saving = |rule: usize| found.comparisons[0].sensitivity[rule].estimate.unwrap();
     assert!(saving(1) > saving(0) + 0.1);
 }
+
+#[test]
+fn a_very_fast_and_a_very_slow_translator_are_no_error_but_one_in_milliseconds_is() {
+    let with_factors = |factors: [(&str, f64); 2]| {
+        let mut rows = rows();
+        for (participant, factor) in factors {
+            let own = rows
+                .iter_mut()
+                .filter(|it| it.participant == Some(participant.into()));
+            own.for_each(|it| it.seconds = it.seconds.map(|it| it * factor));
+        }
+        analyze(&rows, &Options::default())
+    };
+    assert!(with_factors([("p0", 0.12), ("p1", 7.0)]).is_ok());
+    assert!(with_factors([("p0", 1.0), ("p1", 1000.0)]).is_err());
+}

@@ -206,3 +206,14 @@ fn a_half_hour_break_in_any_of_greens_german_rows_moves_the_saving_by_under_a_po
         assert!((saving(&rows) - clean).abs() < 0.01, "row {index}");
     }
 }
+
+/// Simulated, but with the spread of a real study: its paces lie thirty times apart.
+#[test]
+fn a_study_of_divemts_shape_has_a_result_for_each_engine_and_language() {
+    let Some(path) = reference_data("stats/csv/simulated_divemt.csv") else {
+        return;
+    };
+    let found = Sandbox::new().json(&["analyze", path.to_str().unwrap()]);
+    assert_eq!(found["comparisons"].as_array().unwrap().len(), 14);
+    assert_eq!(found["comparisons"][0]["verdict"], "saves-time");
+}
