@@ -47,6 +47,20 @@ impl Candidate {
                 .all(|it| it.seconds.is_none() && it.draft().is_none())
     }
 
+    fn is_a_tools_file(&self) -> bool {
+        matches!(self.format, Some(Format::Xliff | Format::Archive))
+    }
+
+    /// What tells a timed unit from all others in the named folder.
+    fn work<'a>(&'a self, row: &'a Segment) -> Option<(&'a Path, &'a str, u64)> {
+        let milliseconds = (row.seconds? * 1000.0).round() as u64;
+        Some((
+            self.folder.as_deref()?,
+            row.source.as_deref()?,
+            milliseconds,
+        ))
+    }
+
     /// Why a failure only shows that a folder's file is no input.
     fn excuse(&self, error: &InputError, options: &InputOptions) -> Option<&'static str> {
         let (Some(_), InputError::Read { cause, .. }) = (&self.folder, error) else {
@@ -112,6 +126,42 @@ impl Plan {
         count(Format::Xliff) > 1
             || count(Format::Archive) > 0
             || self.files.iter().any(|it| action_logs::is_one(&it.path))
+    }
+
+    /// Passes over a translation tool's file if a study's table in its folder has most of its work.
+    ///
+    /// The two name people differently, so a unit is known by its source and its time. What the
+    /// table lacks, such as the lines between documents, was no part of the study.
+    pub(crate) fn pass_over_tabled_work(
+        &mut self,
+        read: &mut Vec<(Outcome, Vec<Segment>)>,
+        options: &InputOptions,
+    ) {
+        if !needs_times(options) || !self.files.iter().any(Candidate::is_a_tools_file) {
+            return;
+        }
+        let files = || self.files.iter().zip(read.iter());
+        let tabled: HashSet<_> = files()
+            .filter(|(file, (outcome, _))| outcome.is_ok() && !file.is_a_tools_file())
+            .flat_map(|(file, (_, rows))| rows.iter().map(move |it| (file, it)))
+            .filter(|(_, row)| row.provenance.start.is_none())
+            .filter_map(|(file, row)| file.work(row))
+            .collect();
+        let is_tabled = |file: &Candidate, rows: &[Segment]| {
+            let work = || rows.iter().filter_map(|it| file.work(it));
+            file.is_a_tools_file()
+                && 2 * work().filter(|it| tabled.contains(it)).count() > work().count()
+        };
+        let repeats: Vec<_> = files()
+            .map(|(file, (_, rows))| is_tabled(file, rows))
+            .collect();
+        let mut marks = repeats.iter();
+        read.retain(|_| marks.next() == Some(&false));
+        let mut marks = repeats.iter();
+        let repeated = self.files.extract_if(.., |_| marks.next() == Some(&true));
+        self.reading
+            .passed_over
+            .extend(repeated.map(|it| (it.path, "its work is in the study's table")));
     }
 
     /// Books an outcome for each of `files`. Fails if nothing could be read.

@@ -81,7 +81,7 @@ fn read_whole(
     paths: &[PathBuf],
     options: &InputOptions,
 ) -> Result<(Vec<Segment>, Reading), AppError> {
-    let plan = Plan::new(paths, options);
+    let mut plan = Plan::new(paths, options);
     let read_one = |candidate: &Candidate| {
         let mut rows = Vec::new();
         let outcome = read_file(candidate, options, &mut |it| rows.push(it));
@@ -93,7 +93,9 @@ fn read_whole(
         }
         (outcome, rows)
     };
-    let (outcomes, rows): (Vec<_>, Vec<_>) = plan.files.par_iter().map(read_one).unzip();
+    let mut read = plan.files.par_iter().map(read_one).collect();
+    plan.pass_over_tabled_work(&mut read, options);
+    let (outcomes, rows): (Vec<_>, Vec<_>) = read.into_iter().unzip();
     let mut segments = Vec::new();
     for (rows, _) in rows.into_iter().zip(&outcomes).filter(|(_, it)| it.is_ok()) {
         match segments.is_empty() {

@@ -110,6 +110,8 @@ fn zouhars_interval_holds_zero() {
     let Some(found) = analyzed("zouhar2021") else {
         return;
     };
+    // The folder also holds Phrase's files of the same work.
+    assert_eq!(found["rows"]["read"], 1482);
     check_saving(&found["comparisons"][0], 0.186);
     assert_eq!(found["comparisons"][0]["verdict"], "undecided");
     assert_eq!(
