@@ -107,12 +107,7 @@ fn written_and_read(segments: &[Segment], extension: &str) -> Vec<Segment> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        cases: 128,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(postedit_testkit::seeded(1, 128))]
 
     #[test]
     fn nothing_is_lost(segments in vec(segment(), 1..4)) {

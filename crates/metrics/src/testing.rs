@@ -2,18 +2,12 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::vocabulary::Symbol;
 
 /// The same cases on every run, and no files left behind.
 pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(2006),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    }
+    postedit_testkit::seeded(2006, cases)
 }
 
 /// A hypothesis and a reference of up to `max_words` words, numbered as a vocabulary would.

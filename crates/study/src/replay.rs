@@ -303,11 +303,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(postedit_testkit::seeded(1, 256))]
 
         /// The browser is played by a list of UTF-16 units, which is what its text box holds.
         #[test]

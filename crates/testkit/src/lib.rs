@@ -1,4 +1,4 @@
-//! Finds and reads the reference data that conformance tests compare against.
+//! Finds and reads the reference data of conformance tests, and seeds property tests.
 //!
 //! The data belongs to other people and is not in this repository. It is looked for in
 //! `POSTEDIT_DATA`, or else in `../shared/data` beside the repository.
@@ -6,6 +6,18 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// The settings of a property test that tries the same cases in every run.
+pub fn seeded(seed: u64, cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(seed),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
 
 /// The path of a reference file or folder, or `None` after saying that the test is skipped.
 ///

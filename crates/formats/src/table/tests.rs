@@ -200,11 +200,7 @@ fn what_could_be_read_in_two_ways_is_refused() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(postedit_testkit::seeded(1, 256))]
 
     #[test]
     fn writing_then_reading_loses_no_text(texts in prop::collection::vec("[-=@'\",;|\t\r\n a]{0,6}[éع中😀]", 1..6)) {
