@@ -50,7 +50,7 @@ impl Analysis {
     }
 
     fn tables(&self) -> Vec<&'static str> {
-        postedit_app::Analysis::tables().collect()
+        postedit_commands::Analysis::tables().collect()
     }
 
     /// As an Arrow file, which is empty if there is no such table.

@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use postedit::call::{self, Failure};
-use postedit_app::check::{Checkers, Verdict};
-use postedit_app::estimates::{Estimate, Forecaster};
-use postedit_app::score::{ScoreOptions, corpus_scores, score_share};
+use postedit_commands::check::{Checkers, Verdict};
+use postedit_commands::estimates::{Estimate, Forecaster};
+use postedit_commands::score::{ScoreOptions, corpus_scores, score_share};
 use postedit_core::Segment;
 use postedit_metrics::Sum;
 use pyo3::prelude::*;

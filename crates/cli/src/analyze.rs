@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use postedit_analysis::recipes::Recipe;
 use postedit_analysis::{Options, Terms};
-use postedit_app::{Analysis, Reading, TaggedText};
+use postedit_commands::Analysis;
 use postedit_core::typed::{below_all, currency, fee, rate, speed};
 use postedit_core::{ConditionId, EngineId, Share};
+use postedit_files::{Input, Reading, TaggedText};
 use postedit_report::recipe::RecipePage;
 use postedit_report::{Context, FirstPage};
 
@@ -55,7 +56,7 @@ pub struct Args {
     engine_prices: Vec<(EngineId, f64)>,
     /// What `postedit screen --json` printed about the engines, to show in the report
     #[arg(long, value_name = "FILE", help_heading = "Study")]
-    screening: Option<PathBuf>,
+    screening: Option<Input>,
     /// What the study or its content is called
     #[arg(long, value_name = "TEXT", help_heading = "Study")]
     title: Option<String>,
@@ -81,7 +82,7 @@ pub struct Args {
     conditions: Vec<ConditionId>,
     /// The sources' parts of speech, for a language other than English
     #[arg(long, value_name = "FILE", help_heading = "Study")]
-    conllu: Option<PathBuf>,
+    conllu: Option<Input>,
     #[command(flatten)]
     quality: QualityArgs,
     #[command(flatten)]
@@ -118,7 +119,9 @@ pub fn run(
             "{}\nReport: {}\nTo share, with no text and no names: {}",
             analysed.summary(),
             report.display(),
-            report.with_file_name(postedit_app::SHAREABLE).display()
+            report
+                .with_file_name(postedit_files::report_folder::SHAREABLE)
+                .display()
         )?;
         if let Some(text) = about_recipe {
             writeln!(out, "\n{}", terminal::harmless(&text))?;
@@ -152,19 +155,19 @@ pub fn analyse(args: Args, store: &StoreArgs, words: &[OsString]) -> anyhow::Res
         engine_notes: args.engine_notes,
         screening: args
             .screening
-            .map(|it| postedit_app::screening::read(&it))
+            .map(|it| postedit_commands::screening::read(&it))
             .transpose()?
             .unwrap_or_default(),
         command: command_line(words),
         shares_earnings: args.share_earnings,
     };
-    let tagged = args.conllu.as_deref().map(TaggedText::read).transpose()?;
+    let tagged = args.conllu.as_ref().map(TaggedText::read).transpose()?;
     let wanted = (args.recipe).request(&args.input.options(), tagged.as_ref())?;
     let mut analysis = match &args.study {
         Some(name) => store.with(false, async |it| {
             Ok(it.analyze(name, &options, tagged).await?)
         })?,
-        None => postedit_app::analyze(
+        None => postedit_commands::analyze(
             &args.input.paths,
             &args.input.options(),
             &options,
@@ -238,7 +241,7 @@ fn command_line(given: &[OsString]) -> String {
             _ => words.push(argument),
         }
     }
-    postedit_app::command_line(words)
+    postedit_commands::command_line(words)
 }
 
 fn engine_price(text: &str) -> anyhow::Result<(EngineId, f64)> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use postedit_app::studies::Whole;
+use postedit_studies::Whole;
 use serde_json::{Value, json};
 
 use crate::store::StoreArgs;

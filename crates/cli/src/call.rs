@@ -5,14 +5,15 @@
 use std::ffi::OsString;
 use std::io::Write;
 
-use postedit_app::check::Checkers;
-use postedit_app::estimates::Forecaster;
-use postedit_app::score::ScoreOptions;
-use postedit_app::studies::StudyError;
+use postedit_commands::check::Checkers;
+use postedit_commands::estimates::Forecaster;
+use postedit_commands::score::ScoreOptions;
+use postedit_studies::StudyError;
+
+use crate::check::GateFailed;
+use crate::{Cli, Command, analyze, terminal};
 
 pub use crate::analyze::Analysed;
-use crate::check::GateFailed;
-use crate::{Cli, Command, analyze, encoder, terminal};
 
 /// Why a call failed.
 #[derive(Debug)]
@@ -89,10 +90,7 @@ pub fn checkers(words: Vec<OsString>) -> Result<Checkers, Failure> {
 /// The model that `estimate` would go by.
 pub fn forecaster(words: Vec<OsString>) -> Result<Forecaster, Failure> {
     match Cli::of(words)?.command {
-        Command::Estimate(args) => Ok(Forecaster::new(
-            &args.options(),
-            &mut encoder::download_reporter(),
-        )?),
+        Command::Estimate(args) => Ok(Forecaster::new(&args.options())?),
         _ => Err(not("estimate")),
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use postedit_app::{Conversion, Reading};
+use postedit_files::{Conversion, Reading};
 use postedit_formats::TableFormat;
 use serde_json::json;
 
@@ -31,7 +31,7 @@ pub struct Output {
 }
 
 pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
-    let conversion = postedit_app::convert(
+    let conversion = postedit_files::convert(
         &args.input.paths,
         &args.input.options(),
         args.input.scratch.as_ref(),

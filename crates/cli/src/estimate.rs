@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use comfy_table::{CellAlignment, Table, presets};
-use postedit_app::Reading;
-use postedit_app::estimates::{Estimates, JobOptions, Outlook, Pay, Range, Row, estimate};
+use postedit_commands::estimates::{Estimates, JobOptions, Outlook, Pay, Range, Row, estimate};
+use postedit_core::typed::{hourly_rate, rate, speed};
+use postedit_files::Reading;
 
 use crate::check::RuleArgs;
 use crate::input::InputArgs;
 use crate::summary::named;
-use crate::{convert, encoder, terminal};
-use postedit_core::typed::{hourly_rate, rate, speed};
+use crate::{convert, terminal};
 
 /// How many of the hardest segments are shown.
 const SHOWN: usize = 5;
@@ -71,7 +71,7 @@ pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Readi
     let format = args.out.as_deref().map(format).transpose()?;
     let options = args.options();
     let (paths, input) = (&args.input.paths, args.input.options());
-    let mut estimates = estimate(paths, &input, &options, &mut encoder::download_reporter())?;
+    let mut estimates = estimate(paths, &input, &options)?;
     if let Some((path, format)) = args.out.as_ref().zip(format) {
         let table = estimates.table();
         table.save(format, path)?;

@@ -1,9 +1,7 @@
 //! The arguments of every command that reads segments.
 
-use std::path::PathBuf;
-
-use postedit_app::InputOptions;
 use postedit_core::{ConditionId, Lang, ParticipantId};
+use postedit_files::{Input, InputOptions};
 use postedit_formats::Encoding;
 use postedit_formats::table::{self, DecimalMark, Role, TimeUnit};
 
@@ -12,7 +10,7 @@ pub struct InputArgs {
     /// Tables (CSV, xlsx, ods, JSON Lines), XLIFF and the files of Trados, memoQ and Phrase, TMX,
     /// TBX, PO, logs, documents, or folders of them; gzipped or not; - for standard input
     #[arg(required = true, value_name = "INPUT")]
-    pub paths: Vec<PathBuf>,
+    pub paths: Vec<Input>,
     #[command(flatten)]
     reading: ReadingArgs,
 }
@@ -55,7 +53,7 @@ pub struct ReadingArgs {
     sheet: Option<String>,
     /// The same job before it was edited, for the MT that editing overwrote; may be repeated
     #[arg(long, value_name = "FILE|DIR")]
-    pretranslated: Vec<PathBuf>,
+    pretranslated: Vec<Input>,
     /// Take matches from a translation memory as MT, because that is how the MT was delivered
     #[arg(long)]
     memory_is_mt: bool,

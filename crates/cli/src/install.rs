@@ -32,7 +32,9 @@ pub fn run(command: Command, json: bool, out: &mut impl Write) -> anyhow::Result
     let mut text = Vec::new();
     match command {
         Command::Example { out: folder } => {
-            let path = postedit_app::save_example(&folder)?.display().to_string();
+            let path = postedit_commands::save_example(&folder)?
+                .display()
+                .to_string();
             let next = format!("Wrote a simulated study. Try: postedit analyze {path} --offer 35%");
             return Ok(present(&json!({ "out": path }), &next, json, out)?);
         }

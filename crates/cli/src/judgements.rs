@@ -7,8 +7,8 @@ use anyhow::Context;
 use clap::ValueEnum;
 use comfy_table::{CellAlignment, Table, presets};
 use postedit_analysis::Reviewed;
-use postedit_app::Reading;
-use postedit_app::judgements::{SheetOptions, ranks_per_sentence, read_profile};
+use postedit_files::judgements::{SheetOptions, ranks_per_sentence, read_profile};
+use postedit_files::{Input, Reading};
 use postedit_formats::Encoding;
 use postedit_report::Section;
 use postedit_review::sheet::Column;
@@ -25,7 +25,7 @@ const WIDTH: usize = 100;
 pub struct Args {
     /// Tables of judgements (CSV, TSV, xlsx, ods, JSON Lines), or folders of them; gzipped or not
     #[arg(required = true, value_name = "INPUT")]
-    paths: Vec<PathBuf>,
+    paths: Vec<Input>,
     #[command(flatten)]
     profile: ProfileArg,
     #[command(flatten)]
@@ -62,12 +62,12 @@ enum LevelName {
 pub struct ProfileArg {
     /// Thresholds, error types, weights and margins, as `postedit review template` prints them
     #[arg(long, value_name = "FILE")]
-    profile: Option<PathBuf>,
+    profile: Option<Input>,
 }
 
 impl ProfileArg {
     fn given(&self) -> anyhow::Result<Option<Profile>> {
-        Ok(self.profile.as_deref().map(read_profile).transpose()?)
+        Ok(self.profile.as_ref().map(read_profile).transpose()?)
     }
 
     pub fn read(&self) -> anyhow::Result<Profile> {
@@ -81,7 +81,7 @@ impl ProfileArg {
 pub struct QualityArgs {
     /// Tables of human judgements of the final texts or of the MT; may be repeated
     #[arg(long, value_name = "FILE|DIR")]
-    judgements: Vec<PathBuf>,
+    judgements: Vec<Input>,
     /// A review in the store, beside the study's own; may be repeated
     #[arg(long = "review", value_name = "NAME")]
     reviews: Vec<String>,

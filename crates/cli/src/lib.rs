@@ -7,7 +7,6 @@ mod backup;
 pub mod call;
 mod check;
 mod convert;
-mod encoder;
 mod estimate;
 mod fit;
 mod input;
@@ -32,7 +31,7 @@ use std::ffi::OsString;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use clap::{Parser, Subcommand};
-use postedit_app::Reading;
+use postedit_files::Reading;
 
 /// The exit status when a gate that the user asked for fails.
 const GATE_FAILED: u8 = 1;

@@ -4,9 +4,9 @@ use std::io::Write;
 use std::net::{Ipv4Addr, SocketAddr};
 
 use anyhow::Context;
-use postedit_app::projects::{Projects, Reach};
-use postedit_app::studies::secret;
+use postedit_projects::{Projects, Reach};
 use postedit_server::Local;
+use postedit_studies::secret;
 use serde_json::json;
 use tokio::net::TcpListener;
 

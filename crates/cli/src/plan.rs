@@ -8,9 +8,9 @@ use postedit_analysis::plan::{
     Amount, Evidence, Goal, Pay, PublicStudy, Request, USUAL_SAVING, plan,
 };
 use postedit_analysis::{Audience, Options};
-use postedit_app::Reading;
 use postedit_core::typed::{hourly_rate, rate, whole_number};
 use postedit_core::{ConditionId, Share};
+use postedit_files::{Input, Reading};
 use postedit_report::PlanSummary;
 
 use crate::input::{ReadingArgs, name};
@@ -69,7 +69,7 @@ pub struct Args {
     setup_hours: f64,
     /// Timed work of your own, as analyze reads it, to take the variation from
     #[arg(long, value_name = "INPUT", num_args = 1.., help_heading = "Variation")]
-    pilot: Vec<PathBuf>,
+    pilot: Vec<Input>,
     /// A condition of the pilot that is meant, though it looks like a mistake; may be repeated
     #[arg(long = "condition", value_name = "NAME", value_parser = name::<ConditionId>, requires = "pilot", help_heading = "Variation")]
     conditions: Vec<ConditionId>,
@@ -98,7 +98,7 @@ pub fn run(args: Args, seed: u64, json: bool, out: &mut impl Write) -> anyhow::R
         seed,
     })?;
     if let Some(path) = &args.plot {
-        postedit_app::save_plan_plot(&plan, path, &reading)?;
+        postedit_commands::save_plan_plot(&plan, path, &reading)?;
     }
     if json {
         serde_json::to_writer_pretty(&mut *out, &plan).map_err(io::Error::from)?;
@@ -120,7 +120,8 @@ fn evidence(args: &Args) -> anyhow::Result<(Evidence, Reading)> {
         declared_conditions: args.conditions.clone(),
         ..Options::default()
     };
-    let (pilot, reading) = postedit_app::pilot(&args.pilot, &args.reading.options(), &options)?;
+    let (pilot, reading) =
+        postedit_commands::pilot(&args.pilot, &args.reading.options(), &options)?;
     Ok((Evidence::Pilot(pilot), reading))
 }
 

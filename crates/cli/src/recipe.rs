@@ -1,11 +1,12 @@
 //! `postedit analyze --recipe`
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use clap::ValueEnum;
 use postedit_analysis::recipes::{Name, Recipe};
-use postedit_app::recipes::Request;
-use postedit_app::{Analysis, InputOptions, TaggedText};
+use postedit_commands::Analysis;
+use postedit_commands::recipes::Request;
+use postedit_files::{Input, InputOptions, TaggedText};
 use postedit_report::recipe::RecipePage;
 
 #[derive(clap::Args)]
@@ -16,7 +17,7 @@ pub struct RecipeArgs {
     recipe: Option<Choice>,
     /// A table of ranks or covariates, keyed by participant, document or segment; may be repeated
     #[arg(long = "join", value_name = "FILE", requires = "recipe")]
-    joins: Vec<PathBuf>,
+    joins: Vec<Input>,
     /// The columns or answers that are predictors [default: all that were joined]
     #[arg(
         long = "covariate",

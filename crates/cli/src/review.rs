@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::{Subcommand, ValueEnum};
-use postedit_app::Reading;
-use postedit_app::judgements::ranks_per_sentence;
-use postedit_app::studies::{NewReview, RaterOverview, ReviewOptions, Team, Whole};
+use postedit_files::judgements::ranks_per_sentence;
+use postedit_files::{Input, Reading};
 use postedit_report::Section;
 use postedit_review::{Content, Pairs, Profile, Protocol, Texts, Use};
+use postedit_studies::{NewReview, RaterOverview, ReviewOptions, Team, Whole};
 use serde_json::json;
 
 use crate::backup::{BackupArgs, restore};
@@ -50,7 +50,7 @@ pub enum Command {
     Import {
         name: String,
         rater: String,
-        file: PathBuf,
+        file: Input,
         #[command(flatten)]
         reading: SheetArgs,
     },
@@ -85,7 +85,7 @@ pub struct NewArgs {
     name: Option<String>,
     /// Engine outputs, or any bilingual files
     #[arg(long, value_name = "INPUT", required_unless_present = "study")]
-    content: Vec<PathBuf>,
+    content: Vec<Input>,
     /// A study, whose report will then say whether quality held
     #[arg(long, value_name = "NAME", conflicts_with = "content")]
     study: Option<String>,
@@ -243,7 +243,7 @@ pub fn run(
         } => {
             let added = store.with(false, async |it| {
                 Ok(it
-                    .import_file(&it.rater(&name, &rater).await?, &file, &reading.into())
+                    .import_sheet(&it.rater(&name, &rater).await?, &file, &reading.into())
                     .await?)
             })?;
             (
@@ -352,7 +352,7 @@ fn new(
         Some(study) => store.with(false, async |it| {
             Ok(it.plan_review(study, name, options).await?)
         })?,
-        None => NewReview::of_files(
+        None => NewReview::plan(
             name.unwrap_or_default(),
             (&args.content, &args.reading.options()),
             options,

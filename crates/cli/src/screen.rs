@@ -2,9 +2,8 @@
 
 use std::io::Write;
 
-use postedit_app::Reading;
-use postedit_app::screening::screen;
-use postedit_app::test_set::Rows;
+use postedit_commands::screening::screen;
+use postedit_files::{Reading, Rows};
 use serde_json::json;
 
 use crate::input::InputArgs;

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use postedit_app::projects::{Projects, Reach};
+use postedit_projects::{Projects, Reach};
 use serde_json::json;
 use tokio::net::TcpListener;
 use tracing::Level;

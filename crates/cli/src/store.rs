@@ -1,6 +1,6 @@
 //! The store that studies are kept in.
 
-use postedit_app::studies::Studies;
+use postedit_studies::Studies;
 
 #[derive(clap::Args)]
 pub struct StoreArgs {

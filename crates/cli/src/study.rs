@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::{Subcommand, ValueEnum};
-use postedit_app::Reading;
-use postedit_app::studies::{Invitation, NewStudy, Overview, Whole};
 use postedit_core::Lang;
+use postedit_files::{Input, Reading};
+use postedit_studies::{Invitation, NewStudy, Overview, Whole};
 use postedit_study::{Hints, Logging, Preset, Settings};
 use serde_json::json;
 
@@ -106,7 +106,7 @@ pub struct NewArgs {
     name: String,
     /// The texts: a table with source, and mt or an mt:NAME column for each engine
     #[arg(long, required = true, value_name = "INPUT")]
-    content: Vec<PathBuf>,
+    content: Vec<Input>,
     /// How many people take part, over all languages
     #[arg(long, value_name = "N")]
     participants: usize,

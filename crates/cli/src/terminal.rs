@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use postedit_app::Reading;
+use postedit_files::Reading;
 
 /// How many files are named for one reason before the rest are only counted.
 const FILES_NAMED: usize = 5;
@@ -34,7 +34,7 @@ pub fn print(label: &str, message: &str) {
 /// Says which files were passed over, and which could not be read.
 pub fn report_reading(reading: &Reading) {
     let mut by_reason: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (path, reason) in &reading.passed_over {
+    for (path, reason) in &reading.skipped {
         by_reason
             .entry(reason)
             .or_default()

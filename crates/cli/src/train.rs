@@ -3,16 +3,16 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use postedit_app::Reading;
-use postedit_app::estimates::{
+use postedit_commands::estimates::{
     HterAccuracy, MIN_TEXTS, PastWork, TimeAccuracy, TrainOptions, Training, train,
 };
+use postedit_files::Reading;
 
 use crate::check::RuleArgs;
 use crate::input::InputArgs;
 use crate::store::StoreArgs;
 use crate::summary::named;
-use crate::{encoder, terminal};
+use crate::terminal;
 
 #[derive(clap::Args)]
 #[command(
@@ -60,7 +60,7 @@ pub fn run(
         scratch: args.input.scratch.clone(),
         seed,
     };
-    let training = train(work, &options, &args.out, &mut encoder::download_reporter())?;
+    let training = train(work, &options, &args.out)?;
     if json {
         serde_json::to_writer_pretty(&mut *out, &training).map_err(io::Error::from)?;
         writeln!(out)?;

@@ -1,11 +1,12 @@
 //! Sentence encoders of the BERT family, run on the CPU in 8-bit integers.
 //!
 //! This is the only neural inference in postedit. It reads a model's folder as
-//! sentence-transformers saves it, and knows nothing of the network or of translation.
+//! sentence-transformers saves it, which [`hub`] can fetch, and knows nothing of translation.
 
 mod attention;
 mod encoder;
 mod error;
+pub mod hub;
 mod layer;
 mod linear;
 mod pooling;

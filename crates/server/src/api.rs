@@ -7,8 +7,10 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use axum::{Json, Router};
-use postedit_app::studies::{self, NewStudy};
+use postedit_commands::check::Rules;
 use postedit_core::Lang;
+use postedit_files::Input;
+use postedit_studies::{self as studies, NewStudy};
 use postedit_study::{Preset, Settings};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -187,14 +189,14 @@ async fn create_study(
     );
     let seed = request.seed.unwrap_or(1);
     let plan = move || {
-        NewStudy::of_json_lines(
-            &request.name,
-            &rows,
-            settings,
-            request.participants,
-            request.warmup,
-            seed,
-        )
+        let content = (
+            &[Input::bytes("content.jsonl", rows.into_bytes())][..],
+            &Default::default(),
+        );
+        let (team, warmup) = (request.participants, request.warmup);
+        let mut new = NewStudy::plan(&request.name, content, settings, team, warmup, seed)?;
+        new.add_hints(Rules::load(&Default::default())?)?;
+        Ok::<_, studies::StudyError>(new)
     };
     let team = server
         .studies

@@ -8,9 +8,9 @@ use axum::Form;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::{Redirect, Response};
-use postedit_app::projects::Project;
-use postedit_app::studies::{Overview, Replay, SegmentLine, Standing, Study, StudyError};
 use postedit_core::Lang;
+use postedit_projects::Project;
+use postedit_studies::{Overview, Replay, SegmentLine, Standing, Study, StudyError};
 use serde::Deserialize;
 
 use crate::Server;

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::extract::{Path, State};
-use postedit_app::studies::{Batch, DocumentView, Outline, Saved};
+use postedit_studies::{Batch, DocumentView, Outline, Saved};
 use serde::Deserialize;
 
 use crate::Server;

@@ -4,8 +4,8 @@ use askama::Template;
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use postedit_app::projects::ProjectError;
-use postedit_app::studies::StudyError;
+use postedit_projects::ProjectError;
+use postedit_studies::StudyError;
 
 use crate::api::Problem;
 
@@ -56,7 +56,7 @@ impl From<ProjectError> for Failure {
         let status = match error {
             ProjectError::NoSuchProject => StatusCode::NOT_FOUND,
             ProjectError::Busy => StatusCode::CONFLICT,
-            ProjectError::Disk(..) | ProjectError::App(_) => StatusCode::INSUFFICIENT_STORAGE,
+            ProjectError::Disk(..) | ProjectError::File(_) => StatusCode::INSUFFICIENT_STORAGE,
             _ => StatusCode::BAD_REQUEST,
         };
         let message = error.to_string();

@@ -6,7 +6,7 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
-use postedit_app::studies::Studies;
+use postedit_studies::Studies;
 use serde::Deserialize;
 
 use crate::Server;

@@ -9,7 +9,7 @@ use axum::extract::{FromRequestParts, Path, Query, State};
 use axum::http::header;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Redirect, Response};
-use postedit_app::studies::{Answers, Participant, Stage, StudyError};
+use postedit_studies::{Answers, Participant, Stage, StudyError};
 use postedit_study::SCALE_TOP;
 use serde::Deserialize;
 

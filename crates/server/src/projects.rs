@@ -6,9 +6,9 @@ use axum::extract::multipart::{Multipart, MultipartError};
 use axum::extract::{Path, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
-use postedit_app::projects::{Form, Progress, Project, Question, Reach, Screen, Step, Use};
-use postedit_app::studies::ReviewSummary;
+use postedit_projects::{Form, Progress, Project, Question, Reach, Screen, Step, Use};
 use postedit_report::Section;
+use postedit_studies::ReviewSummary;
 use tokio::io::AsyncWriteExt;
 
 use crate::dashboard::{bad_request, lang_name};
@@ -243,7 +243,7 @@ pub(crate) async fn file(
     Path((id, name)): Path<(String, String)>,
 ) -> Result<Response, Failure> {
     let (project, is_page) = (server.projects.get(&id)?, name.ends_with(".html"));
-    match postedit_app::studies::calculate(move || project.download(&name)).await {
+    match postedit_studies::calculate(move || project.download(&name)).await {
         Some(html) if is_page => Ok(results::as_report(html)),
         Some(bytes) => Ok(([(header::CONTENT_DISPOSITION, "attachment")], bytes).into_response()),
         None => Err(not_found().await),

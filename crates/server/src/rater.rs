@@ -6,9 +6,9 @@ use askama::Template;
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::response::Response;
-use postedit_app::studies::{Rater, Step, StudyError};
 use postedit_report::Section;
 use postedit_review::Answer;
+use postedit_studies::{Rater, Step, StudyError};
 use serde::Deserialize;
 use serde_json::{Value, json};
 

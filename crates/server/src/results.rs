@@ -6,10 +6,9 @@ use axum::extract::{Path, Query, State};
 use axum::http::header;
 use axum::response::{Html, IntoResponse, Response};
 use postedit_analysis::Options;
-use postedit_app::projects;
-use postedit_app::studies::{Report, Whole};
 use postedit_core::typed;
 use postedit_formats::TableFormat;
+use postedit_studies::{Report, Whole};
 
 use crate::Server;
 use crate::dashboard::bad_request;
@@ -38,7 +37,7 @@ pub(crate) async fn analyse(
 ) -> Result<Report, Failure> {
     let field = |name: &str| Some(fields.iter().find(|it| it.0 == name)?.1.as_str());
     let mut options = Options {
-        terms: projects::terms(field).map_err(bad_request)?,
+        terms: postedit_projects::terms(field).map_err(bad_request)?,
         ..Options::default()
     };
     for (name, value) in fields.iter().filter(|it| !it.1.trim().is_empty()) {
@@ -59,12 +58,18 @@ pub(crate) async fn analyse(
     let project = server.projects.of_study(study);
     Ok(server
         .studies
-        .report(study, options, project.as_ref())
+        .report(
+            study,
+            options,
+            project
+                .as_ref()
+                .map(|it| (&it.forecasts[..], &it.screening)),
+        )
         .await?)
 }
 
 pub(crate) async fn example() -> Result<Response, Failure> {
-    let html = postedit_app::studies::calculate(postedit_app::example_report).await;
+    let html = postedit_studies::calculate(postedit_commands::example_report).await;
     Ok(as_report(html.map_err(bad_request)?))
 }
 

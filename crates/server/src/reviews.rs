@@ -6,13 +6,13 @@ use axum::extract::{Path, State};
 use axum::http::header;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Form, Json};
-use postedit_app::Conversion;
-use postedit_app::judgements::{self, SheetOptions};
-use postedit_app::projects::Project;
-use postedit_app::studies::{RaterOverview, Review, ReviewOptions, StudyError, Team};
+use postedit_files::judgements::{self, SheetOptions};
+use postedit_files::{Conversion, Input};
 use postedit_formats::TableFormat;
+use postedit_projects::Project;
 use postedit_report::Section;
 use postedit_review::Protocol;
+use postedit_studies::{RaterOverview, Review, ReviewOptions, StudyError, Team};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -143,7 +143,7 @@ pub(crate) async fn import(
     );
     let added = server
         .studies
-        .import_sheet(&rater, (&bytes[..], "The sheet"), &options)
+        .import_sheet(&rater, &Input::bytes("The sheet", &bytes[..]), &options)
         .await?;
     Ok(Json(json!({ "added": added })))
 }

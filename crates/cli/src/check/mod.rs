@@ -6,10 +6,10 @@ mod summary;
 use std::io::Write;
 use std::path::PathBuf;
 
-use postedit_app::Reading;
-use postedit_app::check::{CheckOptions, Gate, ProfileOptions, Rules, Split, Text};
 use postedit_checks::Check;
+use postedit_commands::check::{CheckOptions, Gate, ProfileOptions, Rules, Split, Text};
 use postedit_core::Share;
+use postedit_files::{Input, Reading};
 
 use crate::input::InputArgs;
 use crate::terminal;
@@ -51,7 +51,7 @@ pub struct RuleArgs {
     profile: Option<PathBuf>,
     /// Terms as TBX, CSV or xlsx; may be repeated
     #[arg(long = "glossary", value_name = "FILE")]
-    glossaries: Vec<PathBuf>,
+    glossaries: Vec<Input>,
     /// Check spelling with this Hunspell dictionary; may be repeated
     #[arg(long = "dictionary", value_name = "FILE.dic")]
     dictionaries: Vec<PathBuf>,
@@ -135,7 +135,7 @@ pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Readi
         keeps_report: args.out.is_some(),
     };
     let mut checked =
-        postedit_app::check::check(&args.input.paths, &input, args.rules.load()?, &options)?;
+        postedit_commands::check::check(&args.input.paths, &input, args.rules.load()?, &options)?;
     let page = args.out.map(|it| checked.save(&it)).transpose()?;
     let printed = match json {
         true => {

@@ -4,9 +4,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use postedit_app::Reading;
-use postedit_app::check::{ProfileOptions, Rules, import_profile};
 use postedit_checks::profile::{SHIPPED, TEMPLATE};
+use postedit_commands::check::{ProfileOptions, Rules, import_profile};
+use postedit_files::Reading;
 use serde_json::json;
 
 use super::GateFailed;

@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
-use postedit_app::Reading;
-use postedit_app::fit::{DataOptions, MeansOf, Request};
+use postedit_commands::fit::{DataOptions, MeansOf, Request};
+use postedit_files::{Input, Reading};
 use postedit_formats::Encoding;
 use postedit_formats::table::DecimalMark;
 use postedit_stats::Formula;
@@ -18,7 +18,7 @@ use crate::input;
 #[derive(clap::Args)]
 pub struct Args {
     /// A table (CSV, TSV, xlsx, ods, JSON Lines), gzipped or not; - for standard input
-    data: PathBuf,
+    data: Input,
     /// The model as lme4 writes it, such as "log(seconds) ~ condition + (1 | participant)"
     #[arg(long, short)]
     formula: String,
@@ -99,7 +99,7 @@ pub fn run(args: Args, seed: u64, json: bool, out: &mut impl Write) -> anyhow::R
         encoding: args.encoding,
         sheet: args.sheet,
     };
-    let fitted = postedit_app::fit::fit(&args.data, &options, &request)?;
+    let fitted = postedit_commands::fit::fit(&args.data, &options, &request)?;
     if json {
         serde_json::to_writer_pretty(&mut *out, &fitted.to_json()).map_err(io::Error::from)?;
         writeln!(out)?;

@@ -1,7 +1,7 @@
 //! A fit as tables for a terminal.
 
 use comfy_table::{CellAlignment, Table, presets};
-use postedit_app::fit::{Fitted, Gaps, MeansOf};
+use postedit_commands::fit::{Fitted, Gaps, MeansOf};
 use postedit_stats::Estimate;
 use postedit_stats::mixed::{
     Bootstrap, Coefficient, Comparison, Family, Fit, MarginalMeans, Method, RandomTerm, TermTest,

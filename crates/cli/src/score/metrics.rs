@@ -1,9 +1,8 @@
 //! The arguments that choose metrics and their options.
 
-use std::path::PathBuf;
-
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use postedit_files::Input;
 use postedit_metrics::bleu::{self, Smoothing, Tokeniser};
 use postedit_metrics::{Metric, Words, chrf, ter};
 
@@ -196,10 +195,11 @@ impl MetricArgs {
 }
 
 /// Refuses `--metric bleu chrf`, where the second name would be taken for a file.
-pub fn check_commas(paths: &[PathBuf]) -> anyhow::Result<()> {
+pub fn check_commas(inputs: &[Input]) -> anyhow::Result<()> {
     let is_metric = |text: &str| Name::from_str(text, true).is_ok();
-    let mut missing = paths
+    let mut missing = inputs
         .iter()
+        .filter_map(Input::path)
         .filter(|it| !it.exists())
         .filter_map(|it| it.to_str());
     match missing.find(|it| it.split_terminator(',').all(is_metric) && !it.is_empty()) {

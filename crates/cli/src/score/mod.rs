@@ -7,16 +7,16 @@ mod summary;
 use std::io::Write;
 use std::path::PathBuf;
 
-use postedit_app::Reading;
-use postedit_app::score::{Against, Extra, ScoreOptions};
+use metrics::{MetricArgs, one_of};
+use postedit_commands::score::{Against, Extra, ScoreOptions};
 use postedit_core::Lang;
+use postedit_files::{Input, Reading};
 use postedit_formats::TableFormat;
 use postedit_metrics::significance::Method;
 use postedit_metrics::ter::Tool;
 
 use crate::input::InputArgs;
 use crate::terminal;
-use metrics::{MetricArgs, one_of};
 
 /// sacreBLEU's.
 const USUAL_SEED: u64 = 12345;
@@ -29,7 +29,7 @@ const USUAL_SEED: u64 = 12345;
 pub struct Args {
     /// A reference translation, one segment on each line; may be repeated
     #[arg(long = "ref", short, value_name = "FILE")]
-    references: Vec<PathBuf>,
+    references: Vec<Input>,
     /// The language of the translations, which sets the tokenisation [default: by their script]
     #[arg(long, value_name = "LANG", value_parser = lang::target_lang)]
     lang: Option<Lang>,
@@ -95,7 +95,7 @@ pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Readi
         idle_resampling(&args, json),
     ]
     .concat();
-    let mut scores = postedit_app::score::score(
+    let mut scores = postedit_commands::score::score(
         &args.input.paths,
         &args.references,
         &args.input.options(),
@@ -150,6 +150,9 @@ fn extra(text: &str) -> anyhow::Result<Extra> {
     let (name, files) = text.split_once('=').unwrap_or((text, ""));
     Ok(Extra {
         name: crate::input::name(name)?,
-        files: files.split_terminator(',').map(PathBuf::from).collect(),
+        files: files
+            .split_terminator(',')
+            .map(|file| PathBuf::from(file).into())
+            .collect(),
     })
 }

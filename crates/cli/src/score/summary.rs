@@ -1,7 +1,7 @@
 //! Scores as tables for a terminal.
 
 use comfy_table::{Table, presets};
-use postedit_app::score::{Against, Board, Cell, Scores, Standing};
+use postedit_commands::score::{Against, Board, Cell, Scores, Standing};
 use postedit_metrics::Metric;
 use postedit_metrics::significance::Method;
 

@@ -1,12 +1,12 @@
 //! `postedit align`
 
 use std::io::Write;
-use std::path::PathBuf;
 
-use postedit_app::test_set::{self, AlignOptions, Destination, TextBead};
-use postedit_app::{Reading, encoders};
 use postedit_core::Lang;
+use postedit_embed::hub;
+use postedit_files::{Destination, Input, Reading};
 use postedit_formats::Encoding;
+use postedit_test_sets::{AlignOptions, TextBead};
 use serde::Serialize;
 
 use crate::{input, terminal};
@@ -14,9 +14,9 @@ use crate::{input, terminal};
 #[derive(clap::Args)]
 pub struct Args {
     /// The original, as text, HTML or docx
-    source: PathBuf,
+    source: Input,
     /// Its translation
-    target: PathBuf,
+    target: Input,
     #[command(flatten)]
     aligning: AligningArgs,
     /// Take each line as one sentence
@@ -45,10 +45,9 @@ pub struct AligningArgs {
 
 impl AligningArgs {
     pub fn options(&self) -> anyhow::Result<AlignOptions> {
-        let open = |name| encoders::open(name, &mut crate::encoder::download_reporter());
         Ok(AlignOptions {
             langs: self.langs.clone(),
-            encoder: self.encoder.as_deref().map(open).transpose()?,
+            encoder: self.encoder.as_deref().map(hub::open).transpose()?,
             least_confidence: self.min_confidence,
         })
     }
@@ -60,7 +59,7 @@ pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Readi
         beads: &'a [TextBead],
     }
     let options = args.aligning.options()?;
-    let alignment = test_set::align(
+    let alignment = postedit_test_sets::align(
         [args.source, args.target],
         args.presplit,
         args.encoding,

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use postedit_app::Reading;
-use postedit_app::test_set::{self, CrawlOptions, Destination, Harvest, SiteReport, Start};
+use postedit_files::{Destination, Input, Reading};
+use postedit_test_sets::{CrawlOptions, Harvest, SiteReport, Start};
 use serde_json::json;
 
 use super::align::AligningArgs;
@@ -22,7 +22,7 @@ pub struct Args {
     starts: Vec<Start>,
     /// A table of sites with a url column; if it has an approved column, only those marked yes
     #[arg(long, value_name = "FILE")]
-    sites: Option<PathBuf>,
+    sites: Option<Input>,
     /// The file to write: xlsx, csv, tsv, jsonl, parquet, tmx or xliff
     #[arg(long, value_name = "FILE", value_parser = super::destination)]
     pub out: Destination,
@@ -68,17 +68,14 @@ impl Args {
         );
         let mut starts = self.starts.clone();
         if let Some(list) = &self.sites {
-            self.out.spare(&Reading {
-                files: vec![list.clone()],
-                ..Reading::default()
-            })?;
-            let (approved, waiting) = test_set::approved_sites(list)?;
+            self.out.spare(&Reading::of([list.clone()]))?;
+            let (approved, waiting) = postedit_test_sets::approved_sites(list)?;
             if waiting > 0 {
                 terminal::tell(
                     "note",
                     &format!(
                         "{}: sites left out because they are not approved yet: {waiting}",
-                        list.display()
+                        list
                     ),
                 );
             }
@@ -90,7 +87,7 @@ impl Args {
             max_pages: self.max_pages,
             work: self.work(),
         };
-        let harvest = test_set::harvest(
+        let harvest = postedit_test_sets::harvest(
             &starts,
             &options,
             &self.aligning.options()?,

@@ -8,8 +8,8 @@ mod translate;
 use std::io::Write;
 
 use comfy_table::{CellAlignment, Table, presets};
-use postedit_app::Reading;
-use postedit_app::test_set::{self, Destination, Translation};
+use postedit_files::{Destination, Reading};
+use postedit_test_sets::Translation;
 use serde_json::json;
 
 use crate::terminal;
@@ -75,7 +75,8 @@ fn whole_way(args: Args, seed: u64, json: bool, out: &mut impl Write) -> anyhow:
     let whole = Destination::new(&crawl.work().join("all.jsonl"))?;
     harvest.rows.save(&whole)?;
     let rows = std::mem::take(&mut harvest.rows);
-    let (sample, rows) = test_set::sample(rows, &["site".into()], None, &design.design(seed))?;
+    let (sample, rows) =
+        postedit_test_sets::sample(rows, &["site".into()], None, &design.design(seed))?;
     if !json {
         crawl::summarise(&harvest, &whole, out)?;
         writeln!(out)?;

@@ -2,12 +2,10 @@
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 
-use postedit_app::Reading;
-use postedit_app::test_set::{self, Destination, Rows};
 use postedit_core::Share;
 use postedit_corpus::sample::{Design, Sample, Size, z_of};
+use postedit_files::{Destination, Input, Reading, Rows};
 use postedit_formats::Encoding;
 use serde_json::json;
 
@@ -23,7 +21,7 @@ pub struct Args {
     by: Vec<String>,
     /// An earlier sample of the same input; its rows stay, with all their columns
     #[arg(long, value_name = "FILE")]
-    enlarge: Option<PathBuf>,
+    enlarge: Option<Input>,
     /// The file to write the sample to: xlsx, csv, tsv, jsonl, parquet, tmx or xliff
     #[arg(long, value_name = "FILE", value_parser = super::destination)]
     out: Option<Destination>,
@@ -36,13 +34,13 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct SitesArgs {
     /// A table of sites with a url column
-    list: PathBuf,
+    list: Input,
     /// The columns whose values are the strata, such as sector
     #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
     by: Vec<String>,
     /// An earlier choice; its sites stay, and those marked no under approved are replaced
     #[arg(long, value_name = "FILE")]
-    enlarge: Option<PathBuf>,
+    enlarge: Option<Input>,
     /// The table to write, with an empty approved column
     #[arg(long, value_name = "FILE", value_parser = super::destination)]
     out: Destination,
@@ -114,13 +112,13 @@ pub fn run(args: Args, seed: u64, json: bool, out: &mut impl Write) -> anyhow::R
     let options = args.input.options();
     let population = Rows::read(&args.input.paths, &options)?;
     // The earlier sample has our own headers and encoding, whatever the input has.
-    let own = postedit_app::InputOptions {
+    let own = postedit_files::InputOptions {
         langs: options.langs,
         ..Default::default()
     };
     let earlier = args.enlarge.map(|it| Rows::read(&[it], &own)).transpose()?;
     let (sample, rows) =
-        test_set::sample(population, &args.by, earlier, &args.design.design(seed))?;
+        postedit_test_sets::sample(population, &args.by, earlier, &args.design.design(seed))?;
     if let Some(destination) = &args.out {
         rows.save(destination)?;
     }
@@ -147,11 +145,11 @@ pub fn run_sites(
         run: 1,
         seed,
     };
-    let sample = test_set::choose_sites(
+    let sample = postedit_test_sets::choose_sites(
         &args.list,
         args.encoding,
         &args.by,
-        args.enlarge.as_deref(),
+        args.enlarge.as_ref(),
         &design,
         &args.out,
     )?;

@@ -4,9 +4,9 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use clap::builder::TypedValueParser;
-use postedit_app::Reading;
-use postedit_app::test_set::{Destination, EngineReport, Rows, Translation};
 use postedit_engines::Spec;
+use postedit_files::{Destination, Reading, Rows};
+use postedit_test_sets::{EngineReport, Translation};
 use serde_json::{Value, json};
 
 use crate::input::InputArgs;

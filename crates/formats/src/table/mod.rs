@@ -95,7 +95,7 @@ pub fn read_delimited(
 }
 
 /// Reads a table with one JSON object per line.
-pub fn read_json_lines(
+pub(crate) fn read_json_lines(
     text: &str,
     file: &Arc<str>,
     options: &Options,

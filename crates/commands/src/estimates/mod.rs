@@ -1,0 +1,71 @@
+//! Training a model on past work, and estimating new work with it.
+
+mod describe;
+mod job;
+mod outlook;
+mod past_work;
+mod rows;
+mod train;
+
+use std::io;
+use std::path::PathBuf;
+
+use postedit_core::Origin;
+use postedit_embed::hub::HubError;
+use postedit_estimate::{ModelError, TooLittle};
+use postedit_files::FileError;
+
+use crate::check::CheckError;
+
+pub use job::{Estimates, Forecaster, JobOptions, estimate};
+pub use outlook::{Outlook, Pay, Price};
+pub use past_work::{PastWork, UnusedRows};
+pub use postedit_estimate::{Accuracy, Estimate, HterAccuracy, MIN_TEXTS, Range, TimeAccuracy};
+pub use rows::Row;
+pub use train::{TrainOptions, Training, train};
+
+/// A failure that leaves no model or no estimates.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message describes it")]
+pub enum EstimateError {
+    #[error("{origin}: {value:?} is no HTER; write edits per word, such as 0.25 or 25%")]
+    BadHter { origin: Origin, value: String },
+    #[error(
+        "{0}: most HTERs are above 1, so they look like percentages; \
+         divide them by 100, or write them as 25%"
+    )]
+    HterScale(String),
+    #[error("{cause}{unused}")]
+    TooLittle { cause: TooLittle, unused: String },
+    #[error(
+        "no row has both a source and a machine translation; \
+         name their columns source and mt, or pass --column mt=NAME"
+    )]
+    NothingToEstimate,
+    #[error("{}: {cause}; check the path, or make the model with `postedit train`", file.display())]
+    OpenModel { file: PathBuf, cause: io::Error },
+    #[error("{file}: {cause}")]
+    Model { file: String, cause: ModelError },
+    #[error("{}: this file is not a model, and would be overwritten; choose another --out", .0.display())]
+    WouldOverwrite(PathBuf),
+    #[error(
+        "{model} was trained with the encoder {trained}, and {given} is another; pass that one as --encoder, or train a model with this one"
+    )]
+    OtherEncoder {
+        model: String,
+        trained: String,
+        given: String,
+    },
+    #[error("{0} was trained without an encoder; leave --encoder out, or train again with it")]
+    NoEncoder(String),
+    #[error(
+        "a price needs hours, and hours need a model of timed work in these languages; train one on a study or on past jobs with times"
+    )]
+    NoTimes,
+    #[error(transparent)]
+    Rules(#[from] CheckError),
+    #[error(transparent)]
+    Encoder(#[from] HubError),
+    #[error(transparent)]
+    File(#[from] FileError),
+}

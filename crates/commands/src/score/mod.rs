@@ -1,0 +1,60 @@
+//! Scores systems against references, from plain text files or from a segment table.
+
+mod board;
+mod comet_output;
+mod error;
+mod files;
+mod json;
+mod options;
+mod overlap;
+mod shares;
+mod sheet;
+mod table;
+
+use postedit_files::{Input, InputOptions, Reading};
+use postedit_metrics::Metric;
+
+pub use board::{Board, Cell, Standing};
+pub use error::ScoreError;
+pub use options::{Against, Extra, ScoreOptions};
+pub use shares::{Share, corpus_scores, score_share};
+
+/// Scored systems. As JSON it is the output of `postedit score --json`.
+#[derive(Default)]
+pub struct Scores {
+    /// One for each pair of languages.
+    pub boards: Vec<Board>,
+    /// What a reader should know about how the input was taken.
+    pub notes: Vec<String>,
+    /// What became of each file.
+    pub reading: Reading,
+}
+
+impl Scores {
+    /// Whether a score from elsewhere that the user calls `name` is among them.
+    fn has_external(&self, name: &str) -> bool {
+        let mut metrics = self.boards.iter().flat_map(Board::metrics);
+        metrics.any(|it| matches!(it, Metric::External(it) if options::is_called(it, name)))
+    }
+}
+
+/// Scores files with a segment on each line, or without `references`, the engines of segment tables.
+pub fn score(
+    inputs: &[Input],
+    references: &[Input],
+    input: &InputOptions,
+    options: &ScoreOptions,
+) -> Result<Scores, ScoreError> {
+    let scores = match references {
+        [] => table::score(inputs, input, options),
+        _ => files::score(inputs, references, input, options),
+    }?;
+    match options
+        .lower_is_better
+        .iter()
+        .find(|it| !scores.has_external(it))
+    {
+        Some(name) => Err(ScoreError::NoSuchDirection(name.clone())),
+        None => Ok(scores),
+    }
+}

@@ -1,0 +1,174 @@
+//! Writes any input as the segment table.
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::path::Path;
+
+use flate2::write::GzEncoder;
+use postedit_core::{ConditionId, Origin, Segment, Start};
+use postedit_formats::{Record, Spool, TableFormat};
+use tempfile::SpooledTempFile;
+
+use crate::segments::{self, Receiver};
+use crate::{FileError, Input, InputOptions, Reading, output, segment_rows};
+
+/// Rows beyond this many bytes wait in a temporary file.
+const BYTES_IN_MEMORY: usize = 8_000_000;
+
+/// How many post-edits are aligned side by side.
+const BATCH: usize = 256;
+
+/// Segments that are ready to be written.
+pub struct Conversion {
+    spool: RefCell<Spool<SpooledTempFile>>,
+    /// What became of each file.
+    pub reading: Reading,
+    /// Segments that have no HTER because they are too long to align.
+    pub too_long: Vec<Origin>,
+}
+
+/// Reads the inputs and derives their effort fields. Rows in the `scratch` condition get no HTER.
+pub fn convert(
+    inputs: &[Input],
+    options: &InputOptions,
+    scratch: Option<&ConditionId>,
+) -> Result<Conversion, FileError> {
+    let mut options = options.clone();
+    options.table.keep_other_columns = true;
+    options.table.rewrites_work = true;
+    let mut converter = Converter::new(scratch);
+    let reading = segments::stream(inputs, &options, &mut converter)?;
+    converter.finish(reading)
+}
+
+/// Turns segments into rows as they come.
+struct Converter<'a> {
+    scratch: Option<&'a ConditionId>,
+    batch: Vec<Segment>,
+    spool: Spool<SpooledTempFile>,
+    too_long: Vec<Origin>,
+    failure: Option<io::Error>,
+}
+
+impl<'a> Converter<'a> {
+    fn new(scratch: Option<&'a ConditionId>) -> Self {
+        Self {
+            scratch,
+            batch: Vec::new(),
+            spool: Spool::new(
+                &segment_rows::LEADING,
+                SpooledTempFile::new(BYTES_IN_MEMORY),
+            ),
+            too_long: Vec::new(),
+            failure: None,
+        }
+    }
+
+    fn flush(&mut self) {
+        let (records, too_long) =
+            segment_rows::records(&self.batch, |it| is_post_edit(it, self.scratch));
+        self.batch.clear();
+        self.too_long.extend(too_long);
+        records
+            .iter()
+            .for_each(|it| self.attempt(|spool| spool.push(it)));
+    }
+
+    fn attempt(&mut self, step: impl FnOnce(&mut Spool<SpooledTempFile>) -> io::Result<()>) {
+        if self.failure.is_none() {
+            self.failure = step(&mut self.spool).err();
+        }
+    }
+
+    fn finish(self, reading: Reading) -> Result<Conversion, FileError> {
+        match self.failure {
+            Some(cause) => Err(FileError::Spool(cause)),
+            None => Ok(Conversion {
+                spool: self.spool.into(),
+                reading,
+                too_long: self.too_long,
+            }),
+        }
+    }
+}
+
+impl Receiver for Converter<'_> {
+    fn add(&mut self, segment: Segment) {
+        // With nothing to align, other threads would cost more than they save.
+        if self.batch.is_empty() && segment.draft().is_none() {
+            return self.attempt(|spool| spool.push(&segment_rows::unedited_record(&segment)));
+        }
+        self.batch.push(segment);
+        if self.batch.len() == BATCH {
+            self.flush();
+        }
+    }
+
+    fn end_file(&mut self, is_sound: bool) {
+        if is_sound {
+            self.flush();
+            self.spool.keep();
+        } else {
+            self.batch.clear();
+            self.attempt(Spool::discard);
+        }
+    }
+}
+
+/// Whether its target was made from its MT.
+pub fn is_post_edit(segment: &Segment, scratch: Option<&ConditionId>) -> bool {
+    matches!(segment.provenance.start, None | Some(Start::Mt))
+        && !segment
+            .condition
+            .as_ref()
+            .is_some_and(|it| it.is_from_scratch(scratch))
+}
+
+impl Conversion {
+    /// Segments with their effort fields.
+    pub fn of(segments: &[Segment], reading: Reading, scratch: Option<&ConditionId>) -> Self {
+        let (records, too_long) = segment_rows::records(segments, |it| is_post_edit(it, scratch));
+        Self {
+            reading,
+            too_long,
+            ..Self::of_records(&segment_rows::LEADING, records)
+        }
+    }
+
+    /// Any rows, with the `leading` columns first.
+    pub fn of_records(leading: &[&str], records: Vec<Record>) -> Self {
+        let mut spool = Spool::new(leading, SpooledTempFile::new(usize::MAX));
+        for record in records {
+            spool.push(&record).expect("the spool is in memory");
+        }
+        Self {
+            spool: spool.into(),
+            reading: Reading::default(),
+            too_long: Vec::new(),
+        }
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.spool.borrow().rows()
+    }
+
+    /// Writes the rows to a stream.
+    pub fn write(&self, format: TableFormat, out: impl Write) -> io::Result<()> {
+        self.spool.borrow_mut().write(format, out)
+    }
+
+    /// Writes the rows to a file, gzipped if its name ends in `.gz`.
+    pub fn save(&self, format: TableFormat, path: &Path) -> Result<(), FileError> {
+        output::spare_inputs(path, &self.reading)?;
+        output::replace(path, |out| {
+            if path.extension().is_some_and(|it| it == "gz") {
+                let mut packer = GzEncoder::new(out, flate2::Compression::default());
+                self.write(format, io::BufWriter::new(&mut packer))?;
+                packer.try_finish()
+            } else {
+                self.write(format, out)
+            }
+        })
+    }
+}

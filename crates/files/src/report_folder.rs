@@ -1,0 +1,41 @@
+//! The names in a report's folder, by which a later run knows what it may replace and must not read.
+
+use std::path::Path;
+
+/// The report.
+pub const REPORT: &str = "report.html";
+/// The version of the report that holds no text and no names.
+pub const SHAREABLE: &str = "shareable.html";
+/// The findings as JSON.
+pub const FINDINGS: &str = "findings.json";
+
+/// Every file of a report's folder.
+pub const FILES: [&str; 15] = [
+    REPORT,
+    SHAREABLE,
+    FINDINGS,
+    "advice.csv",
+    "comparisons.csv",
+    "engines.csv",
+    "sensitivity.csv",
+    "conditions.csv",
+    "languages.csv",
+    "participants.csv",
+    "documents.csv",
+    "excluded.csv",
+    "summed.csv",
+    "segments.csv",
+    "distances.csv",
+];
+
+/// The folders of the recipes.
+pub const RECIPES: [&str; 2] = ["recipe-divemt", "recipe-green"];
+/// The list of the files in a recipe's folder, which depend on the data.
+pub const RECIPE_LIST: &str = "files.txt";
+
+/// Whether a file has one of a report's names and lies beside its findings, or is a recipe's.
+pub fn is_part_of_one(path: &Path) -> bool {
+    let is_in = |name: &&str| path.parent().is_some_and(|folder| folder.ends_with(name));
+    FILES.iter().any(|name| path.ends_with(name)) && path.with_file_name(FINDINGS).is_file()
+        || RECIPES.iter().any(is_in) && path.with_file_name(RECIPE_LIST).is_file()
+}

@@ -1,0 +1,231 @@
+//! From inputs to segments.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::File;
+use std::path::Path;
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use postedit_analysis::TableRead;
+use postedit_core::{Layout, Measure, ParticipantId, Segment, Start};
+use postedit_formats::{Problem, ReadOptions, Sink};
+use rayon::prelude::*;
+
+use crate::folders::{Candidate, Outcome, Plan};
+use crate::input::Content;
+use crate::{FileError, Input, InputOptions, Reading, action_logs, file_name, parallel, versions};
+
+/// The tables that were read in each way.
+#[derive(Default)]
+struct Layouts {
+    files: IndexMap<Arc<Layout>, IndexSet<Arc<str>>>,
+    last: Option<Arc<Layout>>,
+}
+
+impl Layouts {
+    fn see(&mut self, segment: &Segment) {
+        if let Some(layout) = &segment.layout
+            && self.last.as_ref().is_none_or(|it| !Arc::ptr_eq(it, layout))
+        {
+            let files = self.files.entry(layout.clone()).or_default();
+            files.insert(segment.origin.file.clone());
+            self.last = Some(layout.clone());
+        }
+    }
+
+    /// Says in a line for each what was taken.
+    fn tell(self, reading: &mut Reading) {
+        let mut notes = Vec::new();
+        for (layout, files) in self.files.into_iter().filter(|it| !it.0.columns.is_empty()) {
+            notes.push(match files.len() {
+                1 => format!("{}: {layout}", files[0]),
+                count => format!("{} and {} more: {layout}", files[0], count - 1),
+            });
+            let files = files.iter().map(|it| file_name(&**it)).collect();
+            reading.tables.push(TableRead { files, layout });
+        }
+        reading.notes.splice(0..0, notes);
+    }
+}
+
+/// Reads all the inputs. Fails only if nothing could be read.
+pub fn read(
+    inputs: &[Input],
+    options: &InputOptions,
+) -> Result<(Vec<Segment>, Reading), FileError> {
+    let (mut segments, mut reading) = match parallel::columns(inputs, options)? {
+        Some(columns) => parallel::read(inputs, &columns, options)?,
+        None => read_whole(inputs, options)?,
+    };
+    let mut drafts = Vec::new();
+    if !options.pretranslated.is_empty() {
+        let more;
+        (drafts, more) = read_whole(&options.pretranslated, options)?;
+        // A folder may hold both versions.
+        let same_file = |input: &Input| {
+            let real = input.path().and_then(|path| path.canonicalize().ok());
+            real.unwrap_or(input.name().into())
+        };
+        let draft_files: HashSet<_> = more.files.iter().map(same_file).collect();
+        let is_draft = |it: &&Input| draft_files.contains(&same_file(it));
+        let names: Vec<_> = reading.files.iter().filter(is_draft).collect();
+        segments.retain(|it| {
+            !names
+                .iter()
+                .any(|name| Path::new(&*it.origin.file).starts_with(name.name()))
+        });
+        reading.files.extend(more.files);
+        reading.failures.extend(more.failures);
+    }
+    action_logs::prefer_to_table_rows(&mut segments);
+    let mut segments = versions::pair(segments, &drafts, &mut reading.notes)?;
+    let mut completer = Completer::new(options);
+    segments.iter_mut().for_each(|it| completer.complete(it));
+    completer.layouts.tell(&mut reading);
+    Ok((segments, reading))
+}
+
+fn read_whole(
+    inputs: &[Input],
+    options: &InputOptions,
+) -> Result<(Vec<Segment>, Reading), FileError> {
+    let mut plan = Plan::new(inputs, options);
+    let read_one = |candidate: &Candidate| {
+        let mut rows = Vec::new();
+        let outcome = read_file(candidate, options, &mut |it| rows.push(it));
+        if outcome.is_ok() && candidate.is_irrelevant(&rows, options) {
+            return (
+                Err(candidate.input.unreadable(Problem::OnlyADocument)),
+                Vec::new(),
+            );
+        }
+        (outcome, rows)
+    };
+    let mut read = plan.files.par_iter().map(read_one).collect();
+    plan.skip_tabled_work(&mut read, options);
+    let (outcomes, rows): (Vec<_>, Vec<_>) = read.into_iter().unzip();
+    let mut segments = Vec::new();
+    for (rows, _) in rows.into_iter().zip(&outcomes).filter(|(_, it)| it.is_ok()) {
+        match segments.is_empty() {
+            true => segments = rows,
+            false => segments.extend(rows),
+        }
+    }
+    Ok((segments, plan.settle(outcomes, options)?))
+}
+
+/// Takes segments as they are read.
+pub trait Receiver {
+    /// Takes the next one.
+    fn add(&mut self, segment: Segment);
+    /// Ends a file. If it turned out to be broken, its segments are to be dropped.
+    fn end_file(&mut self, is_sound: bool);
+}
+
+/// As [`read`], but holds the segments only if files have to be matched with each other.
+pub fn stream(
+    inputs: &[Input],
+    options: &InputOptions,
+    receiver: &mut impl Receiver,
+) -> Result<Reading, FileError> {
+    let plan = Plan::new(inputs, options);
+    if plan.may_hold_versions()
+        || !options.pretranslated.is_empty()
+        || parallel::columns(inputs, options)?.is_some()
+    {
+        let (segments, reading) = read(inputs, options)?;
+        segments.into_iter().for_each(|it| receiver.add(it));
+        receiver.end_file(true);
+        return Ok(reading);
+    }
+    let mut completer = Completer::new(options);
+    let read_one = |candidate| {
+        let outcome = read_file(candidate, options, &mut |mut segment| {
+            completer.complete(&mut segment);
+            receiver.add(segment);
+        });
+        receiver.end_file(outcome.is_ok());
+        outcome
+    };
+    let outcomes = plan.files.iter().map(read_one).collect();
+    let mut reading = plan.settle(outcomes, options)?;
+    completer.layouts.tell(&mut reading);
+    Ok(reading)
+}
+
+fn read_file(candidate: &Candidate, options: &InputOptions, sink: &mut Sink) -> Outcome {
+    let input = &candidate.input;
+    if let Content::Segments(segments) = &input.content {
+        segments.iter().cloned().for_each(sink);
+        return Ok(Vec::new());
+    }
+    if let Some(log) = input.path().filter(|path| action_logs::is_one(path)) {
+        action_logs::read(log)?.into_iter().for_each(sink);
+        return Ok(Vec::new());
+    }
+    let read_options = ReadOptions {
+        table: &options.table,
+        encoding: options.encoding,
+        langs: &options.langs,
+        takes_documents: candidate.may_be_a_document,
+    };
+    let mut measure = |mut segment: Segment| {
+        postedit_work::checkpoint();
+        let visits = std::mem::take(&mut segment.visits);
+        postedit_study::apply_visits(&mut segment, &visits);
+        sink(segment);
+    };
+    let file = input.to_string().into();
+    match candidate.plain_parquet() {
+        Some(path) => {
+            let opened = File::open(path).map_err(|cause| input.unopened(cause))?;
+            postedit_formats::read_parquet(opened, &file, read_options, &mut measure)
+        }
+        None => postedit_formats::read(input.open()?, &file, read_options, &mut measure),
+    }
+    .map_err(|cause| input.unreadable(cause))
+}
+
+/// Fills in what the user supplied, and numbers each participant's logged segments.
+///
+/// A PET log has no clock time, so the order is that of the files and of the units in them.
+struct Completer<'a> {
+    options: &'a InputOptions,
+    done: HashMap<Option<ParticipantId>, f64>,
+    layouts: Layouts,
+}
+
+impl<'a> Completer<'a> {
+    fn new(options: &'a InputOptions) -> Self {
+        Self {
+            options,
+            done: HashMap::new(),
+            layouts: Layouts::default(),
+        }
+    }
+
+    fn complete(&mut self, segment: &mut Segment) {
+        self.layouts.see(segment);
+        if let Some((source, target)) = &self.options.langs {
+            segment.source_lang.get_or_insert_with(|| source.clone());
+            segment.target_lang.get_or_insert_with(|| target.clone());
+        }
+        // Each tool knows the same translator by another name.
+        if self.options.participant.is_some()
+            && (segment.participant.is_none() || segment.provenance.start.is_some())
+        {
+            segment.participant.clone_from(&self.options.participant);
+        }
+        if self.options.memory_is_mt && segment.provenance.start == Some(Start::Memory) {
+            segment.start_from(Start::Mt);
+            segment.mt = segment.provenance.memory_match.take();
+            segment.provenance.match_percent = None;
+        }
+        if segment.effort[Measure::Visits].is_some() {
+            let count = self.done.entry(segment.participant.clone()).or_insert(0.0);
+            *count += 1.0;
+            segment.is_order_assumed = segment.effort[Measure::VisitOrder].is_none();
+            segment.effort[Measure::VisitOrder].get_or_insert(*count);
+        }
+    }
+}

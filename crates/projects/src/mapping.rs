@@ -1,0 +1,244 @@
+//! From a sheet, and what was said about its columns and languages, to segments.
+
+use indexmap::{IndexMap, IndexSet};
+use postedit_core::{ConditionId, EngineId, Lang, Segment, Value};
+use postedit_corpus::in_order;
+use postedit_test_sets::TestSetError;
+
+use crate::content::{languages, unnamed};
+use crate::sheet::{Row, Sheet, Use, field_of, lang_of};
+use crate::{Form, ProjectError, form, outputs};
+
+pub(crate) struct Mapping {
+    sheet: Sheet,
+    columns: Vec<Column>,
+    source_lang: Option<Lang>,
+    target_langs: Vec<Lang>,
+}
+
+struct Column {
+    purpose: Use,
+    /// The language in its header, as in `German` or `DeepL (de)`.
+    lang: Option<Lang>,
+    /// Its header without that language.
+    engine: EngineId,
+}
+
+impl Column {
+    fn new(header: &str, purpose: Use, langs: &[Lang]) -> Self {
+        let is_edge = |it: char| it.is_whitespace() || "_-:()[]".contains(it);
+        let text = header.trim_end_matches(is_edge);
+        let named = text.match_indices(is_edge).find_map(|(at, edge)| {
+            let lang = lang_of(&text[at + edge.len()..])?;
+            let name = text[..at].trim_end_matches(is_edge);
+            langs
+                .iter()
+                .any(|it| it.agrees_with(&lang))
+                .then_some((name, lang))
+        });
+        let (name, lang) = named.map_or((header, lang_of(header)), |it| (it.0, Some(it.1)));
+        let engine = outputs::engine_of(name);
+        Self {
+            purpose,
+            lang,
+            engine,
+        }
+    }
+
+    fn is_translation(&self) -> bool {
+        matches!(self.purpose, Use::Mt | Use::Reference)
+    }
+}
+
+impl Mapping {
+    pub fn new(sheet: Sheet, form: &Form) -> Result<Self, ProjectError> {
+        let (source_lang, target_langs) = languages(form)?;
+        let mut langs = target_langs.clone();
+        langs.extend(sheet.headers.iter().filter_map(|it| lang_of(it)));
+        let column = |header: &String| {
+            let id = form.field(&field_of(header));
+            let found = Use::ALL.iter().find(|it| Some(it.1) == id);
+            Column::new(header, found.map_or(Use::Nothing, |it| it.0), &langs)
+        };
+        let columns = Vec::from_iter(sheet.headers.iter().map(column));
+        if columns.iter().all(|it| it.purpose != Use::Source) {
+            return Err(ProjectError::NoSource);
+        }
+        Ok(Self {
+            sheet,
+            columns,
+            source_lang,
+            target_langs,
+        })
+    }
+
+    /// A row's filled cells of one use. With a language, only those that may be in it.
+    fn cells<'a>(
+        &'a self,
+        row: &'a Row,
+        wanted: Use,
+        lang: Option<&'a Lang>,
+    ) -> impl Iterator<Item = (&'a Column, &'a str)> {
+        let fits = move |column: &Column| {
+            let langs = column.lang.as_ref().zip(lang);
+            column.purpose == wanted && langs.is_none_or(|it| it.0.agrees_with(it.1))
+        };
+        let columns = self.columns.iter().enumerate().filter(move |it| fits(it.1));
+        columns.filter_map(|(index, column)| Some((column, row.cell(index)?)))
+    }
+
+    /// Two files may call one column by different names, but one row cannot have it twice.
+    fn cell<'a>(
+        &'a self,
+        row: &'a Row,
+        wanted: Use,
+        lang: Option<&'a Lang>,
+    ) -> Result<Option<&'a str>, ProjectError> {
+        let mut cells = self.cells(row, wanted, lang).map(|it| it.1);
+        match (cells.next(), cells.next()) {
+            (cell, None) => Ok(cell),
+            _ => Err(ProjectError::TwoColumns(Use::ALL[wanted as usize].2)),
+        }
+    }
+
+    fn lang(&self, row: &Row, column: Use) -> Result<Option<Lang>, ProjectError> {
+        form::read(
+            self.cell(row, column, None)?,
+            Use::ALL[column as usize].2,
+            str::parse,
+        )
+    }
+
+    /// The languages that a row is wanted in.
+    fn targets(&self, row: &Row) -> Result<Vec<Lang>, ProjectError> {
+        let (named, mut translations) = (
+            &self.target_langs,
+            self.columns.iter().filter(|it| it.is_translation()),
+        );
+        match self.lang(row, Use::TargetLang)? {
+            Some(own) if named.is_empty() => Ok(vec![own]),
+            Some(own) if translations.clone().next().is_some() => Ok(Vec::from_iter(
+                named.iter().any(|it| it.agrees_with(&own)).then_some(own),
+            )),
+            _ if named.is_empty() => Err(unnamed("Target language")),
+            _ if named.len() > 1 && translations.any(|it| it.lang.is_none()) => {
+                Err(ProjectError::OneLanguage)
+            }
+            _ => Ok(named.clone()),
+        }
+    }
+
+    /// One segment for each source text and language, however many rows tell of it.
+    pub fn segments(&self, notes: &mut Vec<String>) -> Result<Vec<Segment>, ProjectError> {
+        let (mut found, mut blank, mut merged) = (IndexMap::<_, Segment>::new(), 0, 0);
+        for row in &self.sheet.rows {
+            postedit_work::checkpoint();
+            let Some(source) = self.cell(row, Use::Source, None)? else {
+                blank += 1;
+                continue;
+            };
+            let source_lang = self
+                .lang(row, Use::SourceLang)?
+                .or(self.source_lang.clone());
+            let source_lang = source_lang.ok_or_else(|| unnamed("Source language"))?;
+            let document = self
+                .cell(row, Use::Document, None)?
+                .unwrap_or(&self.sheet.parts[row.part]);
+            let id = self.cell(row, Use::Segment, None)?;
+            for target in self.targets(row)? {
+                let key = (target.clone(), document, id, source);
+                merged += usize::from(id.is_none() && found.contains_key(&key));
+                let segment = found.entry(key).or_insert_with(|| Segment {
+                    document: Some(document.into()),
+                    segment: id.map(Into::into),
+                    source_lang: Some(source_lang.clone()),
+                    target_lang: Some(target.clone()),
+                    source: Some(source.into()),
+                    ..self.details(row)
+                });
+                let reference = self.cell(row, Use::Reference, Some(&target))?;
+                segment.reference = segment.reference.take().or(reference.map(Into::into));
+                for (engine, text) in self.outputs(row, &target)? {
+                    if segment.outputs.iter().all(|it| it.0 != engine) {
+                        segment.outputs.push((engine, text));
+                    }
+                }
+            }
+        }
+        if found.is_empty() {
+            return Err(match blank == self.sheet.rows.len() {
+                true => TestSetError::NoSource.into(),
+                false => ProjectError::Field(
+                    "Target language",
+                    "no row is in it; leave it empty to take all".into(),
+                ),
+            });
+        }
+        let mut segments: Vec<_> = found.into_values().collect();
+        let langs: IndexSet<_> = segments.iter().flat_map(|it| &it.target_lang).collect();
+        for (header, column) in self.sheet.headers.iter().zip(&self.columns) {
+            let is_other = |lang: &Lang| langs.iter().all(|it| !it.agrees_with(lang));
+            if column.is_translation() && column.lang.as_ref().is_some_and(is_other) {
+                notes.push(format!(
+                    "The column “{header}” is in no target language, and was not used."
+                ));
+            }
+        }
+        notes.extend(
+            (blank > 0).then(|| format!("Rows without a source text were left out ({blank}).")),
+        );
+        notes.extend((merged > 0).then(|| format!("Rows that repeat a source text of their document were joined to its first row ({merged}).")));
+        number(&mut segments);
+        Ok(segments)
+    }
+
+    fn outputs(&self, row: &Row, lang: &Lang) -> Result<Vec<(EngineId, String)>, ProjectError> {
+        let is_alone = self.cells(row, Use::Mt, Some(lang)).count() == 1;
+        let named = self.cell(row, Use::Engine, None)?.filter(|_| is_alone);
+        let output = |(column, text): (&Column, &str)| {
+            (
+                named.map_or(column.engine.clone(), |it| it.trim().into()),
+                text.into(),
+            )
+        };
+        let outputs = self.cells(row, Use::Mt, Some(lang)).map(output);
+        Ok(outputs
+            .filter(|it| !ConditionId::from(it.0.as_str()).is_from_scratch(None))
+            .collect())
+    }
+
+    fn details(&self, row: &Row) -> Segment {
+        let cell = |column| Some(self.cells(row, column, None).next()?.1);
+        let other = |column: Use| Some((column.id().into(), Value::Text(cell(column)?.into())));
+        let tags = cell(Use::Tags).and_then(|it| serde_json::from_str(it).ok());
+        Segment {
+            other: [Use::Url, Use::Difficulty]
+                .into_iter()
+                .filter_map(other)
+                .collect(),
+            tags: tags.unwrap_or_default(),
+            ..Segment::default()
+        }
+    }
+}
+
+/// Numbers the segments of each document anew, unless each has an id of its own there.
+fn number(segments: &mut [Segment]) {
+    let places = in_order(0..segments.len(), |&it| {
+        (
+            segments[it].target_lang.clone(),
+            segments[it].document.clone(),
+        )
+    });
+    for document in places {
+        let ids: IndexSet<_> = document
+            .iter()
+            .filter_map(|&it| segments[it].segment.clone())
+            .collect();
+        if ids.len() < document.len() {
+            for (number, row) in (1..).zip(document) {
+                segments[row].segment = Some(format!("{number}").as_str().into());
+            }
+        }
+    }
+}

@@ -1,0 +1,285 @@
+//! What the editor asks for and sends. Nothing here names an engine or holds MT that is not the
+//! participant's to see.
+
+use postedit_core::{Lang, words};
+use postedit_store::{Draft, Receipt, Upload};
+use postedit_study::log::{Happening, Logged, Task};
+use postedit_study::{EditorSettings, Hint, Logging, MAX_TEXT_UNITS, Order, SourcePiece};
+use serde::{Deserialize, Serialize};
+
+use crate::{Participant, Stage, Studies, StudyError, now_ms};
+
+/// A session that has been silent for this long has gone, and another may start unasked.
+const SESSION_SILENCE_MS: i64 = 30_000;
+
+/// A working day fills about 10 MB, in a few sessions.
+const MAX_LOG_BYTES: i64 = 200_000_000;
+const MAX_SESSIONS: i64 = 5_000;
+
+/// The shape of a participant's work, without its texts or conditions.
+#[derive(Debug, Serialize)]
+pub struct Outline {
+    #[serde(flatten)]
+    editor: EditorSettings,
+    max_length: usize,
+    repeat_warmup: bool,
+    documents: Vec<DocumentOutline>,
+}
+
+#[derive(Debug, Serialize)]
+struct DocumentOutline {
+    segments: usize,
+    finished: usize,
+    touched: bool,
+    warmup: bool,
+    /// Whether an untimed page comes before it: after the warm-up, and between blocks.
+    follows_a_break: bool,
+}
+
+/// One document, as one participant sees it.
+#[derive(Debug, Serialize)]
+pub struct DocumentView {
+    post_edit: bool,
+    url: Option<String>,
+    target: Writing,
+    segments: Vec<SegmentView>,
+}
+
+#[derive(Debug, Serialize)]
+struct SegmentView {
+    source: Vec<SourcePiece>,
+    source_writing: Writing,
+    first_text: String,
+    text: String,
+    finished: bool,
+    hint: Option<Hint>,
+}
+
+/// The `lang` and `dir` of some text.
+#[derive(Debug, Clone, Serialize)]
+pub struct Writing {
+    /// The language's tag, or nothing.
+    pub lang: String,
+    /// `ltr` or `rtl`.
+    pub dir: &'static str,
+}
+
+impl Writing {
+    /// Goes by the language, or without one by the letters of a sample.
+    pub(crate) fn of(tag: Option<&str>, sample: &str) -> Self {
+        let lang = tag.and_then(|it| it.parse::<Lang>().ok());
+        let by_letters = || words::is_mostly_right_to_left(sample);
+        Self {
+            dir: if lang
+                .as_ref()
+                .map_or_else(by_letters, Lang::is_right_to_left)
+            {
+                "rtl"
+            } else {
+                "ltr"
+            },
+            lang: lang.as_ref().map(Lang::short_tag).unwrap_or_default(),
+        }
+    }
+}
+
+/// One upload from the editor.
+#[derive(Debug, Deserialize)]
+pub struct Batch {
+    session: String,
+    /// The number of the first event.
+    first: u32,
+    events: Vec<Logged>,
+    /// Texts that have changed but have not been submitted.
+    drafts: Vec<BatchDraft>,
+}
+
+#[derive(Debug, Deserialize)]
+struct BatchDraft {
+    task: Task,
+    text: String,
+    t: f64,
+}
+
+/// The answer to an upload, given once it is on the disk.
+#[derive(Debug, Serialize)]
+pub struct Saved {
+    /// The number of the first event that is not stored.
+    next: i64,
+    /// Whether no other session has taken over.
+    current: bool,
+}
+
+impl Participant {
+    /// Whether the editor may be opened at this stage.
+    pub fn may_edit(&self, stage: Stage) -> bool {
+        stage == Stage::Work || stage == Stage::After && self.study.settings.editor.revisit
+    }
+
+    pub(crate) fn target_writing(&self) -> Writing {
+        let texts = self.track().documents.iter().flat_map(|it| &it.texts);
+        let sample: String = texts.take(10).map(|it| it.drafts[1].as_str()).collect();
+        Writing::of(self.track().lang.as_deref(), &sample)
+    }
+}
+
+impl Studies {
+    /// Starts a session. Unless it is to `take_over`, none starts while another is open.
+    pub async fn start_session(
+        &self,
+        participant: &Participant,
+        session: &str,
+        take_over: bool,
+    ) -> Result<Outline, StudyError> {
+        let id = &participant.record.id;
+        let drafts = self.store.drafts(id).await?;
+        let is_an_id = (1..=64).contains(&session.len())
+            && session.bytes().all(|it| it.is_ascii_alphanumeric());
+        if !is_an_id || !participant.may_edit(participant.stage(&drafts)) {
+            return Err(StudyError::NotNow);
+        }
+        let activity = self.store.activity(id).await?;
+        if activity.sessions >= MAX_SESSIONS || activity.bytes >= MAX_LOG_BYTES {
+            return Err(StudyError::LogFull);
+        }
+        let alive_after = if take_over {
+            i64::MAX
+        } else {
+            now_ms() - SESSION_SILENCE_MS
+        };
+        if !self
+            .store
+            .start_session(id, session, now_ms(), alive_after)
+            .await?
+        {
+            return Err(StudyError::OpenElsewhere);
+        }
+
+        let (settings, schedule, warmup) = (
+            &participant.study.settings,
+            &participant.schedule,
+            participant.track().warmup,
+        );
+        let starts_a_block = |index: usize| {
+            settings.design.order == Order::Block
+                && index > warmup
+                && schedule[index].condition != schedule[index - 1].condition
+        };
+        let document = |(index, finished)| DocumentOutline {
+            segments: participant.texts(index).len(),
+            finished,
+            touched: drafts.iter().any(|it| it.task.0 == index),
+            warmup: index < warmup,
+            follows_a_break: index > 0 && index == warmup || starts_a_block(index),
+        };
+        Ok(Outline {
+            editor: settings.editor,
+            max_length: MAX_TEXT_UNITS,
+            repeat_warmup: settings.design.repeat_warmup,
+            documents: participant
+                .finished(&drafts)
+                .into_iter()
+                .enumerate()
+                .map(document)
+                .collect(),
+        })
+    }
+
+    /// A document, once all before it are finished.
+    pub async fn document(
+        &self,
+        participant: &Participant,
+        index: usize,
+    ) -> Result<DocumentView, StudyError> {
+        let drafts = self.store.drafts(&participant.record.id).await?;
+        let is_reached = participant
+            .current(&drafts)
+            .is_none_or(|current| index <= current);
+        let assignment = participant.schedule.get(index);
+        let assignment =
+            assignment.filter(|_| is_reached && participant.may_edit(participant.stage(&drafts)));
+        let assignment = assignment.ok_or(StudyError::NotNow)?;
+        let document = &participant.track().documents[assignment.document];
+        let segments = document.texts.iter().enumerate().map(|(place, text)| {
+            let draft = drafts.iter().find(|it| it.task == (index, place));
+            let first_text = &text.drafts[assignment.condition];
+            SegmentView {
+                source: text.tags.source_pieces(&text.source),
+                source_writing: Writing::of(text.source_lang.as_deref(), &text.source),
+                first_text: first_text.clone(),
+                text: draft.map_or(first_text, |it| &it.text).clone(),
+                finished: draft.is_some_and(|it| it.finished),
+                hint: text.hints.get(assignment.condition).cloned().flatten(),
+            }
+        });
+        Ok(DocumentView {
+            post_edit: assignment.condition > 0,
+            url: document
+                .url
+                .clone()
+                .filter(|_| participant.study.settings.editor.context),
+            target: participant.target_writing(),
+            segments: segments.collect(),
+        })
+    }
+
+    /// Stores a batch, however often it is sent. A session that has been taken over may still
+    /// upload, so that both logs are kept.
+    pub async fn upload(
+        &self,
+        participant: &Participant,
+        batch: Batch,
+    ) -> Result<Saved, StudyError> {
+        let submitted = batch.events.iter().filter_map(|event| match &event.what {
+            Happening::Close { task, text, reason } if reason.submits() => Some(Draft {
+                task: *task,
+                text: text.clone(),
+                finished: true,
+                t: event.t,
+            }),
+            _ => None,
+        });
+        let typed = batch
+            .drafts
+            .into_iter()
+            .map(|BatchDraft { task, text, t }| Draft {
+                task,
+                text,
+                finished: false,
+                t,
+            });
+        let records_all = participant.study.settings.editor.logging == Logging::Full;
+        let line = |event: &Logged| {
+            (records_all || event.what.is_about_time())
+                .then(|| serde_json::to_string(event))
+                .transpose()
+        };
+        let upload = Upload {
+            participant: participant.record.id.clone(),
+            session: batch.session,
+            first_seq: batch.first.into(),
+            events: batch.events.iter().map(line).collect::<Result<_, _>>()?,
+            drafts: typed
+                .chain(submitted)
+                .filter(|it| participant.has_task(it.task))
+                .collect(),
+            ends_session: batch
+                .events
+                .last()
+                .is_some_and(|it| it.what == Happening::Bye),
+            now_ms: now_ms(),
+            byte_limit: MAX_LOG_BYTES,
+        };
+        match self.store.upload(upload).await? {
+            Receipt::Stored {
+                next_seq,
+                is_current,
+            } => Ok(Saved {
+                next: next_seq,
+                current: is_current,
+            }),
+            Receipt::UnknownSession => Err(StudyError::UnknownSession),
+            Receipt::Full => Err(StudyError::LogFull),
+        }
+    }
+}

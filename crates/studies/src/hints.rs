@@ -1,0 +1,74 @@
+//! Works out the scores and findings that a study's editor shows.
+
+use postedit_checks::{
+    Checker, Context, Finding, InlineTags, Profile, Side, points_by_group, score,
+};
+use postedit_commands::check::{CheckError, Checkers};
+use postedit_core::{Lang, Tags, words};
+use postedit_estimate::Model;
+use postedit_study::{Hint, Remark, Text};
+
+use crate::Study;
+
+impl Study {
+    /// Checks the MT of every condition that shows hints.
+    pub(crate) fn add_hints(&mut self, checkers: &mut Checkers) -> Result<(), CheckError> {
+        let shown = self.settings.design.hints;
+        let lang = |tag: &Option<String>| tag.as_ref().and_then(|it| it.parse::<Lang>().ok());
+        for track in self
+            .tracks
+            .iter_mut()
+            .filter(|_| shown != Default::default())
+        {
+            for text in track.documents.iter_mut().flat_map(|it| &mut it.texts) {
+                let langs = [lang(&text.source_lang), lang(&track.lang)];
+                checkers.prepare(&langs)?;
+                let (checker, profile) = (checkers.get(&langs), &checkers.rules.profile);
+                let hint = |condition| hint(text, condition, checker, profile);
+                text.hints = (0..text.drafts.len())
+                    .map(|it| shown.show_in(it).then(|| hint(it)))
+                    .collect();
+            }
+        }
+        // The hash covers each dictionary that was used, so it is known only now.
+        let hash = checkers.rules.profile.hash();
+        let documents = self.tracks.iter_mut().flat_map(|it| &mut it.documents);
+        let hints = documents
+            .flat_map(|it| &mut it.texts)
+            .flat_map(|it| &mut it.hints);
+        hints.flatten().for_each(|it| it.profile.clone_from(&hash));
+        Ok(())
+    }
+}
+
+fn hint(text: &Text, condition: usize, checker: &Checker, profile: &Profile) -> Hint {
+    let draft = &text.drafts[condition];
+    let ((source, source_tags), (mt, mt_tags)) =
+        (text.tags.unmark(&text.source), text.tags.unmark(draft));
+    let tags = Tags {
+        source: source_tags,
+        target: mt_tags,
+    };
+    let findings = checker.check_in(
+        &source,
+        &mt,
+        &Context::default().with(InlineTags::Known(&tags)),
+    );
+    let remark = |finding: &Finding| {
+        let is_a_place =
+            finding.side == Side::Target && (1..mt.len()).contains(&finding.span.len());
+        Remark {
+            message: finding.message.clone(),
+            span: is_a_place.then(|| text.tags.in_box(draft, finding.span.clone())),
+        }
+    };
+    let words = words::count(&source);
+    let estimate = Model::uncalibrated(&source, &mt, points_by_group(&findings));
+    Hint {
+        score: score(&findings, words),
+        triage: profile.triage(&findings, words).id().into(),
+        estimate: [estimate.hter, estimate.low, estimate.high],
+        findings: findings.iter().map(remark).collect(),
+        profile: String::new(),
+    }
+}

@@ -1,0 +1,70 @@
+//! Running reviews: making them, serving their raters, and reading their results.
+
+mod rater;
+mod results;
+mod setup;
+
+use postedit_review::{Profile, Protocol};
+use serde::{Deserialize, Serialize};
+
+use super::{Studies, StudyError};
+
+pub use rater::{Rater, Step};
+pub use results::RaterOverview;
+pub use setup::{NewReview, ReviewOptions, Team};
+
+/// A review's settings. Its texts stay in the store, where erasure can reach them.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Review {
+    /// Its name.
+    pub name: String,
+    /// The study whose work it reviews.
+    pub study: Option<String>,
+    /// How its texts are judged.
+    pub protocol: Protocol,
+    /// Its thresholds, typology and weights.
+    pub profile: Profile,
+    /// What the organiser should know about its texts.
+    pub notes: Vec<String>,
+}
+
+/// A review in a list.
+#[derive(Debug, Clone, Serialize)]
+pub struct ReviewSummary {
+    /// Its name.
+    pub name: String,
+    /// The study whose work it reviews.
+    pub study: Option<String>,
+}
+
+impl Studies {
+    /// All reviews, the newest first.
+    pub async fn reviews(&self) -> Result<Vec<ReviewSummary>, StudyError> {
+        let names = self.store.review_names().await?.into_iter();
+        Ok(names
+            .map(|(name, study)| ReviewSummary { name, study })
+            .collect())
+    }
+
+    /// The names of a study's reviews, the newest first.
+    pub async fn reviews_of(&self, study: &str) -> Result<Vec<String>, StudyError> {
+        let own = self
+            .reviews()
+            .await?
+            .into_iter()
+            .filter(|it| it.study.as_deref() == Some(study));
+        Ok(own.map(|it| it.name).collect())
+    }
+
+    /// The review of this name.
+    pub async fn review(&self, name: &str) -> Result<Review, StudyError> {
+        match self.store.review(name).await? {
+            Some(record) => Ok(serde_json::from_str(&record.settings)?),
+            None => Err(StudyError::NoSuchReview {
+                name: name.into(),
+                known: Vec::from_iter(self.reviews().await?.into_iter().map(|it| it.name))
+                    .join(", "),
+            }),
+        }
+    }
+}

@@ -1,0 +1,315 @@
+//! A rater's way through a review, in the browser or in a spreadsheet.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::RangeInclusive;
+
+use postedit_files::Conversion;
+use postedit_files::Input;
+use postedit_files::judgements::{JudgementError, SheetOptions};
+use postedit_review::sheet::{self, Question, Sheet};
+use postedit_review::{Answer, BadAnswer, Form, Task, Translation};
+use postedit_store::{JudgementRecord, RaterRecord, Status};
+
+use super::Review;
+use crate::editor::Writing;
+use crate::{Studies, StudyError, now_ms};
+
+/// How often one answer may be changed.
+const MOST_REVISIONS: i64 = 100;
+
+/// A review's texts by their numbers.
+pub(super) type Texts = HashMap<usize, Translation>;
+
+/// A rater, as they were when they were read from the store.
+#[derive(Debug, Clone)]
+pub struct Rater {
+    /// Their review.
+    pub review: Review,
+    pub(super) record: RaterRecord,
+    /// Their latest answers by the number of the task, each with its revision.
+    pub(super) answers: BTreeMap<usize, (Answer, i64)>,
+    pub(super) last_answer_ms: Option<i64>,
+    all_tasks: Vec<Task>,
+    erased: HashSet<usize>,
+}
+
+/// The task that a rater is at.
+#[derive(Debug, Clone)]
+pub struct Step {
+    /// Its number, from 1.
+    pub number: usize,
+    /// What it shows and asks.
+    pub question: Question,
+    /// How its source is written.
+    pub source_writing: Writing,
+    /// How its translations are written.
+    pub target_writing: Writing,
+}
+
+impl Rater {
+    /// What the organiser calls them.
+    pub fn name(&self) -> &str {
+        &self.record.name
+    }
+
+    /// Their tasks with their numbers, less those whose texts have been erased.
+    pub(super) fn tasks(&self) -> impl Iterator<Item = (usize, Task)> {
+        let numbered = (1..).zip(self.all_tasks.iter().copied());
+        numbered.filter(|(_, task)| !task.texts().iter().any(|it| self.erased.contains(it)))
+    }
+
+    /// How many tasks they have answered, and how many they have.
+    pub fn progress(&self) -> (usize, usize) {
+        (self.answers.len(), self.tasks().count())
+    }
+
+    /// The task that they can go back to from `number`, or from the end.
+    pub fn task_before(&self, number: Option<usize>) -> Option<usize> {
+        let earlier = self.answers.range(..number.unwrap_or(usize::MAX));
+        earlier.map(|it| *it.0).next_back()
+    }
+
+    pub(super) fn failed_controls(&self) -> usize {
+        let is_failed = |(number, task): &(usize, Task)| {
+            self.answers
+                .get(number)
+                .is_some_and(|it| task.is_failed_by(it.0.choice))
+        };
+        self.tasks().filter(is_failed).count()
+    }
+
+    /// Whether they have failed so many controls that their votes do not count.
+    pub fn is_stopped(&self) -> bool {
+        self.failed_controls() >= self.review.profile.controls.fails
+    }
+
+    fn may_answer(&self) -> bool {
+        self.record.status == Status::Active && !self.is_stopped()
+    }
+
+    /// Those of their tasks whose texts are among `texts`.
+    pub(super) fn questions(&self, texts: &Texts) -> impl Iterator<Item = (usize, Question)> {
+        self.tasks().filter_map(|(number, task)| {
+            let [first, second] = task.texts().map(|it| texts.get(&it));
+            let question = Question {
+                task,
+                form: Form::new(self.review.protocol, &self.review.profile, first?),
+                texts: [first?.clone(), second?.clone()],
+                answer: self.answers.get(&number).map(|it| it.0.clone()),
+            };
+            Some((number, question))
+        })
+    }
+}
+
+impl Studies {
+    /// The rater whose link holds this secret.
+    pub async fn rater_with_token(&self, token: &str) -> Result<Rater, StudyError> {
+        let record = self.store.rater_with_token(token).await?;
+        self.load_rater(record.ok_or(StudyError::UnknownLink)?)
+            .await
+    }
+
+    /// The rater of this name.
+    pub async fn rater(&self, review: &str, name: &str) -> Result<Rater, StudyError> {
+        self.review(review).await?;
+        let mut team = self.store.raters(review).await?.into_iter();
+        let record = team.find(|it| it.name.to_lowercase() == name.to_lowercase());
+        self.load_rater(record.ok_or_else(|| StudyError::NoSuchRater(name.into()))?)
+            .await
+    }
+
+    pub(super) async fn load_rater(&self, record: RaterRecord) -> Result<Rater, StudyError> {
+        let (stored, mut answers) = (self.store.answers(&record.id).await?, BTreeMap::new());
+        for it in &stored {
+            answers.insert(
+                it.task as usize,
+                (serde_json::from_str(&it.answer)?, it.revision),
+            );
+        }
+        let erased = self.store.erased_texts(&record.review).await?;
+        Ok(Rater {
+            review: self.review(&record.review).await?,
+            answers,
+            last_answer_ms: stored.iter().map(|it| it.given_ms).max(),
+            all_tasks: serde_json::from_str(&record.tasks)?,
+            erased: erased.into_iter().map(|it| it as usize).collect(),
+            record,
+        })
+    }
+
+    pub(super) async fn texts(
+        &self,
+        review: &str,
+        numbers: RangeInclusive<i64>,
+    ) -> Result<Texts, StudyError> {
+        let rows = self.store.review_texts(review, numbers).await?.into_iter();
+        rows.map(|(number, text)| Ok((number as usize, serde_json::from_str(&text)?)))
+            .collect()
+    }
+
+    /// The rater's first open task, or an answered one that they go back to. At the end there is none.
+    pub async fn step(
+        &self,
+        rater: &Rater,
+        back_to: Option<usize>,
+    ) -> Result<Option<Step>, StudyError> {
+        let back_to = back_to.filter(|it| rater.answers.contains_key(it));
+        let is_it = |it: &(usize, Task)| {
+            back_to.map_or(!rater.answers.contains_key(&it.0), |back| back == it.0)
+        };
+        let Some((number, task)) = rater.tasks().find(is_it).filter(|_| rater.may_answer()) else {
+            return Ok(None);
+        };
+        let mut texts = Texts::new();
+        for number in task.texts().map(|it| it as i64) {
+            texts.extend(self.texts(&rater.review.name, number..=number).await?);
+        }
+        let (_, question) = rater
+            .questions(&texts)
+            .find(|it| it.0 == number)
+            .ok_or(StudyError::NotNow)?;
+        let text = &question.texts[0];
+        Ok(Some(Step {
+            number,
+            source_writing: Writing::of(text.source_lang.as_deref(), text.side(true)),
+            target_writing: Writing::of(text.place.target_lang.as_deref(), text.side(false)),
+            question,
+        }))
+    }
+
+    /// Stores an answer from the browser, whose spans count UTF-16 units. It is safe to repeat.
+    pub async fn answer(
+        &self,
+        rater: &Rater,
+        number: usize,
+        mut answer: Answer,
+    ) -> Result<(), StudyError> {
+        // The page that follows tells someone who has been stopped, or whose task has been erased.
+        if rater.is_stopped()
+            || (1..=rater.all_tasks.len()).contains(&number)
+                && rater.tasks().all(|it| it.0 != number)
+        {
+            return Ok(());
+        }
+        let step = self
+            .step(rater, Some(number))
+            .await?
+            .filter(|it| it.number == number);
+        let Question {
+            task,
+            texts: [text, _],
+            form,
+            answer: known,
+        } = step.ok_or(StudyError::NotNow)?.question;
+        for span in answer.errors.iter_mut().flat_map(|it| &mut it.span) {
+            let byte = |units| byte_at(text.side(span.in_source), units).ok_or(BadAnswer::BadSpan);
+            (span.start, span.end) = (byte(span.start)?, byte(span.end)?);
+        }
+        let answer = form.accept(answer, &text, &rater.review.profile)?;
+        match rater.answers.get(&number) {
+            _ if known.as_ref() == Some(&answer) => Ok(()),
+            Some((_, MOST_REVISIONS..)) => Err(StudyError::LogFull),
+            _ => self.store_answers(rater, [(number, task, answer)]).await,
+        }
+    }
+
+    async fn store_answers(
+        &self,
+        rater: &Rater,
+        answers: impl IntoIterator<Item = (usize, Task, Answer)>,
+    ) -> Result<(), StudyError> {
+        let record = |(number, task, answer): (usize, Task, Answer)| {
+            Ok(JudgementRecord {
+                task: number as i64,
+                texts: task.texts().map(|it| it as i64),
+                answer: serde_json::to_string(&answer)?,
+            })
+        };
+        let records = answers
+            .into_iter()
+            .map(record)
+            .collect::<Result<Vec<_>, StudyError>>()?;
+        Ok(self
+            .store
+            .add_judgements(&rater.record.id, &records, now_ms())
+            .await?)
+    }
+
+    async fn all_questions(&self, rater: &Rater) -> Result<BTreeMap<usize, Question>, StudyError> {
+        if !rater.may_answer() {
+            return Err(StudyError::RaterInactive(rater.name().into()));
+        }
+        let texts = self.texts(&rater.review.name, 0..=i64::MAX).await?;
+        Ok(rater.questions(&texts).collect())
+    }
+
+    /// A rater's open tasks as a blind sheet to fill in.
+    pub async fn rater_sheet(&self, rater: &Rater) -> Result<Conversion, StudyError> {
+        match sheet::write_questions(&self.all_questions(rater).await?) {
+            (_, rows) if rows.is_empty() => Err(StudyError::NothingLeft(rater.name().into())),
+            (columns, rows) => Ok(Conversion::of_records(&columns, rows)),
+        }
+    }
+
+    /// Stores all the new answers in a filled sheet, or none, and gives their number.
+    pub async fn import_sheet(
+        &self,
+        rater: &Rater,
+        input: &Input,
+        options: &SheetOptions,
+    ) -> Result<usize, StudyError> {
+        let questions = self.all_questions(rater).await?;
+        let table = options.table(input)?;
+        let answers = Sheet::new(&table, &input.to_string(), &options.columns)
+            .and_then(|it| sheet::read_answers(&it, &questions, &rater.review.profile))
+            .map_err(JudgementError::from)?;
+        let count = answers.len();
+        let answers = Vec::from_iter(
+            answers
+                .into_iter()
+                .map(|(number, it)| (number, questions[&number].task, it)),
+        );
+        self.store_answers(rater, answers).await.map(|()| count)
+    }
+
+    /// Erases a rater's judgements for good, and ends their link.
+    pub async fn withdraw_rater(&self, rater: &Rater) -> Result<(), StudyError> {
+        Ok(self.store.erase_rater(&rater.record.id).await?)
+    }
+}
+
+impl Step {
+    /// The answer so far as the browser holds it, with spans that count UTF-16 units.
+    pub fn answer_for_browser(&self) -> Option<Answer> {
+        let mut answer = self.question.answer.clone()?;
+        for span in answer.errors.iter_mut().flat_map(|it| &mut it.span) {
+            let text = self.question.texts[0].side(span.in_source);
+            let units = |byte| Some(text.get(..byte)?.encode_utf16().count());
+            (span.start, span.end) = (units(span.start)?, units(span.end)?);
+        }
+        Some(answer)
+    }
+}
+
+/// The byte at an offset in UTF-16 units, unless that is within a character or past the end.
+fn byte_at(text: &str, units: usize) -> Option<usize> {
+    let ends = text.chars().scan((0, 0), |(units, bytes), it| {
+        (*units, *bytes) = (*units + it.len_utf16(), *bytes + it.len_utf8());
+        Some((*units, *bytes))
+    });
+    [(0, 0)]
+        .into_iter()
+        .chain(ends)
+        .find(|it| it.0 == units)
+        .map(|it| it.1)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_offset_never_falls_inside_a_character() {
+        let bytes = [0, 1, 2, 3, 4, 5].map(|it| super::byte_at("a🙂旗", it));
+        assert_eq!(bytes, [Some(0), Some(1), None, Some(5), Some(8), None]);
+    }
+}

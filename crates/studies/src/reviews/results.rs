@@ -1,0 +1,159 @@
+//! A review's progress, its judgements and their scores.
+
+use postedit_analysis::Reviewed;
+use postedit_files::Conversion;
+use postedit_files::judgements::JudgementError;
+use postedit_review::{Evidence, Results, sheet};
+use postedit_store::Status;
+use serde::Serialize;
+
+use super::Rater;
+use crate::{Studies, StudyError, calculate, now_ms};
+
+/// How one rater is getting on.
+#[derive(Debug, Serialize)]
+pub struct RaterOverview {
+    /// What the organiser calls them.
+    pub id: String,
+    /// The private link without its host, unless it has been revoked.
+    pub path: Option<String>,
+    /// The language that they judge.
+    pub target_lang: Option<String>,
+    /// `not-started`, `working`, `finished`, `stopped`, `replaced` or `withdrawn`.
+    pub status: &'static str,
+    /// The tasks that they have answered.
+    pub finished: usize,
+    /// The tasks that they have in all.
+    pub tasks: usize,
+    /// The pairs in which they did not tell nonsense from a translation.
+    pub failed_controls: usize,
+    /// The time since their last answer.
+    pub seconds_since_seen: Option<i64>,
+}
+
+impl RaterOverview {
+    /// Whether they can still answer, and have something to answer.
+    pub fn is_at_work(&self) -> bool {
+        matches!(self.status, "not-started" | "working")
+    }
+
+    /// Whether their tasks can be given to someone new.
+    pub fn is_replaceable(&self) -> bool {
+        !matches!(self.status, "finished" | "replaced")
+    }
+}
+
+impl Rater {
+    /// How they are getting on.
+    pub fn overview(&self) -> RaterOverview {
+        let (finished, tasks) = self.progress();
+        RaterOverview {
+            id: self.record.name.clone(),
+            path: self.record.token.as_ref().map(|it| format!("/r/{it}")),
+            target_lang: self.record.lang.clone(),
+            status: match self.record.status {
+                Status::Active if self.is_stopped() => "stopped",
+                Status::Active if finished == tasks => "finished",
+                Status::Active if finished == 0 => "not-started",
+                Status::Active => "working",
+                other => other.as_str(),
+            },
+            finished,
+            tasks,
+            failed_controls: self.failed_controls(),
+            seconds_since_seen: self.last_answer_ms.map(|it| (now_ms() - it).max(0) / 1000),
+        }
+    }
+}
+
+impl Studies {
+    async fn raters(&self, review: &str) -> Result<Vec<Rater>, StudyError> {
+        self.review(review).await?;
+        let mut team = Vec::new();
+        for record in self.store.raters(review).await? {
+            team.push(self.load_rater(record).await?);
+        }
+        Ok(team)
+    }
+
+    /// How each of a review's raters is getting on.
+    pub async fn review_overview(&self, review: &str) -> Result<Vec<RaterOverview>, StudyError> {
+        Ok(self
+            .raters(review)
+            .await?
+            .iter()
+            .map(Rater::overview)
+            .collect())
+    }
+
+    /// All answers so far, under their raters' names with `prefix` before them.
+    async fn evidence(&self, review: &str, prefix: &str) -> Result<Evidence, StudyError> {
+        let (team, mut texts) = (
+            self.raters(review).await?,
+            self.texts(review, 0..=i64::MAX).await?,
+        );
+        // The work of someone who was replaced leaves the review as it leaves the analysis.
+        if let Some(study) = self.review(review).await?.study {
+            let mut replaced = self.participants(&study).await?;
+            replaced.retain(|it| it.status() == Status::Replaced);
+            let names = Vec::from_iter(replaced.iter().map(|it| Some(it.id())));
+            texts.retain(|_, it| !names.contains(&it.author.translator));
+        }
+        let mut evidence = Evidence::default();
+        for rater in &team {
+            let name = format!("{prefix}{}", rater.name());
+            for (_, it) in rater.questions(&texts) {
+                if let Some(answer) = it.answer {
+                    evidence.add(&name, (it.task, it.texts.each_ref()), &it.form, answer);
+                }
+            }
+        }
+        let at_work = team.iter().filter(|it| it.overview().is_at_work()).count();
+        if at_work > 0 {
+            evidence
+                .notes
+                .push(format!("Not every rater has finished ({at_work} to go)."));
+        }
+        Ok(evidence)
+    }
+
+    /// The scores of a review so far.
+    pub async fn review_results(&self, name: &str) -> Result<Results, StudyError> {
+        let (review, evidence) = (self.review(name).await?, self.evidence(name, "").await?);
+        let results = calculate(move || postedit_review::assess(&evidence, &review.profile)).await;
+        Ok(results.map_err(JudgementError::from)?)
+    }
+
+    /// A review's judgements with the names of the engines and translators, as `lqa` and `rank` read them.
+    pub async fn export_review(&self, name: &str) -> Result<Conversion, StudyError> {
+        let evidence = self.evidence(name, "").await?;
+        if evidence.is_empty() {
+            return Err(StudyError::NoJudgementsYet(name.into()));
+        }
+        let rows = [
+            sheet::judgement_rows(&evidence.judgements),
+            sheet::vote_rows(&evidence.votes),
+        ];
+        Ok(Conversion::of_records(&[], rows.concat()))
+    }
+
+    /// Adds reviews to what an analysis knows of quality. The first one's profile serves if there is none.
+    pub async fn add_reviews(
+        &self,
+        names: &[String],
+        reviewed: &mut Reviewed,
+    ) -> Result<(), StudyError> {
+        for name in names {
+            if !reviewed.reviews.contains(name) {
+                reviewed.reviews.push(name.clone());
+                reviewed
+                    .profile
+                    .get_or_insert(self.review(name).await?.profile);
+                reviewed
+                    .evidence
+                    .append(self.evidence(name, &format!("{name}/")).await?);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,125 @@
+//! Every translation that has been paid for, in a file for each engine's settings.
+//!
+//! The file is only appended to. Its first line is the settings, and each other line a translation
+//! under the hash of its source.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use postedit_engines::{Output, Passage, Settings, digest};
+use serde::{Deserialize, Serialize};
+
+use crate::TestSetError;
+
+/// A translation as it was made.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    key: String,
+    pub text: String,
+    pub model: Option<String>,
+    /// The day in UTC.
+    pub date: String,
+}
+
+pub(crate) struct Cache {
+    /// The start of the settings' hash, which also stands in the rows.
+    pub id: String,
+    pub path: PathBuf,
+    heading: String,
+    entries: Mutex<HashMap<String, Entry>>,
+    file: Option<File>,
+}
+
+fn key(passage: &Passage) -> String {
+    digest(format!(
+        "{}:{}{}",
+        passage.text.len(),
+        passage.text,
+        passage.context
+    ))
+}
+
+impl Cache {
+    /// Reads what there is. A line that a crash cut short is passed over.
+    pub fn read(folder: &Path, settings: &Settings) -> Result<Self, TestSetError> {
+        let heading = serde_json::to_string(settings).expect("settings are plain data");
+        let id = digest(&heading)[..12].to_owned();
+        let path = folder.join(format!("{}-{id}.jsonl", settings.kind.name()));
+        let bytes = match fs::read(&path) {
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                return Err(unusable(&path, cause));
+            }
+            read => read.unwrap_or_default(),
+        };
+        let lines = bytes.split(|&it| it == b'\n').rev();
+        let entries = lines.filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
+        let entries = entries.map(|it| (it.key.clone(), it)).collect();
+        Ok(Self {
+            id,
+            path,
+            heading,
+            entries: Mutex::new(entries),
+            file: None,
+        })
+    }
+
+    /// Opens the file before anything is sent, so that no translation is left with nowhere to go.
+    pub fn open(&mut self) -> Result<(), TestSetError> {
+        let open = || {
+            fs::create_dir_all(self.path.parent().unwrap_or(Path::new("")))?;
+            let mut file = File::options().create(true).append(true).open(&self.path)?;
+            if file.metadata()?.len() == 0 {
+                file.write_all(self.heading.as_bytes())?;
+            }
+            Ok(file)
+        };
+        self.file = Some(open().map_err(|cause| unusable(&self.path, cause))?);
+        Ok(())
+    }
+
+    pub fn get(&self, passage: &Passage) -> Option<Entry> {
+        self.entries
+            .lock()
+            .expect("no thread panics")
+            .get(&key(passage))
+            .cloned()
+    }
+
+    /// Puts translations on the disk before it returns.
+    pub fn add(&self, passages: &[Passage], outputs: Vec<Output>) -> Result<(), TestSetError> {
+        let date = jiff::Timestamp::now().strftime("%Y-%m-%d").to_string();
+        let (mut entries, mut lines) = (
+            self.entries.lock().expect("no thread panics"),
+            String::new(),
+        );
+        for (passage, Output { text, model }) in passages.iter().zip(outputs) {
+            let entry = Entry {
+                key: key(passage),
+                text,
+                model,
+                date: date.clone(),
+            };
+            // The line break comes first, so that a line cut short spoils no other.
+            lines.extend([
+                "\n",
+                &serde_json::to_string(&entry).expect("an entry is plain data"),
+            ]);
+            entries.insert(entry.key.clone(), entry);
+        }
+        let mut file = self.file.as_ref().expect("the cache has been opened");
+        let written = file
+            .write_all(lines.as_bytes())
+            .and_then(|()| file.sync_data());
+        written.map_err(|cause| unusable(&self.path, cause))
+    }
+}
+
+fn unusable(path: &Path, cause: io::Error) -> TestSetError {
+    TestSetError::Cache {
+        path: path.into(),
+        cause,
+    }
+}

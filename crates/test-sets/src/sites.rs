@@ -1,0 +1,186 @@
+//! Chooses sites from a list, and reads back which of them a person has approved.
+
+use std::collections::HashMap;
+
+use postedit_core::{Origin, Value};
+use postedit_corpus::sample::{Design, Member, Sample, draw};
+use postedit_files::{Destination, Input, Reading};
+use postedit_formats::table::PlainTable;
+use postedit_formats::{Encoding, Record};
+
+use crate::crawler::web_address;
+use crate::{Start, TestSetError, sample};
+
+const ADDRESS_COLUMNS: [&str; 6] = ["url", "website", "web", "homepage", "site", "address"];
+const APPROVED: &str = "approved";
+
+/// A row of a list of sites.
+struct Listed {
+    origin: Origin,
+    start: Start,
+    cells: Vec<(String, String)>,
+}
+
+impl Listed {
+    fn cell(&self, column: &str) -> Option<&str> {
+        let (_, text) = self
+            .cells
+            .iter()
+            .find(|it| it.0.eq_ignore_ascii_case(column))?;
+        Some(text)
+    }
+
+    /// Whether the site is approved, or `None` if nobody has said.
+    fn verdict(&self) -> Result<Option<bool>, TestSetError> {
+        match self
+            .cell(APPROVED)
+            .unwrap_or_default()
+            .to_lowercase()
+            .as_str()
+        {
+            "" => Ok(None),
+            "yes" | "y" | "true" | "1" => Ok(Some(true)),
+            "no" | "n" | "false" | "0" => Ok(Some(false)),
+            other => Err(TestSetError::BadVerdict(self.origin.clone(), other.into())),
+        }
+    }
+}
+
+fn read(input: &Input, encoding: Option<&'static Encoding>) -> Result<Vec<Listed>, TestSetError> {
+    let file = input.to_string();
+    let table = PlainTable::read(input.open()?, &file, &ADDRESS_COLUMNS, encoding, None);
+    let table = table.map_err(|cause| input.unreadable(cause))?;
+    let mut header: Vec<_> = table.header().map(str::trim).collect();
+    let cells = |row| {
+        (0..header.len())
+            .map(|it| table.text(row, it).trim())
+            .collect::<Vec<_>>()
+    };
+    let mut rows: Vec<_> = (0..table.rows())
+        .map(|row| (table.line(row), cells(row)))
+        .collect();
+    if header.len() == 1 && web_address(header[0]).is_some() {
+        rows.insert(0, (1, std::mem::replace(&mut header, vec!["url"])));
+    }
+    let named = |name: &&str| header.iter().position(|it| it.eq_ignore_ascii_case(name));
+    if rows.is_empty() {
+        return Err(TestSetError::NoSites(file));
+    }
+    let column = ADDRESS_COLUMNS.iter().find_map(named);
+    let column = column.ok_or_else(|| TestSetError::NoAddresses(file.clone()))?;
+    let listed = |(line, cells): (u64, Vec<&str>)| {
+        let origin = Origin {
+            file: file.as_str().into(),
+            line,
+        };
+        let url = web_address(cells[column])
+            .ok_or_else(|| TestSetError::NoAddress(origin.clone(), cells[column].into()))?;
+        let cells = header
+            .iter()
+            .zip(cells)
+            .map(|(name, text)| ((*name).into(), text.into()))
+            .collect();
+        Ok(Listed {
+            origin,
+            start: Start::Web(url),
+            cells,
+        })
+    };
+    rows.into_iter().map(listed).collect()
+}
+
+/// Draws sites from a list, and writes them with an empty `approved` column.
+///
+/// The sites of an `earlier` choice stay, and each one that was turned down gets a replacement.
+pub fn choose_sites(
+    list: &Input,
+    encoding: Option<&'static Encoding>,
+    by: &[String],
+    earlier: Option<&Input>,
+    design: &Design,
+    destination: &Destination,
+) -> Result<Sample, TestSetError> {
+    destination.spare(&Reading::of([list].into_iter().chain(earlier).cloned()))?;
+    let is_judged = |it: &Listed| it.cell(APPROVED).is_some_and(|it| !it.is_empty());
+    if destination.path.is_file()
+        && read(&destination.path.clone().into(), None).is_ok_and(|it| it.iter().any(is_judged))
+    {
+        return Err(TestSetError::HoldsVerdicts(destination.path.clone()));
+    }
+    let mut sites = read(list, encoding)?;
+    let mut places = HashMap::new();
+    sites.retain(|it| {
+        let place = places.len();
+        *places.entry(it.start.clone()).or_insert(place) == place
+    });
+    if let Some(wanted) = by.iter().find(|it| sites[0].cell(it).is_none()) {
+        let found = sites[0]
+            .cells
+            .iter()
+            .map(|it| it.0.as_str())
+            .collect::<Vec<_>>()
+            .join(", ");
+        return Err(TestSetError::NoSuchColumn {
+            wanted: wanted.clone(),
+            found,
+        });
+    }
+    let member = |site: &Listed| Member {
+        stratum: sample::stratum(
+            by.iter()
+                .map(|it| site.cell(it).filter(|it| !it.is_empty()).map(Into::into)),
+        ),
+        ..Member::default()
+    };
+    let mut members = sample::spelt_alike(sites.iter().map(member));
+    for site in earlier
+        .map(|it| read(it, encoding))
+        .transpose()?
+        .into_iter()
+        .flatten()
+    {
+        let place = *places
+            .get(&site.start)
+            .ok_or_else(|| TestSetError::NotInPopulation(site.origin.clone()))?;
+        members[place].is_rejected = site.verdict()? == Some(false);
+        members[place].is_kept = !members[place].is_rejected;
+        sites[place] = site;
+    }
+    let sample = draw(&members, design);
+    let is_shown = |it: &usize| members[*it].is_rejected || sample.rows.binary_search(it).is_ok();
+    let record = |place: usize| {
+        let mut record = Record::default();
+        for (column, text) in sites[place].cells.iter().filter(|it| !it.1.is_empty()) {
+            let column = if column.eq_ignore_ascii_case(APPROVED) {
+                APPROVED
+            } else {
+                column
+            };
+            record.fill(column.into(), Some(Value::Text(text.clone())));
+        }
+        record
+    };
+    destination.save(
+        &[APPROVED],
+        (0..sites.len()).filter(is_shown).map(record).collect(),
+    )?;
+    Ok(sample)
+}
+
+/// The sites of a list that are to be crawled, and how many others still wait for a verdict.
+///
+/// In a list with no `approved` column, all are.
+pub fn approved_sites(list: &Input) -> Result<(Vec<Start>, usize), TestSetError> {
+    let (mut starts, mut waiting) = (Vec::new(), 0);
+    for site in read(list, None)? {
+        match site.verdict()? {
+            None if site.cell(APPROVED).is_some() => waiting += 1,
+            Some(false) => {}
+            _ => starts.push(site.start),
+        }
+    }
+    match starts.is_empty() {
+        true => Err(TestSetError::NothingApproved(list.to_string())),
+        false => Ok((starts, waiting)),
+    }
+}

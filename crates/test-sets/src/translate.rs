@@ -1,0 +1,349 @@
+//! Adds each engine's output to the rows. What is to be sent is known before anything is.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use indexmap::IndexSet;
+use postedit_core::{ConditionId, EngineId, Lang, Segment, Value};
+use postedit_corpus::in_order;
+use postedit_engines::{Engine, Passage, Settings, Spec};
+use postedit_files::{Destination, Input, Rows, output, provenance_column};
+use postedit_study::Placeholders;
+use serde::Serialize;
+
+use crate::cache::Cache;
+use crate::{Progress, TestSetError, rows};
+
+/// Gives a key by the name of the environment variable that usually holds it.
+type Keys<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// Rows and engines, ready to be sent.
+pub struct Translation {
+    /// The rows, which get their outputs when the translation is run.
+    pub rows: Rows,
+    jobs: Vec<Job>,
+}
+
+/// One engine's work on one pair of languages.
+#[derive(Debug, Clone, Serialize)]
+pub struct EngineReport {
+    /// The engine's name.
+    pub name: EngineId,
+    /// What decides its output.
+    #[serde(flatten)]
+    pub settings: Settings,
+    /// The hash of those settings, as it stands in the rows.
+    pub settings_id: String,
+    /// Which variety of the target language it is asked for, if not that of the rows.
+    pub note: Option<String>,
+    /// Whether the text stays on this machine.
+    pub local: bool,
+    /// The rows that have a source text.
+    pub segments: usize,
+    /// How many different texts are not in the rows or the cache, and have to be sent.
+    pub to_send: usize,
+    /// Their characters, with those of their context.
+    pub characters: usize,
+    /// The rows that got no translation, each with the reason.
+    pub refused: Vec<String>,
+    /// The rows whose output lacks some of the source's markup, or has more.
+    pub markup_changed: usize,
+}
+
+struct Job {
+    engine: Engine,
+    cache: Cache,
+    /// The rows that lack an output, each with its passage.
+    wanted: Vec<(usize, Passage)>,
+    unsent: Vec<Passage>,
+    report: EngineReport,
+}
+
+impl Translation {
+    /// Sets up the engines, and looks in the rows and the cache for what need not be sent.
+    pub fn plan(
+        rows: Rows,
+        specs: &[Spec],
+        cache: &Path,
+        keys: Keys,
+    ) -> Result<Self, TestSetError> {
+        let segments = &rows.segments;
+        let with_text = (0..segments.len()).filter(|&it| !source(&segments[it]).is_empty());
+        let groups = in_order(with_text, |&it| {
+            (&segments[it].source_lang, &segments[it].target_lang)
+        });
+        if groups.is_empty() {
+            return Err(TestSetError::NoSource);
+        }
+        let mut jobs = Vec::new();
+        for (spec, group) in distinct(specs)?
+            .iter()
+            .flat_map(|spec| groups.iter().map(move |it| (spec, it)))
+        {
+            let first = &segments[group[0]];
+            let langs = first.source_lang.as_ref().zip(first.target_lang.as_ref());
+            let langs = langs.ok_or_else(|| TestSetError::NoLanguages(first.origin.clone()))?;
+            jobs.push(Job::plan(
+                spec,
+                engine(spec, langs.into(), keys)?,
+                segments,
+                group,
+                cache,
+            )?);
+        }
+        Ok(Self { rows, jobs })
+    }
+
+    /// Refuses engines that could not run, before there are any rows.
+    pub fn check(specs: &[Spec], langs: [&Lang; 2], keys: Keys) -> Result<(), TestSetError> {
+        distinct(specs)?.iter().try_for_each(|spec| {
+            let checked = engine(spec, langs, keys)?.check_key();
+            checked.map_err(|it| TestSetError::Engine(spec.name.clone(), it))
+        })
+    }
+
+    /// What each engine is to be sent, and after [`run`](Self::run) how that went.
+    pub fn reports(&self) -> Vec<&EngineReport> {
+        self.jobs.iter().map(|it| &it.report).collect()
+    }
+
+    /// Makes sure that every engine with something to send has its key, and a cache to write to.
+    pub fn prepare(&mut self) -> Result<(), TestSetError> {
+        for job in self.jobs.iter_mut().filter(|it| !it.unsent.is_empty()) {
+            let checked = job.engine.check_key();
+            checked.map_err(|it| TestSetError::Engine(job.report.name.clone(), it))?;
+            job.cache.open()?;
+        }
+        Ok(())
+    }
+
+    /// Sends the texts, to all engines side by side, and writes the rows and the engines' settings.
+    pub fn run(
+        &mut self,
+        destination: &Destination,
+        progress: Progress,
+    ) -> Result<(), TestSetError> {
+        self.prepare()?;
+        let unsent = self.jobs.iter().map(|it| it.unsent.len() as u64).sum();
+        postedit_work::stage("Translating", Some(unsent));
+        let engines = Vec::from_iter(self.jobs.chunk_by(|a, b| a.report.name == b.report.name));
+        let send = |jobs: &[Job]| jobs.iter().map(|it| it.send(progress)).collect();
+        let results: Vec<Result<Vec<_>, _>> =
+            postedit_work::threads(engines.len(), postedit_work::Handle::current())
+                .broadcast(|thread| send(engines[thread.index()]));
+        let stops: Vec<_> = results.iter().filter_map(|it| it.clone().err()).collect();
+        if !stops.is_empty() {
+            return Err(TestSetError::Stopped(stops.join("\n")));
+        }
+        for (job, refused) in self
+            .jobs
+            .iter_mut()
+            .zip(results.into_iter().flatten().flatten())
+        {
+            job.fill(&mut self.rows.segments, &refused);
+        }
+        self.rows.save(destination)?;
+        Ok(self.save_settings(&destination.beside(".engines.json"))?)
+    }
+
+    /// Writes the settings under their hashes, beside those that the file has from earlier runs.
+    fn save_settings(&self, path: &Path) -> Result<(), postedit_files::FileError> {
+        let earlier = self
+            .rows
+            .reading
+            .files
+            .iter()
+            .filter_map(|it| Destination::new(it.path()?).ok());
+        let mut all = serde_json::Map::new();
+        for path in earlier.map(|it| it.beside(".engines.json")) {
+            let known = std::fs::read(path)
+                .ok()
+                .and_then(|it| serde_json::from_slice::<serde_json::Map<_, _>>(&it).ok());
+            all.extend(known.into_iter().flatten());
+        }
+        all.extend(
+            self.jobs
+                .iter()
+                .map(|it| (it.cache.id.clone(), serde_json::json!(it.engine.settings))),
+        );
+        output::replace(path, |out| {
+            writeln!(out, "{:#}", serde_json::Value::Object(all))
+        })
+    }
+}
+
+fn distinct(specs: &[Spec]) -> Result<&[Spec], TestSetError> {
+    let is_scratch = |it: &&Spec| ConditionId::from(it.name.as_str()).is_from_scratch(None);
+    if let Some(spec) = specs.iter().find(is_scratch) {
+        return Err(TestSetError::NoEngineName(spec.name.clone()));
+    }
+    let names = in_order(specs, |it| it.name.as_str().to_lowercase());
+    match names.iter().find(|it| it.len() > 1) {
+        Some(same) => Err(TestSetError::SameName(same[0].name.clone())),
+        None => Ok(specs),
+    }
+}
+
+fn engine(spec: &Spec, langs: [&Lang; 2], keys: Keys) -> Result<Engine, TestSetError> {
+    let prompt = spec
+        .option("prompt")
+        .map(|it| Input::from(Path::new(it)).text(None));
+    let engine = Engine::new(spec, langs, prompt.transpose()?.as_deref(), keys);
+    engine.map_err(|it| TestSetError::Engine(spec.name.clone(), it))
+}
+
+fn source(segment: &Segment) -> &str {
+    segment.source.as_deref().unwrap_or_default().trim()
+}
+
+impl Job {
+    fn plan(
+        spec: &Spec,
+        engine: Engine,
+        segments: &[Segment],
+        group: &[usize],
+        cache: &Path,
+    ) -> Result<Self, TestSetError> {
+        let (cache, name) = (Cache::read(cache, &engine.settings)?, &spec.name);
+        let mut wanted = Vec::new();
+        for document in in_order(group.iter().copied(), |&it| &segments[it].document) {
+            // A segment has a row for each participant, but stands once in its document.
+            let texts: IndexSet<_> = document.iter().map(|&it| source(&segments[it])).collect();
+            for row in document {
+                let segment = &segments[row];
+                if !segment
+                    .outputs
+                    .iter()
+                    .any(|it| it.0 == *name && !it.1.trim().is_empty())
+                {
+                    let reach = if segment.document.is_some() {
+                        engine.settings.context
+                    } else {
+                        0
+                    };
+                    wanted.push((row, passage(&texts, source(segment), reach)));
+                } else if !rows::other(segment, &provenance_column(name))
+                    .is_some_and(|it| it.contains(&cache.id))
+                {
+                    return Err(TestSetError::Frozen(segment.origin.clone(), name.clone()));
+                }
+            }
+        }
+        let passages: IndexSet<_> = wanted.iter().map(|it| &it.1).collect();
+        let unsent: Vec<_> = passages
+            .into_iter()
+            .filter(|it| cache.get(it).is_none())
+            .cloned()
+            .collect();
+        let report = EngineReport {
+            name: name.clone(),
+            settings: engine.settings.clone(),
+            settings_id: cache.id.clone(),
+            note: engine.substitution.clone(),
+            local: engine.is_local(),
+            segments: group.len(),
+            to_send: unsent.len(),
+            characters: unsent
+                .iter()
+                .map(|it| it.text.chars().count() + it.context.chars().count())
+                .sum(),
+            refused: Vec::new(),
+            markup_changed: 0,
+        };
+        Ok(Self {
+            engine,
+            cache,
+            wanted,
+            unsent,
+            report,
+        })
+    }
+
+    fn send(&self, progress: Progress) -> Result<Vec<(usize, String)>, String> {
+        let (name, count, done) = (&self.report.name, self.unsent.len(), AtomicUsize::new(0));
+        let keep = |first: usize, outputs: Vec<_>| {
+            let count = outputs.len();
+            let kept = self.cache.add(&self.unsent[first..], outputs);
+            // Only now, so that a cancelled run loses nothing that it has paid for.
+            done.fetch_add(count, Ordering::Relaxed);
+            postedit_work::advance(count);
+            kept.map_err(|it| it.to_string())
+        };
+        let waiting = |reason: &str, wait: std::time::Duration| {
+            progress(&format!(
+                "{name}: {reason}; waiting {:.0} s",
+                wait.as_secs_f32()
+            ));
+        };
+        let result = self.engine.translate(&self.unsent, &keep, &waiting);
+        result.map_err(|reason| {
+            format!(
+                "engine {name} stopped after {} of {count} texts: {reason}",
+                done.into_inner()
+            )
+        })
+    }
+
+    fn fill(&mut self, segments: &mut [Segment], refused: &[(usize, String)]) {
+        let (name, kind) = (&self.report.name, self.engine.settings.kind.name());
+        let column = provenance_column(name);
+        let reasons: std::collections::HashMap<_, _> = refused
+            .iter()
+            .map(|(index, reason)| (&self.unsent[*index], reason))
+            .collect();
+        for (row, passage) in &self.wanted {
+            let segment = &mut segments[*row];
+            let Some(entry) = self.cache.get(passage) else {
+                let place = match (&segment.document, &segment.segment) {
+                    (Some(document), Some(id)) => format!("{document}, segment {id}"),
+                    _ => segment.origin.to_string(),
+                };
+                self.report.refused.extend(
+                    reasons
+                        .get(passage)
+                        .map(|reason| format!("{place}: {reason}")),
+                );
+                continue;
+            };
+            self.report.markup_changed += usize::from(markup(&passage.text) != markup(&entry.text));
+            let model = entry.model.or_else(|| self.engine.settings.model.clone());
+            let model = model.map(|it| format!(" {it}")).unwrap_or_default();
+            let made_by = format!("{kind}{model}, {}, settings {}", entry.date, self.cache.id);
+            segment.outputs.retain(|it| it.0 != *name);
+            segment.outputs.push((name.clone(), entry.text));
+            segment.other.retain(|it| *it.0 != column);
+            segment
+                .other
+                .push((column.as_str().into(), Value::Text(made_by)));
+        }
+    }
+}
+
+/// A text, with up to `reach` texts of its document on either side.
+fn passage(document: &IndexSet<&str>, text: &str, reach: usize) -> Passage {
+    let place = document.get_index_of(text).unwrap_or_default();
+    let around = &document[place.saturating_sub(reach)..(place + reach + 1).min(document.len())];
+    let context = if around.len() > 1 {
+        Vec::from_iter(around.iter().copied()).join("\n")
+    } else {
+        String::new()
+    };
+    Passage {
+        text: text.into(),
+        context,
+    }
+}
+
+/// The markup in a text, in an order that does not depend on the word order.
+fn markup(text: &str) -> Vec<String> {
+    let mut placeholders = Placeholders::default();
+    let marked = placeholders.mark(text, &[]);
+    let mut codes: Vec<_> = placeholders
+        .unmark(&marked)
+        .1
+        .into_iter()
+        .map(|it| it.code)
+        .collect();
+    codes.sort();
+    codes
+}
