@@ -7,8 +7,15 @@
 use std::cell::OnceCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, Once, OnceLock, PoisonError, mpsc};
 use std::time::{Duration, Instant};
+
+// WebAssembly always aborts, but it starts no threads, and so has no task to cancel.
+#[cfg(all(panic = "abort", not(target_family = "wasm")))]
+compile_error!(
+    "postedit cancels work by unwinding, so `panic = \"abort\"` would end the whole program and \
+     leave half-written files; remove it from the Cargo profile or from RUSTFLAGS"
+);
 
 /// As much as a program's main thread has.
 const STACK_BYTES: usize = 8 << 20;
@@ -33,6 +40,8 @@ pub struct Handle(Arc<Shared>);
 
 struct Shared {
     is_cancelled: AtomicBool,
+    /// The message of the first panic on any of its threads.
+    panic: OnceLock<String>,
     stage: Mutex<Option<(&'static str, Option<u64>)>>,
     done: AtomicU64,
     listener: Box<Listener>,
@@ -60,8 +69,10 @@ impl<T: Send + 'static> Task<T> {
         listener: impl Fn(&str, &str) + Send + Sync + 'static,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Self {
+        record_panics();
         let handle = Handle(Arc::new(Shared {
             is_cancelled: AtomicBool::new(false),
+            panic: OnceLock::new(),
             stage: Mutex::new(None),
             done: AtomicU64::new(0),
             listener: Box::new(listener),
@@ -74,11 +85,15 @@ impl<T: Send + 'static> Task<T> {
         Self { handle, outcome }
     }
 
-    /// The outcome, if it comes within `patience`. A panic of the work goes on in the caller.
+    /// The outcome, if it comes within `patience`. A panic of the work goes on in the caller,
+    /// even if the task was cancelled too.
     pub fn wait(&self, patience: Duration) -> Option<Result<T, Cancelled>> {
         Some(match self.outcome.recv_timeout(patience).ok()? {
             Ok(result) => Ok(result),
-            Err(_) if self.handle.0.is_cancelled.load(Relaxed) => Err(Cancelled),
+            Err(cause) if cause.is::<Cancelled>() => match self.handle.0.panic.get() {
+                Some(message) => panic::resume_unwind(Box::new(message.clone())),
+                None => Err(Cancelled),
+            },
             Err(cause) => panic::resume_unwind(cause),
         })
     }
@@ -114,7 +129,25 @@ impl Handle {
     }
 }
 
-/// So many threads that work for `task`, or with 0 one for each core.
+/// Where several threads unwind, rayon passes on one cause and drops the others. A cancellation
+/// could then stand in for a panic, but only a panic runs the hook.
+fn record_panics() {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if let Ok(Some(task)) = CURRENT.try_with(|current| current.get().cloned()) {
+                _ = task
+                    .0
+                    .panic
+                    .set(info.payload_as_str().unwrap_or_default().into());
+            }
+            report(info);
+        }));
+    });
+}
+
+/// A pool of `count` threads that work for `task`; 0 means one per core.
 pub fn threads(count: usize, task: Option<Handle>) -> rayon::ThreadPool {
     let builder = rayon::ThreadPoolBuilder::new()
         .num_threads(count)
@@ -193,5 +226,40 @@ mod tests {
         endless.handle.cancel();
         assert_eq!(endless.wait(LONG / 2), Some(Err(Cancelled)));
         assert_eq!(Task::start(|_, _| {}, checkpoint).wait(LONG), Some(Ok(())));
+    }
+
+    /// The message of the panic that reaches the caller of a task that is cancelled at once.
+    fn panic_of(work: fn()) -> String {
+        let task = Task::start(|_, _| {}, work);
+        task.handle.cancel();
+        let cause = panic::catch_unwind(AssertUnwindSafe(|| task.wait(LONG))).unwrap_err();
+        let literal = cause.downcast_ref::<&str>().map(|text| text.to_string());
+        literal.unwrap_or_else(|| *cause.downcast().unwrap())
+    }
+
+    #[test]
+    fn cancelling_hides_no_panic() {
+        let after_cancelling = || {
+            _ = panic::catch_unwind(|| sleep(LONG));
+            panic!("a bug");
+        };
+        assert_eq!(panic_of(after_cancelling), "a bug");
+        // Of the two causes, `join` passes on the first.
+        let beside_cancelling = || _ = rayon::join(|| sleep(LONG), || panic!("a bug"));
+        assert_eq!(panic_of(beside_cancelling), "a bug");
+    }
+
+    #[test]
+    fn a_build_that_aborts_at_a_panic_is_refused() {
+        let rustc = std::env::var_os("RUSTC").unwrap_or("rustc".into());
+        let output = std::process::Command::new(rustc)
+            .args(["src/lib.rs", "--edition=2024", "--crate-type=lib"])
+            .args(["-Cpanic=abort", "--emit=mir=-"])
+            .output();
+        let errors = String::from_utf8(output.unwrap().stderr).unwrap();
+        assert!(
+            errors.contains("error: postedit cancels work by unwinding"),
+            "{errors}"
+        );
     }
 }
