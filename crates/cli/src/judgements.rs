@@ -10,8 +10,8 @@ use postedit_analysis::Reviewed;
 use postedit_files::judgements::{SheetOptions, ranks_per_sentence, read_profile};
 use postedit_files::{Input, Reading};
 use postedit_formats::Encoding;
+use postedit_formats::judgements::Column;
 use postedit_report::Section;
-use postedit_review::sheet::Column;
 use postedit_review::{Level, Profile};
 use serde_json::json;
 

@@ -63,8 +63,8 @@ fn as_map<S: Serializer>(pairs: &[(&str, String)], serializer: S) -> Result<S::O
     serializer.collect_map(pairs.iter().map(|(role, header)| (role, header)))
 }
 
-/// A role in plain words.
-fn meaning(role: &str) -> &str {
+/// A column's role in plain words.
+pub fn role_in_words(role: &str) -> &str {
     match role {
         "seconds" => "time",
         "participant" => "person",
@@ -72,6 +72,8 @@ fn meaning(role: &str) -> &str {
         "source_chars" => "characters",
         "mt" => "MT",
         "target" => "final text",
+        "source_lang" => "source language",
+        "target_lang" => "target language",
         other => other,
     }
 }
@@ -80,7 +82,7 @@ impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, (role, header)) in self.columns.iter().enumerate() {
             let lead = if index == 0 { "took" } else { "," };
-            write!(f, "{lead} {} from “{header}”", meaning(role))?;
+            write!(f, "{lead} {} from “{header}”", role_in_words(role))?;
             if let Some(UnitTaken { name, from }) = self.time_unit.filter(|_| *role == "seconds") {
                 match from {
                     UnitSource::Stated => write!(f, " (in {name}, as stated)"),
@@ -91,7 +93,7 @@ impl fmt::Display for Layout {
             }
         }
         if !self.absent.is_empty() {
-            let meanings = Vec::from_iter(self.absent.iter().map(|it| meaning(it)));
+            let meanings = Vec::from_iter(self.absent.iter().map(|role| role_in_words(role)));
             write!(f, "; found no column for {}", meanings.join(" or "))?;
         }
         if self.total_rows > 0 {

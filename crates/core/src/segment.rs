@@ -97,6 +97,13 @@ impl Segment {
         };
     }
 
+    /// The text in the first of the other columns that has one of these headers, in any letter case.
+    pub fn cell(&self, headers: &[&str]) -> Option<String> {
+        let is_wanted = |own: &str| headers.iter().any(|name| name.eq_ignore_ascii_case(own));
+        let (_, value) = self.other.iter().find(|(header, _)| is_wanted(header))?;
+        Some(value.to_text())
+    }
+
     /// The words in the source: counted if the text is there, or else as stated.
     pub fn source_words(&self) -> Option<f64> {
         let counted = self.source.as_deref().map(words::count);
@@ -135,4 +142,14 @@ pub enum Value {
     Text(String),
     /// A finite number.
     Number(f64),
+}
+
+impl Value {
+    /// The number in digits, or the text without the space around it.
+    pub fn to_text(&self) -> String {
+        match self {
+            Self::Text(text) => text.trim().to_owned(),
+            Self::Number(number) => number.to_string(),
+        }
+    }
 }

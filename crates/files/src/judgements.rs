@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use postedit_formats::judgements::{self, Column, Problem, Reader, Sheet, SheetError};
 use postedit_formats::table::PlainTable;
 use postedit_formats::{Encoding, Format};
-use postedit_review::sheet::{self, Column, Problem, Reader, Sheet, SheetError};
 use postedit_review::{Agreement, Evidence, Level, Profile, ProfileError, Results, TooManyItems};
 
 use crate::{Conversion, Input, InputError, Reading, files_in};
@@ -198,6 +198,6 @@ pub fn ranks_per_sentence(results: &Results) -> Result<Conversion, JudgementErro
         .filter(|it| !it.is_empty());
     Ok(Conversion::of_records(
         &[],
-        sheet::judgement_rows(ranks.ok_or(JudgementError::NoSentences)?),
+        judgements::judgement_rows(ranks.ok_or(JudgementError::NoSentences)?),
     ))
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use postedit_core::{Start, UnknownLang};
+use postedit_core::{Start, UnknownLang, role_in_words};
 
 use crate::table::Role;
 
@@ -70,7 +70,7 @@ pub enum Problem {
     #[error(
         "the columns {first:?} and {second:?} could each be the {}, and they differ; \
          remove one, or name yours with --column {role}=NAME",
-        meaning(role)
+        role_in_words(role)
     )]
     TwoColumns {
         role: &'static str,
@@ -80,7 +80,7 @@ pub enum Problem {
     #[error(
         "the column {column:?} looks like the {}, and would not be read; if it is, name yours with \
          --column {role}=NAME; if it is not, remove it, or pass --column {role}= with no name",
-        meaning(role)
+        role_in_words(role)
     )]
     UnreadColumn { role: &'static str, column: String },
     #[error(
@@ -278,16 +278,6 @@ impl Problem {
 fn names(roles: &[Role]) -> String {
     let names: Vec<_> = roles.iter().map(|role| role.name()).collect();
     names.join(", ")
-}
-
-/// A role in plain words.
-fn meaning(role: &str) -> &str {
-    match role {
-        "seconds" => "time",
-        "target_lang" => "target language",
-        "source_lang" => "source language",
-        other => other,
-    }
 }
 
 fn remedy(roles: &[Role], found: &str) -> String {

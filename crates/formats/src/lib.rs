@@ -1,4 +1,4 @@
-//! Bytes to segments and back. This crate opens no file and computes no measure.
+//! Bytes to segments and judgements, and back. This crate opens no file.
 
 pub mod action_log;
 mod archive;
@@ -7,6 +7,7 @@ mod decode;
 mod documents;
 mod error;
 mod inline;
+pub mod judgements;
 mod limits;
 mod lines;
 mod multilingual;

@@ -48,7 +48,7 @@ impl Task {
 
 impl Vote {
     /// The side that is nonsense, in a control.
-    pub(crate) fn nonsense(&self) -> Option<usize> {
+    pub fn nonsense(&self) -> Option<usize> {
         self.pair.iter().position(|it| it.system == CONTROL)
     }
 }

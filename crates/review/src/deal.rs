@@ -1,11 +1,12 @@
 //! Dealing tasks to raters: blind, shuffled, and never their own work.
 
+use postedit_core::names::is_same_name;
 use rand::SeedableRng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::{Profile, Protocol, Translation, groups, is_same_name};
+use crate::{Profile, Protocol, Translation, groups};
 
 /// Where one rater is enough, every fifth source goes to a second, to measure their agreement.
 const SECOND_OPINION_EVERY: usize = 5;

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use indexmap::IndexMap;
+use postedit_core::names::is_same_name;
 use postedit_core::{Lang, Origin, Segment, Value, words};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use crate::holistic::{FEWEST_WORDS, too_few_words};
-use crate::{Author, Place, Protocol, Translation, is_same_name};
+use crate::{Author, Place, Protocol, Translation};
 
 /// A sample ends with its document, or once it has this many words. Ten or so then fill a draw.
 const SAMPLE_WORDS: f64 = 300.0;
@@ -320,8 +321,7 @@ fn subject(row: &Segment, has_targets: bool) -> Option<String> {
             .any(|it| is_same_name(it, header))
     };
     match row.other.iter().find(|it| is_subject(&it.0)) {
-        Some((_, Value::Text(name))) => Some(name.trim().into()),
-        Some((_, Value::Number(number))) => Some(number.to_string()),
+        Some((_, name)) => Some(name.to_text()),
         None if has_targets || row.seconds.is_some() => None,
         None => row.participant.as_ref().map(ToString::to_string),
     }

@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 
 use postedit_core::ConditionId;
+use postedit_core::names::is_same_name;
 use serde::{Deserialize, Serialize};
 
-use crate::{Profile, is_same_name};
+use crate::Profile;
 
 /// A piece of source text, in the language that it was translated into.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

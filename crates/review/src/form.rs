@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use postedit_core::names::is_same_name;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Author, CONTROL, Evidence, Judgement, MarkedError, Measure, Profile, Protocol, Severity, Task,
-    Translation, Use, Vote, is_same_name, levels,
+    Translation, Use, Vote, levels, nonsense,
 };
 
 /// The most errors in one text.
@@ -36,6 +37,35 @@ pub struct Scale {
     pub question: &'static str,
     /// Each level and its meaning, from the highest down.
     pub levels: Vec<(u8, &'static str)>,
+}
+
+/// One task as its rater sees it.
+#[derive(Debug, Clone)]
+pub struct Question {
+    /// The task.
+    pub task: Task,
+    /// The texts of [`Task::texts`].
+    pub texts: [Translation; 2],
+    /// What is asked.
+    pub form: Form,
+    /// The answer so far.
+    pub answer: Option<Answer>,
+}
+
+impl Question {
+    /// The translation to judge, or the two to compare.
+    pub fn shown(&self) -> Vec<String> {
+        let [first, second] = self.texts.each_ref().map(|it| it.side(false).to_owned());
+        match self.task {
+            Task::One(_) => vec![first],
+            Task::Pair(..) => vec![first, second],
+            Task::Control {
+                nonsense_first: true,
+                ..
+            } => vec![nonsense(&first), second],
+            Task::Control { .. } => vec![first, nonsense(&second)],
+        }
+    }
 }
 
 /// What a rater said in one task.
@@ -89,7 +119,7 @@ pub enum BadAnswer {
 
 impl Measure {
     /// The value, if it is on the scale.
-    pub(crate) fn check(self, value: f64, profile: &Profile) -> Result<f64, BadAnswer> {
+    pub fn check(self, value: f64, profile: &Profile) -> Result<f64, BadAnswer> {
         let (column, (low, high)) = (self.column(), self.range(profile).into_inner());
         match (low..=high).contains(&value) {
             true => Ok(value),
@@ -104,7 +134,7 @@ impl Measure {
 }
 
 /// The one of `known` that has this name.
-pub(crate) fn choose<'a, T>(
+fn choose<'a, T>(
     kind: &'static str,
     found: &str,
     known: &'a [T],
@@ -116,6 +146,13 @@ pub(crate) fn choose<'a, T>(
         found: found.chars().take(60).collect(),
         known: Vec::from_iter(known.iter().map(name)).join(", "),
     })
+}
+
+impl Severity {
+    /// The one of `known` that has this name.
+    pub fn named<'a>(name: &str, known: &'a [Self]) -> Result<&'a Self, BadAnswer> {
+        choose("severity", name, known, |severity| &severity.name)
+    }
 }
 
 impl Form {
@@ -189,13 +226,14 @@ impl Form {
         })
     }
 
-    pub(crate) fn accept_error(
+    /// One error as it is stored, if it is whole.
+    pub fn accept_error(
         &self,
         error: &MarkedError,
         text: &Translation,
         profile: &Profile,
     ) -> Result<MarkedError, BadAnswer> {
-        let severity = choose("severity", &error.severity, &self.severities, |it| &it.name)?;
+        let severity = Severity::named(&error.severity, &self.severities)?;
         let category = match (&self.categories[..], &error.category) {
             ([], _) => None,
             (_, None) => return Err(BadAnswer::Missing("category")),

@@ -178,46 +178,73 @@ fn limited_review(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sheet::tests::results;
+    use crate::{Place, Translation};
 
-    fn forecast(rows: &str) -> Forecast {
-        let header = "engine,segment,source_words,adequacy,intelligibility,severity";
-        results(&format!("{header}\n{rows}\n")).forecasts.remove(0)
+    /// One segment's words, its two scores, and the severities of its errors.
+    type Row = (f64, [f64; 2], &'static [&'static str]);
+
+    fn forecast(rows: &[Row]) -> Forecast {
+        let profile = Profile::default();
+        let error = |name: &&str| {
+            let severity = crate::Severity::named(name, profile.severities(true));
+            profile.error(severity.unwrap(), None)
+        };
+        let judgement = |(number, &(words, scores, severities)): (usize, &Row)| Judgement {
+            rater: String::new(),
+            text: Translation {
+                place: Place {
+                    segment: Some(number.to_string()),
+                    ..Place::default()
+                },
+                author: crate::Author::named("x", None),
+                words: Some(words),
+                ..Translation::default()
+            },
+            scores: vec![
+                (Measure::HolisticAdequacy, scores[0]),
+                (Measure::Intelligibility, scores[1]),
+            ],
+            errors: Some(severities.iter().map(error).collect()),
+        };
+        forecasts(
+            &Vec::from_iter(rows.iter().enumerate().map(judgement)),
+            &profile,
+        )
+        .remove(0)
     }
 
     #[test]
     fn the_error_rating_meets_the_methods_two_points() {
-        for (rows, rating, publishable) in [
-            ("x,1,100,7,7,medium", 0.6, true),
-            ("x,1,100,7,7,high\nx,1,100,7,7,minor", 0.0, false),
-            ("x,1,1000,7,7,critical", 0.84, false),
-            ("x,1,100,7,5,", 1.0, false),
-        ] {
-            let review = forecast(rows).limited_review.unwrap();
-            assert!(
-                (review.error_rating.unwrap().estimate - rating).abs() < 1e-12,
-                "{rows}"
-            );
-            assert_eq!(review.publishable, Some(publishable), "{rows}");
+        let cases: [(Row, _, _); 4] = [
+            ((100.0, [7.0, 7.0], &["medium"]), 0.6, true),
+            ((100.0, [7.0, 7.0], &["high", "minor"]), 0.0, false),
+            ((1000.0, [7.0, 7.0], &["critical"]), 0.84, false),
+            ((100.0, [7.0, 5.0], &[]), 1.0, false),
+        ];
+        for (row, rating, publishable) in cases {
+            let review = forecast(&[row]).limited_review.unwrap();
+            let found = review.error_rating.unwrap().estimate;
+            assert!((found - rating).abs() < 1e-12, "{row:?}");
+            assert_eq!(review.publishable, Some(publishable), "{row:?}");
         }
     }
 
     #[test]
     fn both_scales_must_pass() {
         for (scores, band) in [
-            ("6,6", Band::Fit),
-            ("9,5", Band::SpeedsUp),
-            ("4.5,9", Band::Borderline),
-            ("9,4", Band::Unlikely),
+            ([6.0, 6.0], Band::Fit),
+            ([9.0, 5.0], Band::SpeedsUp),
+            ([4.5, 9.0], Band::Borderline),
+            ([9.0, 4.0], Band::Unlikely),
         ] {
-            assert_eq!(forecast(&format!("x,1,10,{scores},")).band, band);
+            assert_eq!(forecast(&[(10.0, scores, &[])]).band, band);
         }
     }
 
     /// The scores 5 to 8 have a standard error of 0.645497, and the tables give t(3) = 3.182446.
     #[test]
     fn a_mean_has_students_interval() {
-        let found = forecast("x,1,9,5,9,\nx,2,9,6,9,\nx,3,9,7,9,\nx,4,9,8,9,");
+        let found = forecast(&[5.0, 6.0, 7.0, 8.0].map(|score| (9.0, [score, 9.0], &[][..])));
         assert!((found.adequacy.low.unwrap() - 4.445_74).abs() < 1e-5);
         assert_eq!(found.band_range, Some([Band::Borderline, Band::Fit]));
     }

@@ -17,7 +17,6 @@ mod protocol;
 mod ranks;
 mod results;
 mod scores;
-pub mod sheet;
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
@@ -29,7 +28,7 @@ pub use draw::{Draw, DrawError, Texts, draw};
 pub use evidence::{
     Author, Evidence, Judgement, MarkedError, Measure, Place, Span, Translation, Vote,
 };
-pub use form::{Answer, BadAnswer, Choice, Form, Scale};
+pub use form::{Answer, BadAnswer, Choice, Form, Question, Scale};
 pub use holistic::{Band, Forecast, LimitedReview};
 pub use mean::Mean;
 pub use postedit_stats::agreement::Level;
@@ -49,14 +48,4 @@ fn groups<T, K: Ord + Hash>(
         groups.entry(key(&item)).or_default().push(item);
     }
     groups.into_iter().collect()
-}
-
-/// Whether two names are the same, letter case, spaces and punctuation aside.
-fn is_same_name(one: &str, other: &str) -> bool {
-    one.eq_ignore_ascii_case(other) || letters(one).eq(letters(other))
-}
-
-fn letters(name: &str) -> impl Iterator<Item = char> {
-    let kept = name.chars().filter(|it| it.is_alphanumeric());
-    kept.flat_map(char::to_lowercase)
 }

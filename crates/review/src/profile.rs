@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use postedit_core::names::is_same_name;
 use serde::{Deserialize, Serialize};
 
-use crate::{MarkedError, is_same_name};
+use crate::MarkedError;
 
 /// All options. `profile.toml` explains each.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -19,7 +20,7 @@ pub struct Profile {
     pub margins: Margins,
     /// Whether the user chose the points, which then override any that a table states.
     #[serde(default)]
-    pub(crate) has_own_points: bool,
+    pub has_own_points: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -207,7 +208,7 @@ impl Profile {
     }
 
     /// The severities of the holistic method's limited review, or else those of MQM.
-    pub(crate) fn severities(&self, is_holistic: bool) -> &[Severity] {
+    pub fn severities(&self, is_holistic: bool) -> &[Severity] {
         match is_holistic {
             true => &self.holistic.severities,
             false => &self.errors.severities,
@@ -215,7 +216,7 @@ impl Profile {
     }
 
     /// An error of this kind, with its points.
-    pub(crate) fn error(&self, severity: &Severity, category: Option<&str>) -> MarkedError {
+    pub fn error(&self, severity: &Severity, category: Option<&str>) -> MarkedError {
         let is_under = |parent: &str| {
             let mut steps = category.unwrap_or_default().split('/');
             let mut wanted = parent.split('/');

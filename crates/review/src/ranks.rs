@@ -180,16 +180,33 @@ fn sentences(votes: &[&Vote]) -> Result<Vec<Judgement>, TooManyItems> {
 
 #[cfg(test)]
 mod tests {
-    use crate::sheet::tests::results;
+    use crate::{Author, CONTROL, Evidence, Place, Profile, Results, Vote, assess};
+
+    fn vote(rater: Option<&str>, segment: usize, pair: [&str; 2], wins: [u32; 2]) -> Vote {
+        Vote {
+            rater: rater.map(str::to_owned),
+            place: Place {
+                segment: Some(segment.to_string()),
+                ..Place::default()
+            },
+            pair: pair.map(|name| Author::named(name, None)),
+            wins,
+            ties: u32::from(wins == [0, 0]),
+        }
+    }
+
+    fn results(votes: impl IntoIterator<Item = Vote>) -> Results {
+        let mut evidence = Evidence::default();
+        evidence.votes.extend(votes);
+        assess(&evidence, &Profile::default()).unwrap()
+    }
 
     #[test]
     fn a_cycle_favours_no_name() {
-        let cycle = |it| format!("{it},x,y,a\n{it},y,z,a\n{it},z,x,a\n");
-        let votes: String = (0..300).map(cycle).collect();
-        let ranks = results(&format!("segment,a,b,winner\n{votes}"))
-            .ranking
-            .unwrap()
-            .sentences;
+        let cycle = |segment| {
+            [["x", "y"], ["y", "z"], ["z", "x"]].map(|pair| vote(None, segment, pair, [1, 0]))
+        };
+        let ranks = results((0..300).flat_map(cycle)).ranking.unwrap().sentences;
         for name in ["x", "y", "z"] {
             let firsts = ranks
                 .iter()
@@ -200,25 +217,24 @@ mod tests {
 
     #[test]
     fn a_careless_raters_votes_are_set_aside() {
-        let rater = |name, real, control| {
-            let rows = (1..=3)
-                .map(|it| format!("{name},{it},x,y,{real}\n{name},{it},x,_nonsense,{control}\n"));
-            rows.collect::<String>()
-        };
-        let votes = [
-            rater("ann", "x", "a"),
-            rater("bob", "y", "tie"),
-            rater("cy", "y", "b"),
-        ]
-        .concat();
-        let found = results(&format!("rater,segment,a,b,winner\n{votes}"));
+        let raters = [
+            ("ann", [1, 0], [1, 0]),
+            ("bob", [0, 1], [0, 0]),
+            ("cy", [0, 1], [0, 1]),
+        ];
+        let found = results(raters.into_iter().flat_map(|(name, real, control)| {
+            (1..=3).flat_map(move |segment| {
+                [("y", real), (CONTROL, control)]
+                    .map(|(other, wins)| vote(Some(name), segment, ["x", other], wins))
+            })
+        }));
         assert_eq!(found.set_aside, ["bob", "cy"]);
         assert_eq!(found.ranking.unwrap().overall.order, ["x", "y"]);
     }
 
     #[test]
     fn systems_that_never_met_are_known_to_be_unlinked() {
-        let found = results("a,b,winner\nw,x,w\ny,z,y\n");
+        let found = results([["w", "x"], ["y", "z"]].map(|pair| vote(None, 1, pair, [1, 0])));
         assert!(!found.ranking.unwrap().overall.connected);
     }
 }

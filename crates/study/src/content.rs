@@ -183,15 +183,7 @@ fn document(rows: &[&Segment], engines: &[&str]) -> Result<Document, ContentErro
     let texts = (1..)
         .zip(same_text)
         .map(|(number, rows)| text(number, &rows, engines));
-    let column = |names: &[&str]| {
-        let mut cells = rows.iter().flat_map(|row| &row.other);
-        let (_, value) =
-            cells.find(|(header, _)| names.iter().any(|it| header.eq_ignore_ascii_case(it)))?;
-        Some(match value {
-            Value::Text(text) => text.trim().to_owned(),
-            Value::Number(number) => number.to_string(),
-        })
-    };
+    let column = |headers: &[&str]| rows.iter().find_map(|row| row.cell(headers));
     let is_web_address = |url: &String| url.starts_with("https://") || url.starts_with("http://");
     Ok(Document {
         name: rows[0]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use postedit_core::names::{has_word, words};
 use postedit_core::{ConditionId, Start, Value};
 use postedit_stats::anova::{self, Observation};
 use postedit_stats::multiplicative::Contrast;
@@ -86,13 +87,6 @@ impl Cell<'_, '_> {
             Value::Text(text) => text.trim().replace(',', ".").parse().ok(),
         }
     }
-
-    fn text(&self) -> String {
-        match self.value {
-            Value::Number(number) => number.to_string(),
-            Value::Text(text) => text.trim().to_lowercase(),
-        }
-    }
 }
 
 /// The class of each cell, unless the column does not describe the text.
@@ -105,23 +99,19 @@ fn classes(header: &str, cells: &[Cell]) -> Option<Vec<usize>> {
     if is_order || has(&AFTERWARDS) {
         return None;
     }
-    let words = |text: &str| {
-        Vec::from_iter(
-            text.split(|it: char| !it.is_alphabetic())
-                .map(str::to_owned),
-        )
-    };
     let numbers: Option<Vec<_>> = cells.iter().map(Cell::number).collect();
-    let is_of_the_work = words(&header).iter().any(|it| OF_THE_WORK.contains(&&**it));
+    let is_of_the_work = has_word(&header, &OF_THE_WORK);
     if !is_known && (numbers.is_some() || is_of_the_work) {
         return None;
     }
-    let (classes, names) = ranks(&Vec::from_iter(cells.iter().map(Cell::text)));
+    let (classes, names) = ranks(&Vec::from_iter(
+        cells.iter().map(|cell| cell.value.to_text().to_lowercase()),
+    ));
     let names_a_condition = |name: &String| {
         let is_one = |it: &str| {
             it == "mt" || means_post_editing(it) || ConditionId::from(it).is_from_scratch(None)
         };
-        Start::named(name).is_some() || words(name).iter().any(|it| is_one(it))
+        Start::named(name).is_some() || words(name).any(|word| is_one(&word))
     };
     if is_known && !names.iter().all(names_a_condition) {
         let Some(numbers) = numbers.filter(|_| names.len() > MOST_NUMBERED_CLASSES) else {

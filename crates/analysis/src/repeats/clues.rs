@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use postedit_core::names::has_word;
 use postedit_core::{Segment, Start, Value};
 
 use super::visits::Group;
@@ -58,9 +59,4 @@ pub(super) fn check(segments: &[Segment], groups: &[Group]) -> Result<(), Analys
         return Err(AnalysisError::VisitsOrRunningTotals { origin, column });
     }
     Ok(())
-}
-
-fn has_word(header: &str, words: &[&str]) -> bool {
-    let mut own = header.split(|it: char| !it.is_alphabetic());
-    own.any(|own| words.iter().any(|word| word.eq_ignore_ascii_case(own)))
 }

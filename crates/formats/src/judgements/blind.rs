@@ -2,40 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use postedit_formats::Record;
+use postedit_core::names::is_same_name;
+use postedit_review::{Answer, BadAnswer, Form, MarkedError, Profile, Question, Span};
 
-use super::judgements::is_no_error;
+use super::scores::is_no_error;
 use super::{Column, Problem, Row, Sheet, SheetError, votes};
-use crate::{Answer, BadAnswer, Form, MarkedError, Profile, Span, Task, Translation, nonsense};
-
-/// One task as its rater sees it.
-#[derive(Debug, Clone)]
-pub struct Question {
-    /// The task.
-    pub task: Task,
-    /// The texts of [`Task::texts`].
-    pub texts: [Translation; 2],
-    /// What is asked.
-    pub form: Form,
-    /// The answer so far.
-    pub answer: Option<Answer>,
-}
-
-impl Question {
-    /// The translation to judge, or the two to compare.
-    pub fn shown(&self) -> Vec<String> {
-        let [first, second] = self.texts.each_ref().map(|it| it.side(false).to_owned());
-        match self.task {
-            Task::One(_) => vec![first],
-            Task::Pair(..) => vec![first, second],
-            Task::Control {
-                nonsense_first: true,
-                ..
-            } => vec![nonsense(&first), second],
-            Task::Control { .. } => vec![first, nonsense(&second)],
-        }
-    }
-}
+use crate::Record;
 
 /// The columns of a sheet, and a row for each of the numbered questions that has no answer yet.
 pub fn write_questions(questions: &BTreeMap<usize, Question>) -> (Vec<&'static str>, Vec<Record>) {
@@ -100,7 +72,7 @@ fn how_to_answer(form: &Form) -> String {
     parts.join(". ")
 }
 
-/// The new answers in a filled sheet, by the number of their question. Empty rows are passed over.
+/// The new answers in a filled sheet, by the number of their question. Empty rows are skipped.
 pub fn read_answers(
     sheet: &Sheet,
     questions: &BTreeMap<usize, Question>,
@@ -171,7 +143,7 @@ fn is_shown_in(question: &Question, row: Row) -> bool {
 
 /// A spreadsheet may change spaces and line breaks, and a further error's row needs only its task.
 fn is_same_or_absent(cell: Option<&str>, text: &str) -> bool {
-    cell.is_none_or(|it| crate::is_same_name(it, text))
+    cell.is_none_or(|it| is_same_name(it, text))
 }
 
 fn answer(row: Row, question: &Question, profile: &Profile) -> Result<Answer, SheetError> {

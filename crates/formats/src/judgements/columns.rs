@@ -2,11 +2,11 @@
 
 use std::str::FromStr;
 
-use postedit_core::{composed, is_same_text};
-use postedit_formats::table::PlainTable;
+use postedit_core::is_same_text;
+use postedit_review::Measure;
 
 use super::Problem;
-use crate::{Measure, is_same_name};
+use crate::table::{ColumnRole, Headers, PlainTable, Unclear};
 
 macro_rules! columns {
     ($($column:ident: $($name:literal)+,)+) => {
@@ -85,12 +85,7 @@ impl FromStr for Column {
     type Err = UnknownColumn;
 
     fn from_str(text: &str) -> Result<Self, UnknownColumn> {
-        let found = HEADERS
-            .iter()
-            .find(|it| it.1.iter().any(|name| is_same_name(name, text)));
-        found
-            .map(|it| it.0)
-            .ok_or_else(|| UnknownColumn(text.into()))
+        Self::of_header(text).ok_or_else(|| UnknownColumn(text.into()))
     }
 }
 
@@ -98,10 +93,6 @@ impl Column {
     /// Every usual header, by which a table's header line is found.
     pub fn headers() -> impl Iterator<Item = &'static str> {
         HEADERS.iter().flat_map(|it| it.1).copied()
-    }
-
-    pub(super) fn name(self) -> &'static str {
-        HEADERS[self as usize].1[0]
     }
 
     pub(super) fn of(measure: Measure) -> Self {
@@ -112,57 +103,61 @@ impl Column {
     }
 }
 
+impl ColumnRole for Column {
+    const REFUSES_TWINS: bool = true;
+
+    fn aliases() -> impl Iterator<Item = (Self, &'static str)> {
+        (HEADERS.iter()).flat_map(|&(column, names)| names.iter().map(move |&name| (column, name)))
+    }
+
+    /// `Adequacy (0-9)` is `adequacy`.
+    fn stem(header: &str) -> Option<String> {
+        Some(header.split_once('(')?.0.into())
+    }
+
+    fn takes_remark(self) -> bool {
+        true
+    }
+}
+
 pub(super) fn find(table: &PlainTable, named: &[(Column, String)]) -> Result<Found, Problem> {
-    // `Adequacy (0-9)` is `adequacy`.
-    let is_named = |header: &str, name: &str| {
-        let (header, name) = (&*composed(header), &*composed(name));
-        is_same_name(header, name)
-            || header
-                .split_once('(')
-                .is_some_and(|it| is_same_name(it.0, name))
-    };
-    let position = |name: &str| {
-        let mut found = table.header().enumerate().filter(|it| is_named(it.1, name));
-        match (found.next(), found.next()) {
-            (_, Some(_)) => Err(Problem::TwinColumns(name.into())),
-            (first, None) => Ok(first.map(|it| it.0)),
-        }
-    };
+    let header = |index| table.header().nth(index).unwrap_or_default().trim().into();
+    let roles = assign(table, named).map_err(|unclear| match unclear {
+        Unclear::Missing(name) => missing(table, &name),
+        Unclear::Twins(name) => Problem::TwinColumns(name),
+        Unclear::Rivals(role, [first, second]) => Problem::TwoColumns {
+            role: role.own_name(),
+            first: header(first),
+            second: header(second),
+        },
+    })?;
     let mut found: Found = [None; HEADERS.len()];
-    for (column, name) in named {
-        found[*column as usize] = Some(position(name)?.ok_or_else(|| missing(table, name))?);
+    for (role, index) in roles {
+        found[role as usize] = Some(index);
     }
-    for (column, names) in HEADERS {
-        for name in *names {
-            if found[*column as usize].is_none() {
-                found[*column as usize] = position(name)?.filter(|&it| !found.contains(&Some(it)));
-            }
-        }
-    }
-    for column in JUDGEMENTS
-        .into_iter()
-        .filter(|it| named.iter().all(|own| own.0 != *it))
-    {
-        let Some(chosen) = found[column as usize] else {
-            continue;
-        };
-        for name in HEADERS[column as usize].1 {
-            if let Some(rival) = position(name)?.filter(|&it| !found.contains(&Some(it)))
+    Ok(found)
+}
+
+fn assign(
+    table: &PlainTable,
+    named: &[(Column, String)],
+) -> Result<Vec<(Column, usize)>, Unclear<Column>> {
+    let headers = Headers::new(table.header(), Column::stem);
+    let roles = headers.assign(named)?;
+    let is_guessed = |role| JUDGEMENTS.contains(&role) && named.iter().all(|own| own.0 != role);
+    for &(role, chosen) in roles.iter().filter(|(role, _)| is_guessed(*role)) {
+        for alias in HEADERS[role as usize].1 {
+            if let Some(rival) = headers.free_column(role, alias, &roles)?
                 && (0..table.rows()).any(|row| {
                     let theirs = table.text(row, rival);
                     !theirs.trim().is_empty() && !is_same_text(table.text(row, chosen), theirs)
                 })
             {
-                let header = |index| table.header().nth(index).unwrap_or_default().trim().into();
-                return Err(Problem::TwoColumns {
-                    role: column.name(),
-                    first: header(chosen),
-                    second: header(rival),
-                });
+                return Err(Unclear::Rivals(role, [chosen, rival]));
             }
         }
     }
-    Ok(found)
+    Ok(roles)
 }
 
 /// Which column was taken for the judgements, the rater and what was judged.
@@ -173,7 +168,7 @@ pub(super) fn describe(table: &PlainTable, found: &Found) -> String {
         .zip(found)
         .filter_map(|((column, _), index)| {
             let header: String = header[(*index)?].trim().chars().take(60).collect();
-            Some(format!("{} from “{header}”", column.name()))
+            Some(format!("{} from “{header}”", column.own_name()))
         });
     format!("took {}", Vec::from_iter(taken).join(", "))
 }

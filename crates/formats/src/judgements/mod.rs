@@ -2,10 +2,10 @@
 
 mod blind;
 mod columns;
-mod judgements;
 mod names;
+mod scores;
 #[cfg(test)]
-pub(crate) mod tests;
+mod tests;
 mod votes;
 mod write;
 
@@ -13,14 +13,14 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use postedit_core::{Lang, Origin};
-use postedit_formats::table::PlainTable;
+use postedit_review::{Agreement, Author, BadAnswer, Evidence, Level, Place, Profile};
 
-pub use blind::{Question, read_answers, write_questions};
+pub use blind::{read_answers, write_questions};
 pub use columns::{Column, UnknownColumn};
 use names::Names;
 pub use write::{judgement_rows, vote_rows};
 
-use crate::{Agreement, Author, BadAnswer, Evidence, Level, Place, Profile};
+use crate::table::{ColumnRole, PlainTable};
 
 /// What is wrong in a table, and where.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -260,7 +260,7 @@ impl<'a> Sheet<'a> {
     fn require(&self, column: Column) -> Result<(), SheetError> {
         match self.has(column) {
             true => Ok(()),
-            false => Err(self.error(columns::missing(self.table, column.name()))),
+            false => Err(self.error(columns::missing(self.table, column.own_name()))),
         }
     }
 
@@ -300,7 +300,7 @@ impl<'a> Row<'a> {
             .take(60)
             .collect();
         self.error(Problem::BadCell {
-            column: column.name(),
+            column: column.own_name(),
             value,
             wanted,
         })
@@ -327,7 +327,7 @@ impl<'a> Row<'a> {
 
     fn required(self, column: Column) -> Result<&'a str, SheetError> {
         self.name(column)
-            .ok_or_else(|| self.error(BadAnswer::Missing(column.name())))
+            .ok_or_else(|| self.error(BadAnswer::Missing(column.own_name())))
     }
 
     fn number(self, column: Column) -> Result<Option<f64>, SheetError> {
@@ -353,7 +353,7 @@ impl<'a> Row<'a> {
             .transpose()
             .map_err(|_| self.bad_cell(Column::TargetLang, "a language"))?;
         let (document, sample) = (self.name(Column::Document), self.name(Column::Sample));
-        let source = || Some(judgements::unmarked(self.text(Column::Source)?).0);
+        let source = || Some(scores::unmarked(self.text(Column::Source)?).0);
         let segment = self.name(Column::Segment).map(names::id).or_else(source);
         Ok(Place {
             target_lang: lang.map(|it| it.to_string()),

@@ -1,9 +1,8 @@
 //! One system or person under several spellings.
 
 use foldhash::HashMap;
+use postedit_review::Author;
 use unicode_normalization::UnicodeNormalization;
-
-use crate::Author;
 
 /// The first spelling of each name, by all its spellings and by its folded form.
 #[derive(Default)]

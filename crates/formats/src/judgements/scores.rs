@@ -3,11 +3,13 @@
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
+use postedit_core::names::is_same_name;
 use postedit_core::{Lang, Origin, words};
+use postedit_review::{
+    Author, BadAnswer, Judgement, MarkedError, Measure, Severity, Span, Translation,
+};
 
 use super::{Column, Problem, Reader, Row, Sheet, SheetError, columns};
-use crate::form::choose;
-use crate::{Author, BadAnswer, Judgement, MarkedError, Measure, Span, Translation, is_same_name};
 
 /// What WMT and CREAMT write in place of a severity, where the row is no error.
 const NO_ERROR: [&str; 5] = ["no-error", "no errors", "none", "kudos", "hotw-test"];
@@ -150,8 +152,7 @@ impl Reader<'_> {
             None => return Err(row.error(BadAnswer::Missing("severity"))),
         };
         let known = self.profile.severities(is_holistic);
-        let severity =
-            choose("severity", severity, known, |it| &it.name).map_err(|it| row.error(it))?;
+        let severity = Severity::named(severity, known).map_err(|it| row.error(it))?;
         if category
             .as_deref()
             .is_some_and(|it| is_same_name(it, NO_ERROR[0]))

@@ -1,7 +1,7 @@
-use postedit_formats::{TableFormat, write_table};
+use postedit_review::{Results, assess};
 
 use super::*;
-use crate::{Results, assess};
+use crate::{TableFormat, write_table};
 
 fn read(table: &[u8], profile: &Profile) -> Result<Evidence, SheetError> {
     let headers = Vec::from_iter(Column::headers());
@@ -11,7 +11,7 @@ fn read(table: &[u8], profile: &Profile) -> Result<Evidence, SheetError> {
     Ok(reader.finish())
 }
 
-pub(crate) fn results(table: &str) -> Results {
+fn results(table: &str) -> Results {
     let profile = Profile::default();
     assess(&read(table.as_bytes(), &profile).unwrap(), &profile).unwrap()
 }

@@ -1,9 +1,10 @@
 //! Tables of comparisons: a row for each judgement, or for each pair with its counts.
 
 use foldhash::HashSet;
+use postedit_core::names::is_same_name;
+use postedit_review::{Author, Choice, Vote};
 
 use super::{Column, Problem, Reader, Row, Sheet, SheetError};
-use crate::{Author, Choice, Vote, is_same_name};
 
 /// What people write for each choice.
 const CHOICES: [(Choice, &[&str]); 3] = [

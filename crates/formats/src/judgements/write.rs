@@ -1,8 +1,8 @@
 //! Judgements as rows that read back the same.
 
-use postedit_formats::Record;
+use postedit_review::{Judgement, MarkedError, Place, Vote};
 
-use crate::{Judgement, MarkedError, Place, Vote};
+use crate::Record;
 
 fn start(rater: Option<&str>, place: &Place) -> Record {
     let mut record = Record::default();

@@ -3,9 +3,9 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use postedit_core::{EngineId, Measure, composed};
+use postedit_core::{EngineId, Measure, composed, names};
 
-use super::{Options, TimeUnit};
+use super::{ColumnRole, Headers, Options, TimeUnit, Unclear};
 use crate::Problem;
 use crate::error::excerpt;
 
@@ -94,27 +94,36 @@ const TORAL_HEADERS: [(Measure, &str); 5] = [
     (Measure::LastEventMs, "ev_time_ms"),
 ];
 
-/// Every role with each of its headers.
-fn known_headers() -> impl Iterator<Item = (Role, &'static str)> {
-    let measures = Measure::COLUMNS.into_iter().chain(TORAL_HEADERS);
-    HEADERS
-        .into_iter()
-        .flat_map(|(role, names)| names.iter().map(move |name| (role, *name)))
-        .chain(measures.map(|(measure, name)| (Role::Effort(measure), name)))
+impl ColumnRole for Role {
+    /// Twins are compared row by row, and refused only where they differ.
+    const REFUSES_TWINS: bool = false;
+
+    fn aliases() -> impl Iterator<Item = (Self, &'static str)> {
+        let measures = Measure::COLUMNS.into_iter().chain(TORAL_HEADERS);
+        HEADERS
+            .into_iter()
+            .flat_map(|(role, names)| names.iter().map(move |name| (role, *name)))
+            .chain(measures.map(|(measure, name)| (Role::Effort(measure), name)))
+    }
+
+    fn stem(header: &str) -> Option<String> {
+        split_unit(header).map(|(stem, _)| stem)
+    }
+
+    fn takes_remark(self) -> bool {
+        self == Self::Seconds
+    }
 }
 
 impl Role {
     /// The role's own column name.
     pub fn name(self) -> &'static str {
-        known_headers()
-            .find_map(|(role, name)| (role == self).then_some(name))
-            .expect("every role has a header")
+        self.own_name()
     }
 
     /// The role that each of a table's headers has by its name alone.
     pub fn of_headers(cells: &[&str]) -> Vec<Option<Self>> {
-        let headers: Vec<_> = cells.iter().map(|cell| Header::new(cell)).collect();
-        let roles = assign_roles(cells, &headers, &Options::default()).unwrap_or_default();
+        let roles = assign_roles(cells, &Options::default()).unwrap_or_default();
         let role = |column| roles.iter().find(|it| it.1 == column).map(|it| it.0);
         (0..cells.len()).map(role).collect()
     }
@@ -139,96 +148,56 @@ impl FromStr for Role {
     type Err = UnknownRole;
 
     fn from_str(text: &str) -> Result<Self, UnknownRole> {
-        Header::new(text)
-            .known_role()
-            .ok_or_else(|| UnknownRole(text.to_owned()))
+        Self::of_header(text).ok_or_else(|| UnknownRole(text.to_owned()))
     }
 }
 
-/// A header cell, ready for comparing.
-struct Header {
-    folded: String,
-    /// Without the unit at its end, and that unit: `Time (ms)` is `time` in milliseconds.
-    before_unit: Option<(String, TimeUnit)>,
+/// A header's words and numbers, with a clock's pattern such as `mm:ss` as the name of its unit.
+fn header_parts(header: &str) -> Vec<String> {
+    #[rustfmt::skip]
+    const CLOCKS: [(&str, &str); 9] = [
+        ("mm.ss", "mss"), ("m.ss", "mss"), ("hh.mm", "hmm"), ("h.mm", "hmm"), ("hh:", "h:"),
+        ("h:mm:ss", "s"), ("h:mm", "h"), ("mm:ss", "min"), ("m:ss", "min"),
+    ];
+    let lower = composed(header).to_lowercase();
+    let lower = (CLOCKS.iter()).fold(lower, |text, (clock, unit)| text.replace(clock, unit));
+    let parts = lower.split(|character: char| !character.is_alphanumeric());
+    Vec::from_iter(parts.filter(|part| !part.is_empty()).map(str::to_owned))
 }
 
-impl Header {
-    fn new(cell: &str) -> Self {
-        let lower = composed(cell)
-            .to_lowercase()
-            .replace("mm.ss", "mss")
-            .replace("m.ss", "mss")
-            .replace("hh.mm", "hmm")
-            .replace("h.mm", "hmm")
-            .replace("hh:", "h:")
-            .replace("h:mm:ss", "s");
-        let lower = lower
-            .replace("h:mm", "h")
-            .replace("mm:ss", "min")
-            .replace("m:ss", "min");
-        let words = lower.split(|it: char| !it.is_alphanumeric());
-        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-        let before_unit = words.split_last().and_then(|(last, rest)| {
-            let stem = rest.strip_suffix(&["in"]).unwrap_or(rest);
-            Some((stem.concat(), TimeUnit::named(last)?))
-        });
-        let folded = words.concat();
-        Self {
-            folded,
-            before_unit,
-        }
-    }
-
-    fn is(&self, role: Role, name: &str) -> bool {
-        let same = |text: &str| text.bytes().eq(name.bytes().filter(|&byte| byte != b'_'));
-        same(&self.folded)
-            || role == Role::Seconds && self.before_unit.as_ref().is_some_and(|it| same(&it.0))
-    }
-
-    fn is_named(&self, name: &str) -> bool {
-        !self.folded.is_empty() && self.folded == Header::new(name).folded
-    }
-
-    /// The unit of times that it states.
-    fn unit(&self) -> Option<TimeUnit> {
-        let logarithm = (self.folded == "logtime").then_some(TimeUnit::LogSeconds);
-        logarithm.or(self.before_unit.as_ref().map(|(_, unit)| *unit))
-    }
-
-    /// The role that it would have if no better header stood beside it.
-    fn second_choice(&self) -> Option<Role> {
-        // Shorter ones, such as `m` and `mm`, have many meanings.
-        let is_plain = self.folded.chars().count() > 2 || self.folded == "ms";
-        let is_a_unit = is_plain && TimeUnit::named(&self.folded).is_some();
-        let role = self.known_role().or(is_a_unit.then_some(Role::Seconds));
-        role.filter(|_| !LAST_RESORTS.contains(&&*self.folded))
-    }
-
-    fn known_role(&self) -> Option<Role> {
-        known_headers().find_map(|(role, name)| self.is(role, name).then_some(role))
-    }
+/// A header without the unit at its end, and that unit: `Time (ms)` is `time` in milliseconds.
+fn split_unit(header: &str) -> Option<(String, TimeUnit)> {
+    let mut parts = header_parts(header);
+    let unit = TimeUnit::named(&parts.pop()?)?;
+    parts.pop_if(|last| last == "in");
+    Some((parts.concat(), unit))
 }
 
 /// The unit of times that a header states.
-pub(super) fn header_unit(cell: &str) -> Option<TimeUnit> {
-    Header::new(cell).unit()
+pub(super) fn header_unit(header: &str) -> Option<TimeUnit> {
+    let logarithm = names::is_same_name(header, "log_time").then_some(TimeUnit::LogSeconds);
+    logarithm.or_else(|| split_unit(header).map(|(_, unit)| unit))
 }
 
-/// Whether two headers differ in no more than letter case, spaces and punctuation.
-pub(super) fn is_same_header(one: &str, other: &str) -> bool {
-    Header::new(one).is_named(other)
+/// The role that a header would have if no better one stood beside it.
+fn second_choice(header: &str) -> Option<Role> {
+    let key = header_parts(header).concat();
+    // Shorter ones, such as `m` and `mm`, have many meanings.
+    let is_plain = key.chars().count() > 2 || key == "ms";
+    let is_a_unit = is_plain && TimeUnit::named(&key).is_some();
+    let role = Role::of_header(header).or(is_a_unit.then_some(Role::Seconds));
+    role.filter(|_| !LAST_RESORTS.contains(&&*key))
 }
 
 /// Counts how many of a row's cells could be headers of the segment table.
 pub(super) fn header_counter(options: &Options) -> impl Fn(&csv::StringRecord) -> usize {
-    let named = options.columns.iter().map(|it| Header::new(&it.1).folded);
+    let named = options.columns.iter().map(|(_, name)| names::key(name));
     let named: std::collections::HashSet<_> = named.filter(|it| !it.is_empty()).collect();
     move |cells| {
         let is_header = |cell: &&str| {
-            let header = Header::new(cell);
-            header.known_role().is_some()
+            Role::of_header(cell).is_some()
                 || output_engine(cell).is_some()
-                || named.contains(&header.folded)
+                || named.contains(&names::key(cell))
         };
         cells
             .iter()
@@ -268,13 +237,12 @@ pub(super) struct Columns {
 
 impl Columns {
     pub(super) fn find(cells: &[&str], options: &Options) -> Result<Self, Problem> {
-        let headers: Vec<_> = cells.iter().map(|cell| Header::new(cell)).collect();
-        let roles = assign_roles(cells, &headers, options)?;
+        let roles = assign_roles(cells, options)?;
         let mut columns = Self {
             time_unit: None,
-            unit_id: headers
+            unit_id: cells
                 .iter()
-                .position(|it| matches!(&*it.folded, "unitid" | "id")),
+                .position(|cell| matches!(&*names::key(cell), "unitid" | "id")),
             outputs: Vec::new(),
             other: Vec::new(),
             twins: Vec::new(),
@@ -284,7 +252,7 @@ impl Columns {
             rivals: Vec::new(),
             roles,
         };
-        columns.time_unit = (columns.of(Role::Seconds)).and_then(|index| headers[index].unit());
+        columns.time_unit = (columns.of(Role::Seconds)).and_then(|index| header_unit(cells[index]));
         for (index, cell) in cells.iter().enumerate() {
             let same_name = |used: &usize| cells[*used].trim().eq_ignore_ascii_case(cell.trim());
             let used = || columns.roles.iter().map(|(_, used)| *used);
@@ -296,7 +264,7 @@ impl Columns {
                 columns.outputs.push((engine, index));
             } else {
                 columns.unassigned.push(index);
-                (columns.rivals).extend(headers[index].second_choice().map(|role| (role, index)));
+                (columns.rivals).extend(second_choice(cell).map(|role| (role, index)));
                 // They may tell what a further row of a segment is.
                 if !options.keep_other_columns && !options.uses_times() {
                     continue;
@@ -354,37 +322,29 @@ impl Columns {
     }
 }
 
-fn assign_roles(
-    cells: &[&str],
-    headers: &[Header],
-    options: &Options,
-) -> Result<Vec<(Role, usize)>, Problem> {
+pub(super) fn two_columns(role: Role, columns: [usize; 2], headers: &[&str]) -> Problem {
+    let [first, second] = columns.map(|column| excerpt(headers[column].trim()));
+    Problem::TwoColumns {
+        role: role.name(),
+        first,
+        second,
+    }
+}
+
+fn assign_roles(cells: &[&str], options: &Options) -> Result<Vec<(Role, usize)>, Problem> {
     let found = || {
         let names: Vec<_> = cells.iter().take(70).map(|it| excerpt(it.trim())).collect();
         names.join(", ")
     };
-    let mut roles: Vec<(Role, usize)> = Vec::new();
-    for (role, name) in options.columns.iter().filter(|it| !it.1.is_empty()) {
-        let exact = cells.iter().position(|cell| cell.trim() == name);
-        let index = exact.or_else(|| headers.iter().position(|header| header.is_named(name)));
-        let index = index.ok_or_else(|| Problem::NoSuchColumn {
-            wanted: name.clone(),
+    let headers = Headers::new(cells.iter().copied(), Role::stem);
+    let roles = (headers.assign(&options.columns)).map_err(|unclear| match unclear {
+        Unclear::Missing(wanted) => Problem::NoSuchColumn {
+            wanted,
             found: found(),
-        })?;
-        if let Some(&(_, other)) = roles.iter().find(|it| it.0 == *role && it.1 != index) {
-            return Err(Problem::TwoColumns {
-                role: role.name(),
-                first: excerpt(cells[other].trim()),
-                second: excerpt(cells[index].trim()),
-            });
-        }
-        roles.push((*role, index));
-    }
-    for (role, name) in known_headers().filter(|(role, _)| !options.names(*role)) {
-        let taken = |index: usize| roles.iter().any(|it| it.0 == role || it.1 == index);
-        let index = (0..headers.len()).find(|&it| headers[it].is(role, name) && !taken(it));
-        roles.extend(index.map(|index| (role, index)));
-    }
+        },
+        Unclear::Twins(name) => Problem::TwinColumns(name),
+        Unclear::Rivals(role, columns) => two_columns(role, columns, cells),
+    })?;
     let lacking = |choice: &&&[Role]| !roles.iter().any(|(role, _)| choice.contains(role));
     let wanted: Vec<_> = options
         .required

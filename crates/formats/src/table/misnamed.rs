@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
+use postedit_core::names::is_same_name;
 use postedit_core::words;
 
-use super::columns::is_same_header;
 use super::rows::Table;
 use super::{Role, numbers};
 
@@ -40,7 +40,7 @@ pub(super) fn correct(table: &mut Table) {
 /// The column that is taken for the segment only because it is called `id`.
 pub(super) fn plain_id(table: &Table) -> Option<usize> {
     let column = table.columns.of(Role::Segment)?;
-    (is_same_header(table.names[column], "id") && !table.options.names(Role::Segment))
+    (is_same_name(table.names[column], "id") && !table.options.names(Role::Segment))
         .then_some(column)
 }
 

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use super::numbers::NotRead;
 use super::rows::likeliest_mark;
 use super::{
-    Columnar, DecimalMark, Grid, Options, Role, delimited, json_lines, judgement_logs, numbers,
-    workbook,
+    Columnar, DecimalMark, Grid, Headers, Options, Role, delimited, json_lines, judgement_logs,
+    numbers, workbook,
 };
 use crate::decode::{gunzip, unpack};
 use crate::read::peek;
@@ -97,6 +97,11 @@ impl PlainTable {
     /// The names of the columns.
     pub fn header(&self) -> impl Iterator<Item = &str> {
         self.grid.header.cells.iter()
+    }
+
+    /// The columns with this header, or else with one that differs only in case and punctuation.
+    pub fn columns_named(&self, name: &str) -> Vec<usize> {
+        Headers::new(self.header(), |_| None).named(name, false)
     }
 
     /// The number of rows under the header.

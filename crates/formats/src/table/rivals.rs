@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use postedit_core::names::is_same_name;
 use postedit_core::{ConditionId, Lang, Measure, Start, folded_name, is_same_text};
 
-use super::columns::{header_unit, is_same_header};
+use super::columns::{header_unit, two_columns};
 use super::rows::Table;
 use super::times::Times;
 use super::{Role, TimeUnit, numbers};
 use crate::Problem;
-use crate::error::excerpt;
 
 /// Refuses a table in which a column that is not read contradicts one that is.
 pub(super) fn check(table: &Table) -> Result<(), Problem> {
@@ -19,13 +19,8 @@ pub(super) fn check(table: &Table) -> Result<(), Problem> {
         }
         let mut rivals = table.columns.rivals(role);
         if let Some(rival) = rivals.find(|&it| contradicts(table, role, chosen, it)) {
-            let [first, second] = [chosen.min(rival), chosen.max(rival)]
-                .map(|column| excerpt(table.names[column].trim()));
-            return Err(Problem::TwoColumns {
-                role: role.name(),
-                first,
-                second,
-            });
+            let columns = [chosen.min(rival), chosen.max(rival)];
+            return Err(two_columns(role, columns, &table.names));
         }
     }
     Ok(())
@@ -142,7 +137,7 @@ fn is_time_of_day(table: &Table, column: usize) -> bool {
     };
     // Durations in that form are mostly under `6:00`, and work is mostly done after it.
     let by_day = readings.iter().filter(|&&it| it >= 6.0 * 3600.0).count();
-    let follows_a_date = column > 0 && is_same_header(table.names[column - 1], "date");
+    let follows_a_date = column > 0 && is_same_name(table.names[column - 1], "date");
     let falls = readings.windows(2).filter(|it| it[1] < it[0]).count();
     follows_a_date && 2 * by_day > readings.len()
         || readings.len() >= ROWS_TO_TELL && 5 * falls < readings.len()

@@ -318,9 +318,7 @@ fn coarse_step(segments: &[Segment], is_in_a_long_unit: bool) -> Option<u64> {
     let times = times.map(|it| Some(whole(it)? as u64));
     let mut times: Vec<_> = times.collect::<Option<_>>()?;
     times.sort_unstable();
-    let step = times
-        .iter()
-        .fold(0, |step, &time| common_divisor(step, time));
+    let step = times.iter().copied().fold(0, num_integer::gcd);
     if times.len() < ROWS_TO_TELL
         || !ROUNDING_STEPS.contains(&step)
         || times[times.len() / 2] > FEW_STEPS * step
@@ -333,11 +331,4 @@ fn coarse_step(segments: &[Segment], is_in_a_long_unit: bool) -> Option<u64> {
     let was_rounded = is_in_a_long_unit
         || step == 60 && times.len() > 2 && HashSet::<_>::from_iter(lengths).len() > 4;
     was_rounded.then_some(step)
-}
-
-fn common_divisor(one: u64, other: u64) -> u64 {
-    match other {
-        0 => one,
-        _ => common_divisor(other, one % other),
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use postedit_core::{ConditionId, Lang, Start, UnreadColumn, composed};
+use postedit_core::{ConditionId, Lang, Start, UnreadColumn, composed, names};
 
 use super::rivals::has_other_times;
 use super::rows::Table;
@@ -110,11 +110,7 @@ fn words(header: &str) -> Vec<String> {
         }
         spaced.push(letter);
     }
-    let words = spaced.split(|it: char| !it.is_alphabetic());
-    words
-        .filter(|it| !it.is_empty())
-        .map(str::to_lowercase)
-        .collect()
+    names::words(&spaced).collect()
 }
 
 fn is_a_moment(header: &str) -> bool {

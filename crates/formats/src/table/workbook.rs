@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::io::Cursor;
 
 use calamine::{Data, DataRef, Reader, SheetVisible, Sheets};
+use postedit_core::names::is_same_name;
 
 use super::{
     Dialect, Grid, HEADER_LINES, Options, Role, Row, columns, glossary, merged, tool_logs,
@@ -163,7 +164,7 @@ pub(super) fn grids(bytes: &[u8], options: &Options) -> Result<Vec<(String, Grid
         let header = &sheet.rows[sheet.header.0].cells;
         let is_wanted = |column: usize| {
             let mut names = options.columns.iter();
-            names.any(|it| columns::is_same_header(&header[column], &it.1))
+            names.any(|it| is_same_name(&header[column], &it.1))
         };
         let wanted = Vec::from_iter((0..header.len()).map(is_wanted));
         sheet.refuse(

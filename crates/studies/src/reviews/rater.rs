@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 use postedit_files::Conversion;
 use postedit_files::Input;
 use postedit_files::judgements::{JudgementError, SheetOptions};
-use postedit_review::sheet::{self, Question, Sheet};
-use postedit_review::{Answer, BadAnswer, Form, Task, Translation};
+use postedit_formats::judgements::{Sheet, read_answers, write_questions};
+use postedit_review::{Answer, BadAnswer, Form, Question, Task, Translation};
 use postedit_store::{JudgementRecord, RaterRecord, Status};
 
 use super::Review;
@@ -246,7 +246,7 @@ impl Studies {
 
     /// A rater's open tasks as a blind sheet to fill in.
     pub async fn rater_sheet(&self, rater: &Rater) -> Result<Conversion, StudyError> {
-        match sheet::write_questions(&self.all_questions(rater).await?) {
+        match write_questions(&self.all_questions(rater).await?) {
             (_, rows) if rows.is_empty() => Err(StudyError::NothingLeft(rater.name().into())),
             (columns, rows) => Ok(Conversion::of_records(&columns, rows)),
         }
@@ -262,7 +262,7 @@ impl Studies {
         let questions = self.all_questions(rater).await?;
         let table = options.table(input)?;
         let answers = Sheet::new(&table, &input.to_string(), &options.columns)
-            .and_then(|it| sheet::read_answers(&it, &questions, &rater.review.profile))
+            .and_then(|it| read_answers(&it, &questions, &rater.review.profile))
             .map_err(JudgementError::from)?;
         let count = answers.len();
         let answers = Vec::from_iter(

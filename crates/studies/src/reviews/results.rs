@@ -3,7 +3,8 @@
 use postedit_analysis::Reviewed;
 use postedit_files::Conversion;
 use postedit_files::judgements::JudgementError;
-use postedit_review::{Evidence, Results, sheet};
+use postedit_formats::judgements::{judgement_rows, vote_rows};
+use postedit_review::{Evidence, Results};
 use postedit_store::Status;
 use serde::Serialize;
 
@@ -131,8 +132,8 @@ impl Studies {
             return Err(StudyError::NoJudgementsYet(name.into()));
         }
         let rows = [
-            sheet::judgement_rows(&evidence.judgements),
-            sheet::vote_rows(&evidence.votes),
+            judgement_rows(&evidence.judgements),
+            vote_rows(&evidence.votes),
         ];
         Ok(Conversion::of_records(&[], rows.concat()))
     }

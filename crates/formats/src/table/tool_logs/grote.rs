@@ -4,11 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use postedit_core::{Measure, Segment};
+use postedit_core::{Measure, Segment, names};
 
 use super::{
-    Grid, Options, Role, Row, TimeUnit, amend_layout, column, folded, position, read_rows,
-    timestamp,
+    Grid, Options, Role, Row, TimeUnit, amend_layout, column, position, read_rows, timestamp,
 };
 use crate::error::excerpt;
 use crate::inline::filled;
@@ -83,7 +82,7 @@ pub(super) fn segments(
         segment.effort[Measure::Visits] = Some(work.visits.into());
         segment
             .other
-            .retain(|(name, _)| folded(name) != "eventtype");
+            .retain(|(name, _)| !names::is_same_name(name, "event_type"));
     }
     Ok(segments)
 }
@@ -120,7 +119,7 @@ fn add_up(events: &Grid) -> Result<Vec<Work<'_>>, ReadError> {
     for (at, row) in in_order {
         let document = (login(row).trim(), filename(row).trim());
         let session = sessions.entry(document).or_insert(0_u32);
-        let (kind, text_id) = (&*folded(kind(row)), text_id(row).trim());
+        let (kind, text_id) = (&*names::key(kind(row)), text_id(row).trim());
         *session += u32::from(kind == "start");
         if text_id.is_empty() {
             continue;

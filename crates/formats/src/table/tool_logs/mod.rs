@@ -9,6 +9,7 @@ mod tpr_db;
 
 use std::sync::Arc;
 
+use postedit_core::names::{self, is_same_name};
 use postedit_core::{Layout, Segment};
 
 pub(super) use qualitivity::read_workbook as read_qualitivity_workbook;
@@ -38,17 +39,11 @@ const SIGNATURES: [(Tool, &[&str]); 6] = [
 
 /// Whether the first bytes of a text file name the columns of some tool's log.
 pub fn is_tool_log(head: &[u8]) -> bool {
-    let head = folded(&encoding_rs::UTF_8.decode(head).0);
-    let is_named = |name: &&str| head.contains(&folded(name));
+    let head = names::key(&encoding_rs::UTF_8.decode(head).0);
+    let is_named = |name: &&str| head.contains(&names::key(name));
     SIGNATURES
         .iter()
         .any(|(_, names)| names.iter().all(is_named))
-}
-
-/// A name without letter case, spaces and punctuation.
-fn folded(name: &str) -> String {
-    let letters = name.chars().filter(|it| it.is_alphanumeric());
-    letters.flat_map(char::to_lowercase).collect()
 }
 
 pub(super) fn is_qualitivity(header: &Row) -> bool {
@@ -97,7 +92,7 @@ fn read_rows(
         ..options.clone()
     };
     for &(role, name) in roles {
-        let is_taken = |(taken, by): &(Role, String)| *taken == role || folded(by) == folded(name);
+        let is_taken = |(taken, by): &(Role, String)| *taken == role || is_same_name(by, name);
         if let Some(column) = position(&grid.header, name)
             && !options.columns.iter().any(is_taken)
         {
@@ -108,7 +103,7 @@ fn read_rows(
     }
     let own_time = roles.iter().find(|it| it.0 == Role::Seconds);
     if own_time.is_some_and(|it| {
-        chosen(&options, Role::Seconds).is_some_and(|name| folded(name) == folded(it.1))
+        chosen(&options, Role::Seconds).is_some_and(|name| is_same_name(name, it.1))
     }) {
         options.time_unit.get_or_insert(unit);
     }
@@ -131,8 +126,10 @@ fn chosen(options: &Options, role: Role) -> Option<&str> {
 }
 
 fn position(header: &Row, name: &str) -> Option<usize> {
-    let name = folded(name);
-    header.cells.iter().position(|it| folded(it) == name)
+    header
+        .cells
+        .iter()
+        .position(|cell| is_same_name(cell, name))
 }
 
 /// Gives a row's cell under a header, which is empty if there is no such column.
