@@ -1,9 +1,10 @@
 //! What a reader must know before acting on the findings.
 
+use postedit_core::group_by;
 use serde::Serialize;
 
 use crate::comparisons::langs_with_both;
-use crate::dataset::{Dataset, Row, distinct, groups};
+use crate::dataset::{Dataset, Row, distinct};
 use crate::design::has_few_documents;
 use crate::effort::RowEdits;
 use crate::{Comparison, ConditionKind, Design, Exclusion, Reason};
@@ -223,14 +224,14 @@ fn thinned_conditions(used: &[Row], excluded: &[Exclusion]) -> Vec<String> {
         let is_many = lost > 2 && lost as f64 > MANY_EXCLUDED * rows.len() as f64;
         is_many.then(|| format!("{lost} of {} in {condition}", rows.len()))
     };
-    groups(all, |it| it.0)
+    group_by(all, |it| it.0)
         .into_iter()
         .filter_map(describe)
         .collect()
 }
 
 fn stray_participants(data: &Dataset, used: &[Row]) -> Vec<String> {
-    let people = groups(used, |row| row.participant);
+    let people = group_by(used, |row| row.participant);
     let most_do_many = used.len() >= 10 * people.len();
     let strays = people
         .iter()

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use postedit_core::group_by;
 use postedit_stats::multiplicative::Contrast;
 use rayon::prelude::*;
 
-use crate::dataset::{Dataset, Row, distinct, groups};
+use crate::dataset::{Dataset, Row, distinct};
 use crate::estimation::{
     Audience, Borrowed, Conclusion, Conditions, Models, Sample, Savings, TimeRatio, Uncertainty,
 };
@@ -149,7 +150,7 @@ impl<'a> Study<'_, 'a> {
     fn scopes(&self, kind: ConditionKind, key: impl Fn(&Row) -> Option<usize>) -> Vec<Scope<'a>> {
         let split = |rows: &[Row<'a>]| {
             let rows = rows.iter().filter(|row| self.data.kind(row) <= kind);
-            groups(rows.copied(), &key)
+            group_by(rows.copied(), &key)
         };
         let mut doubtful = split(&self.doubtful);
         let mut under_rules =
@@ -189,7 +190,7 @@ impl<'a> Study<'_, 'a> {
         };
         // Engines that were tried in the same languages are pooled most closely.
         let treatments = self.data.conditions_in(self.used, kind);
-        let alike = groups(treatments, |&it| {
+        let alike = group_by(treatments, |&it| {
             Vec::from_iter(ratios(it).map(|it| it.is_some()))
         });
         let sample =

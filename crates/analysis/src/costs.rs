@@ -1,10 +1,9 @@
 //! What a thousand words cost with each engine: fair pay for the translator, and the engine's fee.
 
 use postedit_core::words::CHARS_PER_WORD;
-use postedit_core::{EngineId, Lang, Segment};
+use postedit_core::{EngineId, Lang, Segment, group_by};
 use serde::Serialize;
 
-use crate::dataset::groups;
 use crate::{Caveat, Condition, ConditionKind, Findings, Langs, Range};
 
 /// The words that a cost is for.
@@ -37,7 +36,7 @@ pub(crate) fn add(findings: &mut Findings, segments: &[Segment], prices: &[(Engi
         return;
     };
     let mut sizes = Vec::new();
-    for (langs, rows) in groups(segments, |it| (&it.source_lang, &it.target_lang)) {
+    for (langs, rows) in group_by(segments, |it| (&it.source_lang, &it.target_lang)) {
         let known = rows
             .iter()
             .filter_map(|it| it.source_chars().zip(it.source_words()));

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use postedit_core::words::CHARS_PER_WORD;
 use postedit_core::{DocumentId, ParticipantId, Segment};
+use postedit_stats::median;
 
 use crate::exclusions::{is_instant, is_possible};
 use crate::names::{Names, ranks};
@@ -215,38 +216,4 @@ pub(crate) fn distinct<'r, 's: 'r, K: Ord + std::hash::Hash>(
     // Far fewer values are left to sort once a hash set has seen them.
     let values: foldhash::HashSet<_> = rows.into_iter().map(key).collect();
     values.into_iter().collect()
-}
-
-/// The items that share each key, in the order of the keys.
-pub(crate) fn groups<T, K: Ord>(
-    items: impl IntoIterator<Item = T>,
-    key: impl Fn(&T) -> K,
-) -> BTreeMap<K, Vec<T>> {
-    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for item in items {
-        groups.entry(key(&item)).or_default().push(item);
-    }
-    groups
-}
-
-/// The middle value, or the mean of the middle two.
-pub(crate) fn median(values: Vec<f64>) -> Option<f64> {
-    quantiles(values, [0.5]).map(|[middle]| middle)
-}
-
-/// Quantiles by linear interpolation, as R and NumPy give them by default.
-pub(crate) fn quantiles<const N: usize>(
-    mut values: Vec<f64>,
-    shares: [f64; N],
-) -> Option<[f64; N]> {
-    let last = values.len().checked_sub(1)?;
-    values.sort_by(f64::total_cmp);
-    Some(shares.map(|share| {
-        let position = share * last as f64;
-        let (below, above) = (
-            values[position.floor() as usize],
-            values[position.ceil() as usize],
-        );
-        below + position.fract() * (above - below)
-    }))
 }

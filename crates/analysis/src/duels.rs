@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use postedit_core::group_by;
 use rayon::prelude::*;
 
-use crate::dataset::{Dataset, distinct, groups};
+use crate::dataset::{Dataset, distinct};
 use crate::estimation::{Borrowed, Conditions, Models, Pooled, Ratios};
 use crate::{Duel, Langs, Range};
 
@@ -31,7 +32,7 @@ pub(crate) fn compare(
         )
     };
     let mut overall = Vec::new();
-    for (shared, pairs) in groups(pairs(&conditions.drafts), sharing) {
+    for (shared, pairs) in group_by(pairs(&conditions.drafts), sharing) {
         let mut add = |ratios: &Ratios, pooled: &Pooled| {
             overall.extend(
                 pairs

@@ -1,11 +1,12 @@
 //! Effort in its three kinds (Krings 2001): time; keys and edits; pauses. Nothing here is adjusted.
 
-use postedit_core::{ConditionId, DocumentId, Measure, ParticipantId, is_same_text};
+use postedit_core::{ConditionId, DocumentId, Measure, ParticipantId, group_by, is_same_text};
+use postedit_stats::{median, quantiles};
 use postedit_study::{Counts, EditFinder, TooLong};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::dataset::{Dataset, Row, groups, median, quantiles};
+use crate::dataset::{Dataset, Row};
 use crate::personal::PersonalSavings;
 use crate::{Condition, ConditionKind, Langs};
 
@@ -184,7 +185,7 @@ impl<'d, 'a> Summaries<'d, 'a> {
         key: fn(&Row) -> K,
         describe: impl Fn(&Row, &[&Measured]) -> T,
     ) -> Vec<T> {
-        let groups = groups(&self.rows, |it| key(&it.row)).into_values();
+        let groups = group_by(&self.rows, |it| key(&it.row)).into_values();
         groups.map(|rows| describe(&rows[0].row, &rows)).collect()
     }
 }

@@ -1,10 +1,10 @@
 //! Edits to show, chosen by rank so that nobody picks flattering ones.
 
-use postedit_core::{ConditionId, Lang, ParticipantId};
+use postedit_core::{ConditionId, Lang, ParticipantId, group_by};
 use postedit_study::{EditFinder, Piece};
 use serde::Serialize;
 
-use crate::dataset::{Dataset, Row, groups};
+use crate::dataset::{Dataset, Row};
 use crate::effort::{RowEdits, edited_texts};
 
 /// Where the examples stand among the edited segments, from the lightest edit to the heaviest.
@@ -46,7 +46,7 @@ pub(crate) fn choose(data: &Dataset, rows: &[Row], edits: &[RowEdits]) -> Vec<Ex
     });
     let mut finder = EditFinder::default();
     let mut examples = Vec::new();
-    for mut group in groups(edited, |(row, _)| (row.lang, row.condition)).into_values() {
+    for mut group in group_by(edited, |(row, _)| (row.lang, row.condition)).into_values() {
         group.sort_by(|a, b| a.1.total_cmp(&b.1));
         let ranks = if group.len() < RANKS.len() {
             &RANKS[1..2]

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use postedit_core::group_by;
+
 use crate::Spread;
-use crate::dataset::{Row, distinct, groups};
+use crate::dataset::{Row, distinct};
 use crate::estimation::{Models, TimeRatio};
 
 /// A text's difficulty is known well enough once this many people did it. With fewer it is
@@ -42,7 +44,7 @@ pub(crate) fn spread(rows: &[Row], savings: &PersonalSavings, condition: usize) 
     let own =
         workers.filter_map(|(person, worker)| Some((person, *savings.get(&(worker, condition))?)));
     let mean = |all: &Vec<(_, f64)>| all.iter().map(|it| it.1).sum::<f64>() / all.len() as f64;
-    let means = Vec::from_iter(groups(own, |it| it.0).values().map(mean));
+    let means = Vec::from_iter(group_by(own, |it| it.0).values().map(mean));
     Some(Spread {
         least: means.iter().copied().reduce(f64::min)?,
         most: means.iter().copied().reduce(f64::max)?,

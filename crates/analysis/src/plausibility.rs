@@ -1,8 +1,9 @@
 //! Faults of a whole table that would give a confident and wrong result.
 
-use postedit_core::{Measure, UnitSource};
+use postedit_core::{Measure, UnitSource, group_by};
+use postedit_stats::median;
 
-use crate::dataset::{Dataset, Row, groups, median};
+use crate::dataset::{Dataset, Row};
 use crate::{AnalysisError, ConditionKind, Exclusion, Reason};
 
 /// A person differs from the middle one, or from themselves in another condition, by a few times.
@@ -34,7 +35,7 @@ pub(crate) fn check(data: &Dataset, excluded: &[Exclusion]) -> Result<(), Analys
 /// Times that were typed or pasted together may be in several units, unless the user says otherwise.
 fn check_units(data: &Dataset) -> Result<(), AnalysisError> {
     let is_typed = |row: &&Row| row.seconds > 0.0 && row.segment.effort[Measure::Visits].is_none();
-    let cells = groups(data.rows.iter().filter(is_typed), |row| {
+    let cells = group_by(data.rows.iter().filter(is_typed), |row| {
         (row.worker, row.condition)
     });
     let pace = |rows: &Vec<&Row>| median(rows.iter().map(|it| it.seconds / it.size).collect());
@@ -46,7 +47,7 @@ fn check_units(data: &Dataset) -> Result<(), AnalysisError> {
     // The fastest and the slowest of a large team may well be that far apart, so each is held
     // only against the middle one, and against the same person.
     let against_the_middle = paces.iter().map(|it| [it, &paces[paces.len() / 2]]);
-    let own = groups(&paces, |it| it.1.worker).into_values();
+    let own = group_by(&paces, |it| it.1.worker).into_values();
     let against_themselves = own.map(|own| [own[0], own[own.len() - 1]]);
     let mut pairs = against_the_middle
         .chain(against_themselves)

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use postedit_core::group_by;
+use postedit_stats::median;
 use serde::{Serialize, Serializer};
 
-use crate::dataset::{Row, distinct, groups, median};
+use crate::dataset::{Row, distinct};
 
 /// A break overruns the usual time by this much. That catches half an hour, yet spares hard segments.
 const BREAK_SECONDS: f64 = 25.0 * 60.0;
@@ -167,7 +169,7 @@ fn outlying_long_rows(rows: &[Row]) -> impl Fn(&Row) -> f64 + use<> {
         let deviation = median(excesses.iter().map(|it| (it - middle).abs()).collect())?;
         Some((cell, (middle, SD_PER_MAD * deviation)))
     };
-    let cells = groups(rows, |row| (row.lang, row.condition));
+    let cells = group_by(rows, |row| (row.lang, row.condition));
     let scatters = BTreeMap::from_iter(cells.into_iter().filter_map(scatter));
     move |row| match (measure(row), scatters.get(&(row.lang, row.condition))) {
         ((false, _), _) => 0.0,
@@ -184,7 +186,7 @@ fn usual_paces(rows: &[Row]) -> BTreeMap<usize, f64> {
         let own = own.filter(|_| rows.len() >= ROWS_FOR_OWN_PACE);
         (worker, own.unwrap_or(everyones))
     };
-    groups(rows, |row| row.worker)
+    group_by(rows, |row| row.worker)
         .into_iter()
         .map(usual)
         .collect()
@@ -199,6 +201,6 @@ fn log_pace_spreads(rows: &[Row]) -> BTreeMap<(usize, usize), (f64, f64)> {
         let squares: f64 = logs.iter().map(|log| (log - mean).powi(2)).sum();
         (key, (mean, (squares / (count - 1.0).max(1.0)).sqrt()))
     };
-    let cells = groups(rows, |row| (row.worker, row.condition));
+    let cells = group_by(rows, |row| (row.worker, row.condition));
     cells.into_iter().map(spread).collect()
 }

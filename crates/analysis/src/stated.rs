@@ -1,8 +1,9 @@
 //! Post-editing against a speed that the user states, where nothing was timed without MT.
 
+use postedit_core::group_by;
 use postedit_stats::Estimate;
 
-use crate::dataset::{Dataset, Row, distinct, groups};
+use crate::dataset::{Dataset, Row, distinct};
 use crate::design::passages;
 use crate::savings::saved;
 use crate::{Comparison, ConditionKind, Langs, Range, Rule, Sensitivity, Terms, Withheld};
@@ -93,7 +94,7 @@ fn error_over_text(rows: &[Row]) -> Option<(f64, f64)> {
         let part = Totals::of(members.into_iter().map(|(row, _)| row));
         ((all.seconds - part.seconds) / (all.words - part.words)).ln()
     };
-    let passages = groups(rows.iter().zip(passages(rows)), |(_, passage)| *passage);
+    let passages = group_by(rows.iter().zip(passages(rows)), |(_, passage)| *passage);
     let replicates: Vec<_> = passages.into_values().map(without).collect();
     let count = replicates.len() as f64;
     let mean = replicates.iter().sum::<f64>() / count;

@@ -1,13 +1,13 @@
 //! How well each score of the MT tracks measured time, after Scarton, Forcada, Esplà-Gomis and
 //! Specia (2019): Spearman's correlation with seconds per MT word, for each translator.
 
-use postedit_core::{Lang, ParticipantId};
+use postedit_core::{Lang, ParticipantId, group_by};
 use postedit_metrics::Basis;
 use postedit_stats::correlation::{Observation, RankCorrelation, spearman_within_groups};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::dataset::{Dataset, Row, distinct, groups};
+use crate::dataset::{Dataset, Row, distinct};
 use crate::effort::RowEdits;
 use crate::row_scores::{self, ScoreColumn};
 use crate::{Options, quality};
@@ -141,7 +141,7 @@ fn tracking(data: &Dataset, column: &ScoreColumn, scored: &[Scored]) -> Option<M
         },
     };
     let segments = correlate(scored.iter().map(segment).collect())?;
-    let documents = groups(scored, |it| {
+    let documents = group_by(scored, |it| {
         (it.row.worker, it.row.document, it.row.condition)
     });
     let document = |(&(group, cluster, _), rows): (_, &Vec<&Scored>)| {

@@ -2,12 +2,14 @@
 
 mod effort;
 mod event;
+mod groups;
 mod ids;
 mod lang;
 mod layout;
 pub mod names;
 mod passwords;
 mod provenance;
+pub mod script;
 mod segment;
 mod share;
 pub mod typed;
@@ -16,6 +18,7 @@ pub mod words;
 
 pub use effort::{Effort, Measure};
 pub use event::{Action, Edit, Event, Key, Visit};
+pub use groups::{group_by, group_in_order};
 pub use ids::{ConditionId, DocumentId, EngineId, ParticipantId, SegmentId, natural_order};
 pub use lang::{Lang, UnknownLang};
 pub use layout::{Layout, UnitSource, UnitTaken, UnreadColumn, role_in_words};

@@ -71,18 +71,7 @@ fn cut(run: &str) -> impl Iterator<Item = &str> {
 }
 
 fn lacks_spaces(run: &str) -> bool {
-    !run.is_ascii()
-        && run.chars().any(|character| {
-            matches!(character,
-                '\u{0E00}'..='\u{0EFF}'     // Thai, Lao
-                | '\u{1000}'..='\u{109F}'   // Burmese
-                | '\u{1780}'..='\u{17FF}'   // Khmer
-                | '\u{3040}'..='\u{30FF}'   // kana
-                | '\u{FF66}'..='\u{FF9F}'   // half-width kana
-                | '\u{3400}'..='\u{9FFF}'   // Han
-                | '\u{F900}'..='\u{FAFF}'
-                | '\u{20000}'..='\u{3FFFF}')
-        })
+    !run.is_ascii() && run.contains(crate::script::is_unspaced)
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! How a model did on work that it had not seen.
 
+use postedit_stats::correlation::pearson;
 use serde::Serialize;
 
 use crate::Langs;
@@ -50,10 +51,9 @@ impl HterAccuracy {
         built_in: Option<&[Miss]>,
     ) -> Self {
         let average = |of: &dyn Fn(&Miss) -> f32| mean(misses.iter().map(of));
-        let (actual, predicted) = (average(&|it| it.actual), average(&|it| it.predicted));
-        let spread = average(&|it| (it.actual - actual).powi(2))
-            * average(&|it| (it.predicted - predicted).powi(2));
-        let covariance = average(&|it| (it.actual - actual) * (it.predicted - predicted));
+        let actual = average(&|miss| miss.actual);
+        let pair = |miss: &Miss| (miss.actual.into(), miss.predicted.into());
+        let correlation = pearson(&Vec::from_iter(misses.iter().map(pair)));
         let width = |it: &Miss| {
             let reach = interval.reach(it.predicted, it.words);
             (it.predicted + reach).min(1.0) - (it.predicted - reach).max(0.0)
@@ -62,7 +62,7 @@ impl HterAccuracy {
             rows: misses.len(),
             held_out,
             mean: rounded(actual),
-            pearson: (spread > 1e-14).then(|| rounded(covariance / spread.sqrt())),
+            pearson: correlation.map(|r| rounded(r as f32)),
             error: absolute_error(misses),
             error_of_mean: rounded(average(&|it| (it.actual - actual).abs())),
             error_of_built_in: built_in.map(absolute_error),

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use postedit_core::group_by;
+
 use crate::calibration::Calibration;
 use crate::general::General;
 use crate::model::{FORMAT, Pair};
@@ -120,11 +122,7 @@ pub fn train_portable(examples: &[Example], setup: Setup) -> Result<Trained, Too
 }
 
 fn by_pair<'a>(examples: &[Example<'a>]) -> Vec<(&'a Langs, Vec<Text<'a>>)> {
-    let mut pairs = BTreeMap::<_, Vec<_>>::new();
-    examples
-        .iter()
-        .for_each(|it| pairs.entry(it.langs).or_default().push(*it));
-    pairs
+    group_by(examples.iter().copied(), |example| example.langs)
         .into_iter()
         .map(|(langs, examples)| (langs, Text::gather(examples.into_iter())))
         .collect()

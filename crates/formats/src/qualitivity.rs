@@ -5,8 +5,7 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-use postedit_core::{Measure, Origin, Provenance, Segment, Start, Tag, TagKind};
+use postedit_core::{Measure, Origin, Provenance, Segment, Start, Tag, TagKind, group_in_order};
 
 use crate::error::excerpt;
 use crate::inline::filled;
@@ -181,8 +180,7 @@ pub(crate) fn add_up(mut records: Vec<Record>, file: &Arc<str>) -> Vec<Segment> 
                 .total_cmp(&b.started.unwrap_or(0.0))
         });
     }
-    let mut by_segment: IndexMap<_, Vec<&Record>> = IndexMap::new();
-    for record in &records {
+    let by_segment = group_in_order(&records, |&record| {
         let row = &record.row;
         // With no id, only the text tells segments apart.
         let id = (
@@ -191,16 +189,15 @@ pub(crate) fn add_up(mut records: Vec<Record>, file: &Arc<str>) -> Vec<Segment> 
             row.source.as_ref().filter(|_| row.segment.is_none()),
         );
         let place = (&record.project, &row.document, &row.target_lang, id);
-        let key = (&row.participant, place, record.is_review());
-        by_segment.entry(key).or_default().push(record);
-    }
+        (&row.participant, place, record.is_review())
+    });
     // No column names the translator.
     let participant = Session::of_file(file).map(|it| it.participant);
     let named = |mut segment: Segment| {
         segment.participant = segment.participant.or(participant.map(Into::into));
         segment
     };
-    let segments = by_segment.values().map(|it| segment(it)).map(named);
+    let segments = by_segment.iter().map(|it| segment(it)).map(named);
     segments.filter(|it| it.source.is_some()).collect()
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use postedit_core::Lang;
+use postedit_core::script::{is_han, is_kana, is_southeast_asian, is_unspaced};
 use postedit_core::words::cut_unspaced;
 
 use crate::bleu::Tokeniser;
@@ -72,15 +73,9 @@ impl Script {
 
     fn of_character(character: char) -> Self {
         match character {
-            '\u{E00}'..='\u{EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}' => {
-                Self::SoutheastAsian
-            }
-            '\u{3040}'..='\u{30FF}' | '\u{31F0}'..='\u{31FF}' | '\u{FF66}'..='\u{FF9F}' => {
-                Self::Japanese
-            }
-            '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{3FFFF}' => {
-                Self::Chinese
-            }
+            _ if is_han(character) => Self::Chinese,
+            _ if is_kana(character) => Self::Japanese,
+            _ if is_southeast_asian(character) => Self::SoutheastAsian,
             _ => Self::Spaced,
         }
     }
@@ -147,7 +142,7 @@ fn space_out_characters(text: &str) -> String {
             || matches!(character, '\u{FF01}'..='\u{FF65}') && !character.is_alphanumeric();
         if is_space(character) {
             spaced.push(' ');
-        } else if is_punctuation || Script::of_character(character) != Script::Spaced {
+        } else if is_punctuation || is_unspaced(character) {
             spaced.extend([' ', character, ' ']);
         } else {
             spaced.push(character);
@@ -167,6 +162,7 @@ mod tests {
     #[test]
     fn the_prevailing_script_decides() {
         assert_eq!(script("请打开 Microsoft Word 文件"), Script::Chinese);
+        assert_eq!(script("\u{F900}"), Script::Chinese);
         assert_eq!(script("私はコーヒーが好きです"), Script::Japanese);
         assert_eq!(script("ฉันชอบดนตรี"), Script::SoutheastAsian);
         for spaced in [

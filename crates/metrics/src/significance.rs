@@ -211,6 +211,7 @@ impl Draws {
         }
         let mut scores: Vec<_> = self.scores(metric, column).flatten().collect();
         scores.sort_by(f64::total_cmp);
+        // sacreBLEU's rule, which interpolates nothing.
         let tail = scores.len() / 40;
         Some(Interval {
             low: *scores.get(tail)?,

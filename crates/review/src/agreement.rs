@@ -3,10 +3,11 @@
 use std::hash::Hash;
 
 use foldhash::HashMap;
+use postedit_core::group_by;
 use postedit_stats::agreement::{Icc, Level, Rating, Ratings};
 use serde::Serialize;
 
-use crate::{Judgement, Measure, Vote, groups};
+use crate::{Judgement, Measure, Vote};
 
 /// The agreement on one measure.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -203,7 +204,7 @@ pub(crate) fn of_all(judgements: &[Judgement], votes: &[&Vote]) -> Vec<Agreement
         it.measures()
             .map(move |(measure, value)| (measure, it, value))
     });
-    let on_measures = groups(values, |it| it.0)
+    let on_measures = group_by(values, |it| it.0)
         .into_iter()
         .filter_map(|(measure, values)| {
             let ratings = values

@@ -1,11 +1,11 @@
 //! Pairs in which one side is nonsense, and the raters who cannot tell.
 
-use postedit_core::words;
+use postedit_core::{group_by, words};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use crate::{Choice, Task, Vote, groups};
+use crate::{Choice, Task, Vote};
 
 /// What the nonsense is called in a table of votes.
 pub const CONTROL: &str = "_nonsense";
@@ -59,7 +59,7 @@ pub(crate) fn careless(votes: &[Vote], limit: usize) -> Vec<String> {
         let failed = vote.wins[vote.nonsense()?] + vote.ties;
         Some((vote.rater.as_ref()?, failed as usize))
     });
-    let by_rater = groups(failures, |it| it.0).into_iter();
+    let by_rater = group_by(failures, |it| it.0).into_iter();
     let over = by_rater.filter(|(_, all)| all.iter().map(|it| it.1).sum::<usize>() >= limit);
     over.map(|(rater, _)| rater.clone()).collect()
 }

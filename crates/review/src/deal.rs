@@ -1,12 +1,13 @@
 //! Dealing tasks to raters: blind, shuffled, and never their own work.
 
+use postedit_core::group_by;
 use postedit_core::names::is_same_name;
 use rand::SeedableRng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::{Profile, Protocol, Translation, groups};
+use crate::{Profile, Protocol, Translation};
 
 /// Where one rater is enough, every fifth source goes to a second, to measure their agreement.
 const SECOND_OPINION_EVERY: usize = 5;
@@ -120,7 +121,7 @@ pub fn deal(
         seats: raters.into_iter().map(seat).collect(),
         short: 0,
     };
-    let mut sources: Vec<_> = groups(0..texts.len(), |&it| &texts[it].place)
+    let mut sources: Vec<_> = group_by(0..texts.len(), |&it| &texts[it].place)
         .into_iter()
         .collect();
     sources.shuffle(&mut rng);
@@ -280,7 +281,7 @@ mod tests {
                     }
                 }
             }
-            let given = groups(given, |it| *it);
+            let given = group_by(given, |it| *it);
             assert_eq!(given.len(), 10 * each);
             assert!(given.values().all(|it| it.len() == 3));
         }

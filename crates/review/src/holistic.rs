@@ -3,9 +3,10 @@
 
 use std::collections::BTreeMap;
 
+use postedit_core::group_by;
 use serde::Serialize;
 
-use crate::{Judgement, Mean, Measure, Profile, groups};
+use crate::{Judgement, Mean, Measure, Profile};
 
 /// The method asks for 3,000 to 5,000 words.
 pub(crate) const FEWEST_WORDS: f64 = 3000.0;
@@ -91,7 +92,7 @@ pub(crate) fn too_few_words(words: f64) -> String {
 }
 
 pub(crate) fn forecasts(judgements: &[Judgement], profile: &Profile) -> Vec<Forecast> {
-    let by_engine = groups(judgements.iter().filter(|it| it.is_holistic()), |it| {
+    let by_engine = group_by(judgements.iter().filter(|it| it.is_holistic()), |it| {
         let text = &it.text;
         (&text.place.target_lang, &text.subject, &text.author.system)
     });

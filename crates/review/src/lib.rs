@@ -18,9 +18,6 @@ mod ranks;
 mod results;
 mod scores;
 
-use std::collections::BTreeMap;
-use std::hash::Hash;
-
 pub use agreement::{Agreement, Coefficient};
 pub use controls::{CONTROL, nonsense};
 pub use deal::{Deal, DealError, Pairs, Rater, Seat, Task, deal};
@@ -37,15 +34,3 @@ pub use protocol::{Content, Protocol, Use};
 pub use ranks::{MOST_ITEMS, Order, Ranked, Rankings, TooManyItems};
 pub use results::{Results, assess};
 pub use scores::{ErrorScores, SystemScores};
-
-/// The items that share each key, in the order of the keys.
-fn groups<T, K: Ord + Hash>(
-    items: impl IntoIterator<Item = T>,
-    key: impl Fn(&T) -> K,
-) -> BTreeMap<K, Vec<T>> {
-    let mut groups: foldhash::HashMap<_, Vec<_>> = Default::default();
-    for item in items {
-        groups.entry(key(&item)).or_default().push(item);
-    }
-    groups.into_iter().collect()
-}

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use postedit_core::natural_order;
+use postedit_core::{group_by, natural_order};
 use postedit_stats::ranking::{Ranking, Tournament};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
-use crate::{Author, Judgement, Measure, Place, Translation, Vote, groups};
+use crate::{Author, Judgement, Measure, Place, Translation, Vote};
 
 /// The most items in one ranking.
 pub const MOST_ITEMS: usize = 1000;
@@ -80,7 +80,7 @@ pub(crate) fn rank(
     if votes.is_empty() {
         return Ok(None);
     }
-    let by_lang = groups(votes.iter().copied(), |it| &it.place.target_lang);
+    let by_lang = group_by(votes.iter().copied(), |it| &it.place.target_lang);
     let mut languages = BTreeMap::new();
     for (lang, votes) in by_lang.iter().filter(|_| by_lang.len() > 1) {
         languages.insert(lang.as_deref().unwrap_or("und").into(), order(votes)?);
@@ -147,7 +147,7 @@ fn sentences(votes: &[&Vote]) -> Result<Vec<Judgement>, TooManyItems> {
         .iter()
         .copied()
         .filter(|it| it.place.segment.is_some());
-    let mut sentences: Vec<_> = groups(placed, |it| &it.place).into_iter().collect();
+    let mut sentences: Vec<_> = group_by(placed, |it| &it.place).into_iter().collect();
     sentences.sort_by(|(a, _), (b, _)| {
         let by = |part: fn(&Place) -> &Option<String>| {
             let [a, b] = [a, b].map(|it| part(it).as_deref().unwrap_or_default());

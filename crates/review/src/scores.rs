@@ -5,9 +5,10 @@
 
 use std::collections::BTreeMap;
 
+use postedit_core::group_by;
 use serde::Serialize;
 
-use crate::{Judgement, Mean, Measure, Profile, groups};
+use crate::{Judgement, Mean, Measure, Profile};
 
 /// The scores of one engine or condition in one language.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -84,7 +85,7 @@ pub(crate) fn systems(judgements: &[Judgement], profile: &Profile) -> Vec<System
                     .collect(),
             }
         };
-    let by_system = groups(scored, |it| {
+    let by_system = group_by(scored, |it| {
         let author = &it.text.author;
         (&it.text.place.target_lang, &author.system, author.is_raw)
     });
@@ -128,8 +129,8 @@ fn error_scores(judgements: &[&Judgement], profile: &Profile) -> Option<ErrorSco
                 .collect::<String>(),
         )
     };
-    let by_category = groups(errors(), top_category).into_iter();
-    let by_severity = groups(errors(), |it| &it.severity).into_iter();
+    let by_category = group_by(errors(), top_category).into_iter();
+    let by_severity = group_by(errors(), |it| &it.severity).into_iter();
     Some(ErrorScores {
         penalty_per_segment: penalty.estimate,
         penalty,

@@ -1,4 +1,4 @@
-//! Spearman's rank correlation within groups, and over all of them.
+//! Pearson's correlation, and Spearman's rank correlation within groups, and over all of them.
 //!
 //! Ranks are taken within each group, so that groups on different scales neither hide a correlation
 //! nor make one up.
@@ -36,10 +36,23 @@ pub struct RankCorrelation {
     pub clusters: usize,
 }
 
-/// Sums of the products and the two squares of centred ranks.
+/// Sums of the products and the two squares of centred values.
 type Moments = [f64; 3];
 
-/// The correlation, unless no group has one.
+/// Pearson's correlation, unless a side does not vary.
+pub fn pearson(pairs: &[(f64, f64)]) -> Option<f64> {
+    let mean =
+        |side: fn(&(f64, f64)) -> f64| pairs.iter().map(side).sum::<f64>() / pairs.len() as f64;
+    let (mean_x, mean_y) = (mean(|pair| pair.0), mean(|pair| pair.1));
+    let centred = pairs.iter().map(|(x, y)| (x - mean_x, y - mean_y));
+    correlation(
+        centred
+            .map(|(x, y)| [x * y, x * x, y * y])
+            .fold([0.0; 3], add),
+    )
+}
+
+/// Spearman's correlation, unless no group has one.
 pub fn spearman_within_groups(mut observations: Vec<Observation>) -> Option<RankCorrelation> {
     observations.sort_by_key(|it| it.group);
     let (mut groups, mut clusters, mut count) = (Vec::new(), BTreeMap::new(), 0);
@@ -126,6 +139,17 @@ mod tests {
     }
 
     /// The example in the manual of `scipy.stats.spearmanr`.
+    /// The centred values have a sum of products of 4, and sums of squares of 5.
+    #[test]
+    fn pearsons_correlation_needs_both_sides_to_vary() {
+        assert_eq!(
+            pearson(&[(1.0, 1.0), (2.0, 3.0), (3.0, 2.0), (4.0, 4.0)]),
+            Some(0.8)
+        );
+        assert_eq!(pearson(&[(0.1, 1.0), (0.1, 3.0), (0.1, 2.0)]), None);
+        assert_eq!(pearson(&[]), None);
+    }
+
     #[test]
     fn ties_share_their_rank() {
         let found =

@@ -13,6 +13,7 @@ pub mod jackknife;
 pub mod mixed;
 pub mod multiplicative;
 pub mod pooling;
+mod quantile;
 pub mod ranking;
 
 pub use distributions::{HalfT, truncated_mean};
@@ -20,3 +21,4 @@ pub use estimate::Estimate;
 pub use fit_error::FitError;
 pub use formula::{Formula, FormulaError};
 pub use frame::{Factor, FactorError, Frame};
+pub use quantile::{median, quantiles};

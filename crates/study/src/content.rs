@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use postedit_core::{Origin, Segment, Tag, Value};
+use postedit_core::{Origin, Segment, Tag, Value, group_in_order};
 use serde::{Deserialize, Serialize};
 
 use crate::{DesignSettings, Hint, Placeholders};
@@ -104,7 +104,7 @@ pub fn tracks(
     design: &DesignSettings,
     exact_warmup: Option<usize>,
 ) -> Result<Vec<Track>, ContentError> {
-    let by_lang = in_order(rows, |row| row.target_lang.clone());
+    let by_lang = group_in_order(rows, |row| row.target_lang.clone());
     by_lang
         .iter()
         .map(|rows| track(rows, design, exact_warmup))
@@ -117,7 +117,7 @@ fn track(
     exact_warmup: Option<usize>,
 ) -> Result<Track, ContentError> {
     let origin = || rows[0].origin.clone();
-    let named = in_order(rows.iter().flat_map(|row| outputs(row)), |(engine, _)| {
+    let named = group_in_order(rows.iter().flat_map(|row| outputs(row)), |(engine, _)| {
         *engine
     });
     let engines: Vec<_> = named.iter().map(|same| same[0].0).collect();
@@ -135,7 +135,7 @@ fn track(
     }
     let (names, engines): (Vec<_>, Vec<_>) = design.hints.conditions(&engines).into_iter().unzip();
     let mut documents = Vec::new();
-    for rows in in_order(rows.iter().copied(), |row| row.document.clone()) {
+    for rows in group_in_order(rows.iter().copied(), |row| row.document.clone()) {
         documents.extend(cut(
             document(&rows, &engines)?,
             design.segments_per_document,
@@ -174,7 +174,7 @@ fn outputs(row: &Segment) -> impl Iterator<Item = (&str, &str)> {
 fn document(rows: &[&Segment], engines: &[&str]) -> Result<Document, ContentError> {
     // Rows without an id are one segment if they only add another engine's output for its source.
     let mut met = BTreeMap::new();
-    let same_text = in_order(rows.iter().copied(), |row| {
+    let same_text = group_in_order(rows.iter().copied(), |row| {
         row.segment.clone().ok_or_else(|| {
             let count = met.entry((&row.source, &row.engine)).or_insert(0);
             (&row.source, std::mem::replace(count, *count + 1))
@@ -271,21 +271,6 @@ fn cut(mut document: Document, most: usize) -> Vec<Document> {
         }
     };
     (0..parts).map(part).collect()
-}
-
-/// Groups items by a key, in the order in which the keys first occur.
-fn in_order<T, K: Ord>(
-    items: impl IntoIterator<Item = T>,
-    mut key: impl FnMut(&T) -> K,
-) -> Vec<Vec<T>> {
-    let mut places = BTreeMap::new();
-    let mut groups: Vec<Vec<T>> = Vec::new();
-    for item in items {
-        let place = *places.entry(key(&item)).or_insert(groups.len());
-        groups.resize_with(groups.len().max(place + 1), Vec::new);
-        groups[place].push(item);
-    }
-    groups
 }
 
 #[cfg(test)]

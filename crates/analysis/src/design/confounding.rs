@@ -1,15 +1,14 @@
 //! Columns that predict which text got MT. If one does, the two kinds of text are not alike.
 
-use std::collections::BTreeMap;
-
 use postedit_core::names::{has_word, words};
-use postedit_core::{ConditionId, Start, Value};
+use postedit_core::{ConditionId, Start, Value, group_by};
 use postedit_stats::anova::{self, Observation};
+use postedit_stats::median;
 use postedit_stats::multiplicative::Contrast;
 
 use super::order::order_column;
 use crate::conditions::means_post_editing;
-use crate::dataset::{Row, distinct, groups, median};
+use crate::dataset::{Row, distinct};
 use crate::names::ranks;
 
 /// The chance, over all columns, of suspecting text that was assigned at random.
@@ -48,17 +47,15 @@ pub(crate) fn predictor_of_condition(
 ) -> Option<String> {
     let is_compared = |row: &Row| [contrast.treatment, contrast.against].contains(&row.condition);
     let compared = || rows.iter().zip(passages).filter(|it| is_compared(it.0));
-    let mut columns = BTreeMap::<_, Vec<_>>::new();
-    for (row, &passage) in compared() {
-        for (header, value) in &row.segment.other {
-            let cells = columns.entry(&**header).or_default();
-            cells.push(Cell {
-                row,
-                passage,
-                value,
-            });
-        }
-    }
+    let cells = compared().flat_map(|(row, &passage)| {
+        (row.segment.other.iter()).map(move |(header, value)| Cell {
+            row,
+            passage,
+            header,
+            value,
+        })
+    });
+    let columns = group_by(cells, |cell| cell.header);
     let count = compared().count() as f64;
     let test = |(header, cells): (&str, Vec<Cell>)| {
         let classes =
@@ -77,6 +74,7 @@ pub(crate) fn predictor_of_condition(
 struct Cell<'r, 'a> {
     row: &'r Row<'a>,
     passage: usize,
+    header: &'a str,
     value: &'a Value,
 }
 
@@ -131,7 +129,7 @@ fn classes(header: &str, cells: &[Cell]) -> Option<Vec<usize>> {
 /// An F test of each passage's share of MT by its class. Passages are the units, since the
 /// segments of one were not assigned one by one.
 fn p_value(cells: &[Cell], classes: &[usize], treatment: usize) -> Option<f64> {
-    let units = groups(cells.iter().zip(classes), |it| (it.0.passage, *it.1));
+    let units = group_by(cells.iter().zip(classes), |it| (it.0.passage, *it.1));
     let unit = |((_, class), cells): ((usize, usize), Vec<(&Cell, _)>)| {
         let treated = cells.iter().filter(|it| it.0.row.condition == treatment);
         Observation {

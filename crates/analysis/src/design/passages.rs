@@ -1,6 +1,8 @@
 //! The samples of text that an interval generalises from.
 
-use crate::dataset::{Row, distinct, groups};
+use postedit_core::group_by;
+
+use crate::dataset::{Row, distinct};
 
 /// With fewer documents than this, runs of segments stand in for them as samples of text.
 const FEW_DOCUMENTS: usize = 4;
@@ -24,7 +26,7 @@ pub(crate) fn passages(rows: &[Row]) -> Vec<usize> {
 
 /// Whether the documents are too few to be samples of text.
 pub(crate) fn has_few_documents(rows: &[Row]) -> bool {
-    let documents = groups(rows, |row| row.document);
+    let documents = group_by(rows, |row| row.document);
     let dominates = |it: &Vec<_>| it.len() as f64 > DOMINANT_SHARE * rows.len() as f64;
     documents.len() < FEW_DOCUMENTS || documents.values().any(dominates)
 }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::dataset::{Row, distinct, groups};
+use postedit_core::group_by;
+
+use crate::dataset::{Row, distinct};
 
 /// This share of a condition's rows may be texts that their translator also did in another.
 const MOST_REPEATED: f64 = 0.05;
@@ -19,7 +21,7 @@ pub(crate) fn conditions_with_repeated_text(rows: &[Row]) -> BTreeSet<usize> {
 
     // Single sentences recur in any text. Under other ids, only most of a document is a repeat.
     let mut is_repeated = by_id;
-    let sittings = groups(0..rows.len(), |&it| {
+    let sittings = group_by(0..rows.len(), |&it| {
         (rows[it].worker, rows[it].document, rows[it].condition)
     });
     for sitting in sittings.into_values() {
@@ -29,7 +31,7 @@ pub(crate) fn conditions_with_repeated_text(rows: &[Row]) -> BTreeSet<usize> {
                 .for_each(|&it| is_repeated[it] |= by_source[it]);
         }
     }
-    let mut conditions = groups(0..rows.len(), |&it| rows[it].condition);
+    let mut conditions = group_by(0..rows.len(), |&it| rows[it].condition);
     conditions.retain(|_, all| {
         all.iter().filter(|&&it| is_repeated[it]).count() as f64 > MOST_REPEATED * all.len() as f64
     });

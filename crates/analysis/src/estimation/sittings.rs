@@ -5,11 +5,12 @@
 
 use std::collections::BTreeMap;
 
+use postedit_core::group_by;
 use postedit_stats::HalfT;
 use postedit_stats::anova::{self, Observation, Term};
 
 use super::{Controls, Models};
-use crate::dataset::{Row, distinct, groups};
+use crate::dataset::{Row, distinct};
 use crate::names::ranks;
 
 /// Priors for the standard deviations in [`TranslatorVariances`]. The first two are near the
@@ -161,7 +162,11 @@ pub(crate) struct TranslatorVariances(pub(super) [f64; 3]);
 impl TranslatorVariances {
     /// Their posterior means, given the sittings of each language.
     pub(super) fn of(langs: &[&Sittings]) -> Self {
-        let teams = Vec::from_iter(langs.iter().map(|it| groups(&it.all, |it| it.participant)));
+        let teams = Vec::from_iter(
+            langs
+                .iter()
+                .map(|it| group_by(&it.all, |it| it.participant)),
+        );
         let mut langs_of = BTreeMap::<usize, f64>::new();
         (teams.iter().flat_map(BTreeMap::keys))
             .for_each(|&it| *langs_of.entry(it).or_default() += 1.0);

@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
-use postedit_core::{ParticipantId, Segment, Start};
+use postedit_core::{ParticipantId, Segment, Start, group_by};
 use serde::Serialize;
 
-use crate::dataset::groups;
 use crate::{Exclusion, Options, Reason};
 
 /// What kind of work a segment was.
@@ -150,7 +149,7 @@ fn kind(segment: &Segment, file_has_text: bool, options: &Options) -> Kind {
 /// The work as the rows of a study, and the rest as exclusions.
 pub(super) fn separate(segments: &[Segment], kinds: &[Kind]) -> (Vec<Segment>, Vec<Exclusion>) {
     // Tools name the author of only some segments.
-    let by_name = groups(
+    let by_name = group_by(
         segments.iter().filter_map(|it| it.participant.as_ref()),
         |it| *it,
     );
@@ -188,7 +187,7 @@ pub(super) fn portions(segments: &[Segment], kinds: &[Kind]) -> Vec<Portion> {
             share: source_words / total,
         }
     };
-    groups(kinds.iter().zip(&words), |(kind, _)| **kind)
+    group_by(kinds.iter().zip(&words), |(kind, _)| **kind)
         .into_iter()
         .map(portion)
         .collect()

@@ -7,13 +7,13 @@
 use std::f64::consts::SQRT_2;
 
 use foldhash::HashMap;
-use postedit_core::Segment;
+use postedit_core::{Segment, group_by};
 use postedit_stats::mixed::{self, Family, Method};
 use postedit_stats::{Formula, Frame};
 use serde::Serialize;
 
 use super::{PlanError, PublicStudy, Spreads, Variation};
-use crate::dataset::{Dataset, Row, distinct, groups};
+use crate::dataset::{Dataset, Row, distinct};
 use crate::design::passages;
 use crate::names::ranks;
 use crate::typical_segment::factor;
@@ -293,7 +293,7 @@ fn sources(rows: &[Row]) -> Vec<Source> {
 }
 
 fn length_classes(rows: &[Row]) -> Vec<f64> {
-    let texts = groups(rows, |row| row.text).into_values();
+    let texts = group_by(rows, |row| row.text).into_values();
     let mut lengths: Vec<_> = texts.map(|rows| rows[0].size).collect();
     lengths.sort_by(f64::total_cmp);
     // Repeating each length makes the classes equally large, whatever the number of texts.

@@ -1,11 +1,12 @@
 //! Many simulated studies, each judged by the code that judges a real one.
 
-use postedit_core::Segment;
+use postedit_core::{Segment, group_by};
+use postedit_stats::median;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Drawn, Simulation};
-use crate::dataset::{distinct, groups, median};
+use crate::dataset::distinct;
 use crate::estimation::{Borrowed, Conditions, Models, Sample, Savings, Uncertainty};
 use crate::exclusions::{is_instant, is_possible};
 use crate::rules::doubtful_breaks;
@@ -45,7 +46,7 @@ impl Drawn {
             scratch: Some(0),
             drafts: distinct(&used, |row| row.condition).split_off(&1),
         };
-        let [mut used, mut doubtful] = [used, doubtful].map(|rows| groups(rows, |row| row.lang));
+        let [mut used, mut doubtful] = [used, doubtful].map(|rows| group_by(rows, |row| row.lang));
         let sample = |lang| {
             let models = Models::new(used.remove(&lang).unwrap_or_default());
             let doubtful = doubtful.remove(&lang).unwrap_or_default();

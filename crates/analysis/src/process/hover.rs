@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use postedit_core::{Action, ConditionId, Lang, words};
+use postedit_core::{Action, ConditionId, Lang, group_by, words};
 use serde::Serialize;
 
 use super::{PartOfSpeech, ProcessInputs};
-use crate::dataset::{Dataset, Row, groups};
+use crate::dataset::{Dataset, Row};
 
 /// A pointer that rests for longer has been parked, and the rest does not count.
 const LONGEST_REST: Duration = Duration::from_secs(3);
@@ -81,7 +81,7 @@ pub(super) fn by_part(data: &Dataset, rows: &[Row], inputs: &ProcessInputs) -> V
     let tagged = rows
         .iter()
         .filter_map(|row| Some((row, inputs.parts(row)?)));
-    for (condition, rows) in groups(tagged, |(row, _)| row.condition) {
+    for (condition, rows) in group_by(tagged, |(row, _)| row.condition) {
         let (mut words, mut ms) = (
             [0.0; PartOfSpeech::ALL.len()],
             [0.0; PartOfSpeech::ALL.len()],
@@ -114,7 +114,7 @@ pub(super) fn maps(data: &Dataset, rows: &[Row], inputs: &ProcessInputs) -> Vec<
             .map(|(_, ms)| ms)
             .sum::<f64>()
     };
-    let mut texts: Vec<_> = groups(rows, |row| row.text)
+    let mut texts: Vec<_> = group_by(rows, |row| row.text)
         .into_values()
         .map(|rows| (total(&rows), rows))
         .collect();
@@ -128,7 +128,7 @@ pub(super) fn maps(data: &Dataset, rows: &[Row], inputs: &ProcessInputs) -> Vec<
 }
 
 fn map(data: &Dataset, rows: &[&Row], inputs: &ProcessInputs) -> Option<HoverMap> {
-    let conditions = groups(rows.iter().copied(), |row| row.condition);
+    let conditions = group_by(rows.iter().copied(), |row| row.condition);
     let parts = inputs.parts(rows[0]).unwrap_or_default();
     let word = |(index, text): (usize, &str)| {
         let mean_rest = |rows: &Vec<&Row>| {

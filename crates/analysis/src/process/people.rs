@@ -1,6 +1,7 @@
 //! The participants: what they said, beside what was measured.
 
 use postedit_core::ParticipantId;
+use postedit_stats::correlation::pearson;
 use serde::Serialize;
 
 use crate::dataset::{Dataset, Row};
@@ -129,17 +130,4 @@ pub(super) fn correlations(people: &[PersonFindings]) -> Vec<Correlation> {
         .enumerate()
         .filter_map(correlation)
         .collect()
-}
-
-fn pearson(pairs: &[(f64, f64)]) -> Option<f64> {
-    let mean = |of: fn(&(f64, f64)) -> f64| pairs.iter().map(of).sum::<f64>() / pairs.len() as f64;
-    let (mean_x, mean_y) = (mean(|it| it.0), mean(|it| it.1));
-    let sum = |of: &dyn Fn(f64, f64) -> f64| {
-        pairs
-            .iter()
-            .map(|(x, y)| of(x - mean_x, y - mean_y))
-            .sum::<f64>()
-    };
-    let r = sum(&|x, y| x * y) / (sum(&|x, _| x * x) * sum(&|_, y| y * y)).sqrt();
-    r.is_finite().then_some(r)
 }

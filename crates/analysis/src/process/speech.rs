@@ -1,13 +1,13 @@
 //! Time against the source's parts of speech.
 
-use postedit_core::ConditionId;
+use postedit_core::{ConditionId, group_by};
 use postedit_stats::mixed::{self, Family, Method};
 use postedit_stats::{Formula, Frame};
 use serde::Serialize;
 
 use super::ProcessInputs;
 use crate::Range;
-use crate::dataset::{Dataset, Row, distinct, groups};
+use crate::dataset::{Dataset, Row, distinct};
 use crate::savings::CONFIDENCE;
 use crate::typical_segment::factor;
 
@@ -71,7 +71,7 @@ pub(super) fn time_by_part(
 ) -> Vec<TimeByPart> {
     let tagged = rows.iter().filter(|row| inputs.parts(row).is_some());
     let mut found = Vec::new();
-    for (condition, rows) in groups(tagged, |row| row.condition) {
+    for (condition, rows) in group_by(tagged, |row| row.condition) {
         let Some(fit) = fit(&rows, inputs) else {
             continue;
         };

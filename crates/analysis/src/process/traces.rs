@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use postedit_core::{Action, ConditionId, Key, Measure};
+use postedit_core::{Action, ConditionId, Key, Measure, group_by};
+use postedit_stats::median;
 use postedit_study::{editing_time, inputs};
 use serde::Serialize;
 
-use crate::dataset::{Dataset, Row, groups, median};
+use crate::dataset::{Dataset, Row};
 
 /// The equal parts into which each segment's time is cut.
 const STEPS: usize = 20;
@@ -101,7 +102,7 @@ pub(super) fn by_condition(data: &Dataset, rows: &[Row]) -> Vec<Trace> {
             activities: logged.iter().map(|&it| activity_trace(it, &rows)).collect(),
         }
     };
-    groups(rows, |row| row.condition)
+    group_by(rows, |row| row.condition)
         .into_iter()
         .map(trace)
         .collect()

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use postedit_core::group_by;
 use postedit_review::{Judgement, Measure, Profile};
 use postedit_stats::mixed::{self, Family, Method};
 use postedit_stats::{Estimate, Factor, Formula, Frame};
@@ -9,7 +10,6 @@ use serde::Serialize;
 
 use super::QualityVerdict;
 use crate::Range;
-use crate::dataset::groups;
 use crate::savings::CONFIDENCE;
 
 /// With fewer translations on either side there is no interval.
@@ -93,7 +93,7 @@ pub(super) fn on_each_measure(
             }));
         }
     }
-    let mut by_measure = groups(values, |it| it.0);
+    let mut by_measure = group_by(values, |it| it.0);
     // In ESA the spans only prepare the score.
     if by_measure.contains_key(&Measure::Esa) {
         let is_esa = |it: &(_, Value)| it.1.judgement.value(Measure::Esa).is_some();
@@ -198,7 +198,7 @@ fn fit(values: &[Value], factor: f64, family: Family, groupings: &[Grouping]) ->
     for (index, label) in groupings.iter().enumerate() {
         let labels: Vec<_> = values.iter().map(|it| label(it.judgement)).collect();
         let grouping = Factor::from_labels(labels.iter().map(String::as_str));
-        let firsts = groups(0..labels.len(), |&it| &labels[it]).into_values();
+        let firsts = group_by(0..labels.len(), |&it| &labels[it]).into_values();
         let partition = BTreeSet::from_iter(firsts);
         if (2..=values.len() * 2 / 3).contains(&partition.len()) && !known.contains(&partition) {
             known.push(partition);
@@ -259,7 +259,7 @@ fn linear(values: &[Value], factor: f64) -> Range {
     let plain = || {
         let [scratch, edited] = [false, true].map(|is_edited| {
             let side = values.iter().filter(|it| it.is_edited == is_edited);
-            let texts = groups(side, |it| {
+            let texts = group_by(side, |it| {
                 (&it.judgement.text.place, &it.judgement.text.author)
             });
             let total =
@@ -298,7 +298,7 @@ fn mean(clusters: &[(f64, f64)]) -> Estimate {
 
 /// The chance that a post-edit ranks above a translation from scratch of its sentence, less a half.
 fn chance(values: &[Value]) -> Option<Range> {
-    let sentences = groups(values, |it| &it.judgement.text.place);
+    let sentences = group_by(values, |it| &it.judgement.text.place);
     let leads = sentences.into_iter().filter_map(|(place, ranks)| {
         let side = |is_edited| ranks.iter().filter(move |it| it.is_edited == is_edited);
         let lead = |a: &Value, b: &Value| {
@@ -310,7 +310,7 @@ fn chance(values: &[Value]) -> Option<Range> {
         (!leads.is_empty()).then(|| (place, leads.iter().sum::<f64>() / leads.len() as f64))
     });
     let leads: Vec<_> = leads.collect();
-    let documents = groups(&leads, |it| (&it.0.target_lang, &it.0.document));
+    let documents = group_by(&leads, |it| (&it.0.target_lang, &it.0.document));
     let clusters: Vec<_> = match documents.len() >= ENOUGH_DOCUMENTS {
         true => documents
             .values()

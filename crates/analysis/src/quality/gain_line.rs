@@ -3,12 +3,13 @@
 //! His method says that the gain rises with the score, and gives no slope. This fits one to the
 //! user's own times: the log of the ratio of times, passage by passage, on the passage's score.
 
+use postedit_core::group_by;
 use postedit_review::{Evidence, Forecast, Measure};
 use postedit_stats::Estimate;
 use serde::Serialize;
 
 use super::predictors::judged;
-use crate::dataset::{Dataset, Row, groups};
+use crate::dataset::{Dataset, Row};
 use crate::savings::{CONFIDENCE, saved};
 use crate::{ConditionKind, Range};
 
@@ -126,12 +127,12 @@ pub(crate) fn fit(data: &Dataset, rows: &[Row], evidence: &Evidence) -> Option<G
         judged(evidence, Measure::Intelligibility)?,
     ];
     // A person's slowness is their time over what the whole team takes in the same conditions.
-    let usual = groups(rows, |it| (it.lang, it.condition));
+    let usual = group_by(rows, |it| (it.lang, it.condition));
     let usual: foldhash::HashMap<_, _> = usual
         .into_iter()
         .map(|(key, all)| (key, pace(all)))
         .collect();
-    let slowness = groups(rows, |it| it.worker)
+    let slowness = group_by(rows, |it| it.worker)
         .into_iter()
         .map(|(worker, all)| {
             let expected: f64 = all
@@ -151,17 +152,17 @@ pub(crate) fn fit(data: &Dataset, rows: &[Row], evidence: &Evidence) -> Option<G
             / all.len() as f64
     };
     let of_kind = |kind| rows.iter().filter(move |it| data.kind(it) == kind);
-    let scratch = groups(of_kind(ConditionKind::FromScratch), |it| (it.lang, it.text));
+    let scratch = group_by(of_kind(ConditionKind::FromScratch), |it| (it.lang, it.text));
 
     let mut points = Vec::new();
-    for edited in groups(of_kind(ConditionKind::PostEdit), |it| {
+    for edited in group_by(of_kind(ConditionKind::PostEdit), |it| {
         (it.lang, it.condition, it.document)
     })
     .into_values()
     {
         // Words, each scale times words, and the times with and without MT.
         let mut passages = vec![[0.0; 5]];
-        for (text, all) in groups(edited, |it| (it.lang, it.text)) {
+        for (text, all) in group_by(edited, |it| (it.lang, it.text)) {
             let scores = scales.each_ref().map(|it| (it.score)(all[0].segment));
             let ([Some(adequacy), Some(intelligibility)], Some(without)) =
                 (scores, scratch.get(&text))

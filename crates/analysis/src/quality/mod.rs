@@ -4,7 +4,7 @@ mod difference;
 mod gain_line;
 mod predictors;
 
-use postedit_core::{ConditionId, Lang, Segment};
+use postedit_core::{ConditionId, Lang, Segment, group_by};
 use postedit_review::{Author, Evidence, Judgement, Measure, Place, Profile, Results, Translation};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
@@ -14,7 +14,6 @@ pub use gain_line::{GainForecast, GainLine};
 pub(crate) use {gain_line::fit as fit_gain_line, predictors::columns};
 
 use crate::conditions::means_post_editing;
-use crate::dataset::groups;
 use crate::{AnalysisError, Comparison, Condition, ConditionKind, Findings};
 
 /// The human judgements of a study's MT and final texts.
@@ -135,7 +134,7 @@ pub(crate) fn check(
         .chain(langs.iter().filter(|_| langs.len() > 1).map(Some))
     {
         let here = placed.iter().filter(|it| lang.is_none() || it.lang == lang);
-        let mut by_condition = groups(here, |it| it.condition);
+        let mut by_condition = group_by(here, |it| it.condition);
         let scratch = by_condition.remove(&None).unwrap_or_default();
         for (condition, edited) in by_condition {
             let sides =
@@ -229,7 +228,7 @@ fn place<'a>(
         .collect();
     let mut placed = Vec::new();
     let key = |it: &&'a Judgement| (&it.text.place.target_lang, &it.text.author.system);
-    for ((tag, system), judgements) in groups(finals.iter().copied(), key) {
+    for ((tag, system), judgements) in group_by(finals.iter().copied(), key) {
         let langs = &findings.scope.target_langs;
         let judged = tag.as_ref().and_then(|it| it.parse::<Lang>().ok());
         let lang = judged.as_ref().and_then(|judged| {

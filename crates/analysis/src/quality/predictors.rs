@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use postedit_checks::{Checker, Profile, points_by_group, score};
-use postedit_core::Segment;
+use postedit_core::{Segment, group_by};
 use postedit_estimate::Model;
 use postedit_metrics::{Basis, External};
 use postedit_review::{Evidence, Judgement, Measure};
@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use crate::Options;
 use crate::conditions::means_post_editing;
-use crate::dataset::{Row, groups};
+use crate::dataset::Row;
 use crate::row_scores::ScoreColumn;
 
 /// The raters' score of a segment's MT, which might foretell how long editing it takes.
@@ -139,7 +139,7 @@ fn unaided(rows: &[Row]) -> Vec<(Option<f64>, Option<f64>)> {
     }
     let langs = |row: &Segment| (row.source_lang.clone(), row.target_lang.clone());
     let with_mt = rows.iter().filter(|it| pair(it.segment).is_some());
-    let by_langs = groups(with_mt, |it| langs(it.segment));
+    let by_langs = group_by(with_mt, |it| langs(it.segment));
     if by_langs.is_empty() {
         return Vec::new();
     }
@@ -175,7 +175,7 @@ pub(crate) fn columns(rows: &[Row], options: &Options) -> Vec<ScoreColumn> {
         is_given: false,
     };
     let evidence = &options.reviewed.evidence;
-    let measures = groups(
+    let measures = group_by(
         evidence.judgements.iter().flat_map(Judgement::measures),
         |it| it.0,
     );

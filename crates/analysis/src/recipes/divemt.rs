@@ -1,13 +1,13 @@
 //! The analysis of Sarti, Bisazza, Guerberof-Arenas and Toral (2022).
 
-use postedit_core::Measure;
+use postedit_core::{Measure, group_by};
 use serde::Serialize;
 
 use super::model::{Fitted, Wanted};
 use super::speeds::words_per_minute;
 use super::{Likelihood, Model, Name, Recipe, RecipeError, Study, Term, steps};
 use crate::Rule;
-use crate::dataset::{Row, distinct, groups};
+use crate::dataset::{Row, distinct};
 
 /// The level at which a term counts as a conclusion.
 const SIGNIFICANT: f64 = 0.05;
@@ -135,7 +135,7 @@ pub(super) fn translators(study: Study, rows: &[Row], fitted: &Fitted) -> Vec<Tr
                 term.terms.iter().cloned().zip(own.copied())
             });
         let langs = distinct(rows.iter().copied(), |row| row.lang).into_iter();
-        let speeds = groups(rows, |row| row.condition).into_iter();
+        let speeds = group_by(rows, |row| row.condition).into_iter();
         TranslatorEffect {
             langs: langs.map(|it| study.lang(it)).collect(),
             effects: effects.collect(),
@@ -145,6 +145,6 @@ pub(super) fn translators(study: Study, rows: &[Row], fitted: &Fitted) -> Vec<Tr
             participant,
         }
     };
-    let people = groups(rows, |row| row.participant);
+    let people = group_by(rows, |row| row.participant);
     people.into_iter().map(translator).collect()
 }

@@ -4,7 +4,7 @@
 //! their logs and so could not keep zeros. Covariates are scaled by one standard deviation and not
 //! two. And ranks have the same model in every language, where the authors chose covariates for each.
 
-use postedit_core::Measure;
+use postedit_core::{Measure, group_by};
 use postedit_stats::{Estimate, FitError, Frame};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -15,7 +15,7 @@ use super::{
     Data, Estimated, Likelihood, Name, Numbers, Priming, Recipe, RecipeError, Study, mean,
     mean_and_sd, priming, scopes,
 };
-use crate::dataset::{Row, distinct, groups};
+use crate::dataset::{Row, distinct};
 use crate::typical_segment::random_terms;
 use crate::{ConditionKind, Rule};
 
@@ -342,7 +342,7 @@ impl<'s> Planner<'s, '_> {
                 continue;
             }
             let is_constant_within = |key: &fn(&Row) -> usize| {
-                let levels = groups(rows().zip(&values), |it| key(it.0));
+                let levels = group_by(rows().zip(&values), |it| key(it.0));
                 (levels.values()).all(|level| level.iter().all(|it| it.1 == level[0].1))
             };
             let level = keys.iter().position(is_constant_within);
@@ -381,8 +381,8 @@ fn paired_tests(study: Study, rows: &[Row], data: &Data) -> Vec<PairedTest> {
         .filter_map(|(row, it)| Some((row, (*it)?)));
     let conditions: Vec<_> = distinct(rows, |row| row.condition).into_iter().collect();
     let mut tests = Vec::new();
-    for (lang, rows) in groups(counted, |it| it.0.lang) {
-        let sentences = groups(rows, |it| it.0.text);
+    for (lang, rows) in group_by(counted, |it| it.0.lang) {
+        let sentences = group_by(rows, |it| it.0.text);
         for &condition in &conditions[1..] {
             let gap = |rows: &Vec<(&Row, f64)>| {
                 let of = |wanted| {

@@ -1,6 +1,7 @@
 //! Priming: are post-edits closer to the MT than translations made without seeing it?
 
 use foldhash::HashMap;
+use postedit_core::group_by;
 use postedit_study::EditFinder;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -8,7 +9,7 @@ use serde::Serialize;
 use super::model::Fitted;
 use super::{Estimated, Numbers, mean};
 use crate::ConditionKind;
-use crate::dataset::{Dataset, Row, groups};
+use crate::dataset::{Dataset, Row};
 
 /// How far translations lie from one engine's output, as TER from the MT, capped at 1.
 #[derive(Debug, Clone, Serialize)]
@@ -62,7 +63,7 @@ impl Priming {
                 mean(rows.map(|it| it.1))
             })
         };
-        let sentences = groups(distances, |it| (it.0.lang, it.0.text)).into_values();
+        let sentences = group_by(distances, |it| (it.0.lang, it.0.text)).into_values();
         let gaps = sentences.map(|it| means(&it)).map(|it| it[1] - it[0]);
         let gaps: Vec<_> = gaps.filter(|it| it.is_finite()).collect();
         let [from_scratch, post_edited] = means(&distances.iter().collect::<Vec<_>>());

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use postedit_core::Measure;
+use postedit_core::{Measure, group_by};
+use postedit_stats::median;
 use serde::Serialize;
 
 use super::{Study, scopes};
-use crate::dataset::{Row, groups, median};
+use crate::dataset::Row;
 
 /// The speed in one condition. None of these is adjusted for who did what.
 #[derive(Debug, Clone, Serialize)]
@@ -34,12 +35,12 @@ pub(super) fn by_language(study: Study, rows: &[Row]) -> Vec<Speed> {
     let mut speeds = Vec::new();
     for lang in scopes(rows) {
         let rows = (rows.iter()).filter(|row| lang.is_none_or(|it| it == row.lang));
-        let conditions = groups(rows, |row| row.condition);
+        let conditions = group_by(rows, |row| row.condition);
         let from_scratch = baseline.and_then(|it| conditions.get(&it));
         let from_scratch = from_scratch.map(|it| by_document(it)).unwrap_or_default();
         for (condition, rows) in conditions {
             let documents = by_document(&rows);
-            let sittings = groups(rows.iter().copied(), |row| (row.worker, row.document));
+            let sittings = group_by(rows.iter().copied(), |row| (row.worker, row.document));
             let paired = (documents.iter().filter(|_| Some(condition) != baseline))
                 .filter_map(|(key, speed)| Some(speed / from_scratch.get(key)? - 1.0));
             let total = |of: fn(&Row) -> Option<f64>| -> Option<f64> {
@@ -68,7 +69,7 @@ pub(super) fn by_language(study: Study, rows: &[Row]) -> Vec<Speed> {
 
 /// The speed on each document in each language. Where several people did it, their work is pooled.
 fn by_document(rows: &[&Row]) -> BTreeMap<(usize, usize), f64> {
-    let documents = groups(rows.iter().copied(), |row| (row.lang, row.document));
+    let documents = group_by(rows.iter().copied(), |row| (row.lang, row.document));
     (documents.into_iter())
         .map(|(key, rows)| (key, words_per_minute(&rows)))
         .collect()

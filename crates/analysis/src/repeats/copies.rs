@@ -6,11 +6,10 @@ use std::cmp::Reverse;
 use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
-use postedit_core::{Segment, SegmentId, folded_name};
+use postedit_core::{Segment, SegmentId, folded_name, group_by};
 
 use super::{Repeats, extract, milliseconds};
 use crate::Reason;
-use crate::dataset::groups;
 use crate::names::ranks;
 
 /// The different times that must agree.
@@ -116,7 +115,7 @@ fn find<S: Ord + Hash + Clone>(
             .rows
             .iter()
             .filter_map(|(_, work)| first_owner.get(work).copied());
-        let mut candidates = Vec::from_iter(groups(earlier, |&it: &usize| it));
+        let mut candidates = Vec::from_iter(group_by(earlier, |&it: &usize| it));
         candidates.sort_by_key(|(_, rows)| Reverse(rows.len()));
         copies.extend(
             candidates

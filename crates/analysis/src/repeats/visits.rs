@@ -6,10 +6,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
-use postedit_core::{Measure, Segment, SegmentId, Start, text_key};
+use postedit_core::{Measure, Segment, SegmentId, Start, group_by, text_key};
 
 use super::{Repeats, SummedVisits, clues, extract, milliseconds};
-use crate::dataset::groups;
 use crate::names::Names;
 use crate::{AnalysisError, Reason};
 
@@ -164,7 +163,7 @@ fn fill_in_conditions(segments: &mut [Segment]) {
     }
     let rows = (0..segments.len())
         .filter(|&it| may_be_a_visit(&segments[it]) && id(&segments[it]).is_some());
-    let by_place = groups(rows, |&index| {
+    let by_place = group_by(rows, |&index| {
         let row = &segments[index];
         let lang = row.target_lang.as_ref().map(ToString::to_string);
         (
@@ -272,7 +271,7 @@ fn repeated_rows(segments: &[Segment]) -> (Vec<Group>, Vec<Group>) {
     let mut all = Vec::new();
     for group in found.into_values().filter(|it| it.len() > 1) {
         // An id may be used again for another sentence. A later visit may leave the source out.
-        let by_source = groups(group.iter().copied(), |&it| source(&segments[it]));
+        let by_source = group_by(group.iter().copied(), |&it| source(&segments[it]));
         match by_source.keys().flatten().count() {
             0 | 1 => all.push(group),
             _ => all.extend(by_source.into_values().filter(|it| it.len() > 1)),
@@ -323,7 +322,7 @@ fn is_one_text(segments: &[Segment], group: &[usize], has_telling_lengths: bool)
 /// Leaves out the few segments that everyone has as often: those stand twice in the text.
 fn without_recurring_texts(segments: &[Segment], mut all: Vec<Group>, timed: f64) -> Vec<Group> {
     let place = |index: usize| (&segments[index].document, &segments[index].segment);
-    let sizes = groups(&all, |it| place(it[0]));
+    let sizes = group_by(&all, |it| place(it[0]));
     let mut rows = HashMap::from_iter(sizes.keys().map(|&it| (it, 0)));
     for index in 0..segments.len() {
         rows.entry(place(index)).and_modify(|it| *it += 1);
@@ -354,7 +353,7 @@ fn mark_duplicates(
     // For each file: the further rows with a time of their own, and those with an earlier one's.
     let mut within = BTreeMap::<_, (usize, Vec<usize>)>::new();
     for group in all {
-        let files = groups(group.iter().copied(), |&it| &segments[it].origin.file);
+        let files = group_by(group.iter().copied(), |&it| &segments[it].origin.file);
         // A later export holds all the visits of an earlier one.
         let mut files = Vec::from_iter(files.into_values());
         files.sort_by_key(|it| (std::cmp::Reverse(it.len()), it[0]));

@@ -1,8 +1,9 @@
 //! A sentence, a question and a lead-in must end as such, each in its own script's way.
 
+use postedit_core::script::{self, Script, is_hangul_syllable, is_kana};
+
 use super::Pair;
 use crate::checker::Findings;
-use crate::text::script::is_hangul;
 use crate::text::{Kind, Text, Token};
 use crate::{Check, Side};
 
@@ -89,7 +90,10 @@ fn end(text: &Text, question_mark: Option<char>) -> (End, Option<usize>) {
     };
     let is_question = |it: &Token| it.is_one_of(QUESTION_MARKS) || Some(it.first) == question_mark;
     // Armenian puts its marks on the stressed word, and ends with a stop that is typed as a colon.
-    let is_armenian = text.tokens.iter().any(|it| matches!(it.first, 'Ա'..='և'));
+    let is_armenian = text
+        .tokens
+        .iter()
+        .any(|token| token.is_letters() && script::of(token.first) == Script::Armenian);
     let end = match last.first {
         _ if closing().any(is_question) || is_armenian && text.raw.contains('՞') => End::Question,
         _ if is_armenian && text.raw.contains('՜') => End::Exclamation,
@@ -144,14 +148,18 @@ fn ends_quotation(text: &Text) -> bool {
 
 /// Whether the text is in a script that asks with a word and a stop: Burmese, Khmer or Tibetan.
 fn needs_no_question_mark(letter: char) -> bool {
-    matches!(letter, '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}' | '\u{F00}'..='\u{FFF}')
+    matches!(
+        script::of(letter),
+        Script::Myanmar | Script::Khmer | Script::Tibetan
+    )
 }
 
 /// Those scripts, Japanese, Korean, Armenian and Ethiopic end a lead-in like any sentence.
 fn needs_no_colon(letter: char) -> bool {
     needs_no_question_mark(letter)
-        || is_hangul(letter)
-        || matches!(letter, '\u{3040}'..='\u{30FF}' | 'Ա'..='և' | '\u{1200}'..='\u{139F}')
+        || is_hangul_syllable(letter)
+        || is_kana(letter)
+        || matches!(script::of(letter), Script::Armenian | Script::Ethiopic)
 }
 
 #[cfg(test)]

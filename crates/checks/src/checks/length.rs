@@ -1,8 +1,9 @@
 //! A translation far from its pair's usual length has lost something, or invented it.
 
+use postedit_core::script::{is_east_asian, is_han, is_hangul_syllable};
+
 use super::Pair;
 use crate::checker::Findings;
-use crate::text::script::{is_east_asian, is_han, is_hangul};
 use crate::text::{Kind, Text, Token};
 use crate::{Check, Side};
 
@@ -32,7 +33,9 @@ pub(crate) fn check(pair: &Pair, limit: f64, found: &mut Findings) {
 fn size(text: &Text) -> f64 {
     let weight = |token: &Token| match token.kind {
         Kind::Word if token.first.is_ascii() => (token.end - token.start) as f64,
-        Kind::Word if is_hangul(token.first) => 2.1 * text.of(token).chars().count() as f64,
+        Kind::Word if is_hangul_syllable(token.first) => {
+            2.1 * text.of(token).chars().count() as f64
+        }
         Kind::Word | Kind::Digits | Kind::Address => text.of(token).chars().count() as f64,
         Kind::Unspaced if is_han(token.first) => 2.7,
         Kind::Unspaced if is_east_asian(token.first) => 1.3,

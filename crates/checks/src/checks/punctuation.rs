@@ -1,10 +1,11 @@
 //! Marks, brackets and quotation marks, by the habits of each script.
 
+use postedit_core::script::is_east_asian;
+
 use super::Pair;
 use super::end_marks::CLOSERS;
 use crate::checker::Findings;
 use crate::profile::Script;
-use crate::text::script::is_east_asian;
 use crate::text::{Kind, Text, Token};
 use crate::{Check, Side};
 

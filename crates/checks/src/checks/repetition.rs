@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use postedit_core::script::is_southeast_asian;
+
 use super::Pair;
 use crate::checker::Findings;
-use crate::text::script::is_thai_like;
 use crate::text::{Kind, Text, Token};
 use crate::{Check, Side};
 
@@ -89,7 +90,7 @@ fn repeats(text: &Text) -> Vec<Repeat> {
 /// Whether a repeat in the source can explain one in the translation.
 fn is_telling(text: &Text, repeat: &Repeat) -> bool {
     let first = &text.tokens[repeat.tokens.start];
-    first.is_letters() && (repeat.period > 2 || !is_thai_like(first.first))
+    first.is_letters() && (repeat.period > 2 || !is_southeast_asian(first.first))
 }
 
 fn is_wrong(pair: &Pair, repeat: &Repeat) -> bool {
@@ -105,7 +106,12 @@ fn is_wrong(pair: &Pair, repeat: &Repeat) -> bool {
     }
     if first.kind == Kind::Unspaced {
         // Chinese doubles words (研究研究), and Thai letters are only sounds.
-        let words = letters / if is_thai_like(first.first) { 2 } else { 1 };
+        let words = letters
+            / if is_southeast_asian(first.first) {
+                2
+            } else {
+                1
+            };
         return match times {
             2 if period == 1 && first.first == 'を' => is_bare,
             2 => words >= if is_bare { 4 } else { 8 },

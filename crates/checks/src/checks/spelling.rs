@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use postedit_core::script::is_latin;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Pair;
 use crate::checker::Findings;
 use crate::profile::Script;
-use crate::text::script::is_latin;
 use crate::text::{Kind, Text, Token};
 use crate::{Check, Side};
 

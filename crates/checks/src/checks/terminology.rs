@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use postedit_core::script::is_hangul_syllable;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
@@ -15,7 +16,7 @@ use super::Pair;
 use super::language::Language;
 use crate::checker::Findings;
 use crate::profile::TermRule;
-use crate::text::script::{folded, is_hangul};
+use crate::text::script::folded;
 use crate::text::{Kind, Text, Token, key};
 use crate::{Check, Side};
 
@@ -290,7 +291,7 @@ impl Morphology {
     fn finds(&self, term: &[Word], text: &[Word]) -> bool {
         let is_form = |word: &Word, term: &Word| {
             let may_be_inside =
-                self.compounds || self.has_prefixes || term.folded.starts_with(is_hangul);
+                self.compounds || self.has_prefixes || term.folded.starts_with(is_hangul_syllable);
             word.stem == term.stem
                 || differ_in_ending(word, term)
                 || may_be_inside

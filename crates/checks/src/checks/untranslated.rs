@@ -5,12 +5,12 @@
 use std::ops::Range;
 
 use foldhash::HashSet;
+use postedit_core::script::{is_han, is_latin, is_southeast_asian};
 
 use super::Pair;
 use super::terminology::Glossary;
 use crate::checker::Findings;
 use crate::profile::Script;
-use crate::text::script::{is_han, is_latin, is_thai_like};
 use crate::text::{Kind, Text, Token};
 use crate::{Check, Finding, Side};
 
@@ -187,7 +187,7 @@ impl Words {
                 || text.glued_after(index).is_some_and(is_code);
             let weight = match token.kind {
                 Kind::Word if !in_code => 1.0,
-                Kind::Unspaced if is_thai_like(token.first) => 0.25,
+                Kind::Unspaced if is_southeast_asian(token.first) => 0.25,
                 // Chinese and Japanese share many words.
                 Kind::Unspaced if is_han(token.first) && pair.into.script == Some(Script::Han) => {
                     0.2

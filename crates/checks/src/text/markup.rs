@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::script::{Class, class, is_hangul};
+use postedit_core::script::is_hangul_syllable;
+
+use super::script::{Class, class};
 use super::{Kind, Token};
 
 /// The endings by which a name with no `http://` or `www.` is known to be an address.
@@ -219,7 +221,7 @@ fn path_end(raw: &str, from: usize) -> usize {
         '<' | '>' | '"' | '\'' => true,
         '!'..='~' => false,
         // Korean particles follow an address without a space.
-        _ => class(it) != Class::Letter || is_hangul(it),
+        _ => class(it) != Class::Letter || is_hangul_syllable(it),
     };
     let path = &raw[from..];
     let path = &path[..path.find(ends).unwrap_or(path.len())];

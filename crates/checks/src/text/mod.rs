@@ -237,6 +237,11 @@ mod tests {
     }
 
     #[test]
+    fn a_compatibility_ideograph_is_han() {
+        assert!(Text::new("\u{F900}").tokens[0].kind == Kind::Unspaced);
+    }
+
+    #[test]
     fn markup_is_one_token() {
         assert_eq!(
             tokens("<a href='x'>Mail a.b@c.org, %1$s 次"),

@@ -1,7 +1,8 @@
-//! What kind of character each one is.
+//! What kind of character each one is, for cutting text into tokens.
 
 use icu_properties::CodePointMapData;
 use icu_properties::props::GeneralCategory;
+use postedit_core::script::is_unspaced;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Class {
@@ -36,36 +37,13 @@ fn rare_class(character: char) -> Class {
         Format | SpaceSeparator | LineSeparator | ParagraphSeparator => Class::Space,
         DecimalNumber => Class::Digit,
         UppercaseLetter | LowercaseLetter | TitlecaseLetter | ModifierLetter | OtherLetter
-        | NonspacingMark | SpacingMark => match is_east_asian(character) || is_thai_like(character)
-        {
+        | NonspacingMark | SpacingMark => match is_unspaced(character) {
             true => Class::Unspaced,
             false => Class::Letter,
         },
         _ if character == '〇' => Class::Unspaced,
         _ => Class::Mark,
     }
-}
-
-pub(crate) fn is_han(character: char) -> bool {
-    matches!(character, '々' | '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{3FFFF}')
-}
-
-/// Chinese characters and kana.
-pub(crate) fn is_east_asian(character: char) -> bool {
-    is_han(character) || matches!(character, '\u{3040}'..='\u{30FF}' | '\u{FF66}'..='\u{FF9F}')
-}
-
-/// Thai, Lao, Burmese and Khmer: alphabets without spaces.
-pub(crate) fn is_thai_like(character: char) -> bool {
-    matches!(character, '\u{0E00}'..='\u{0EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}')
-}
-
-pub(crate) fn is_hangul(character: char) -> bool {
-    matches!(character, '\u{AC00}'..='\u{D7A3}')
-}
-
-pub(crate) fn is_latin(character: char) -> bool {
-    matches!(character, 'a'..='z' | 'A'..='Z' | 'À'..='\u{24F}' | '\u{1E00}'..='\u{1EFF}')
 }
 
 /// The value of a decimal digit of any script. Unicode keeps each set of ten in order.

@@ -42,7 +42,7 @@ impl<'a> Lengths<'a> {
         }
         let whole = ratio((0, 0), (sides[0].count(), sides[1].count()));
         let ratio = if ratios.len() >= 3 {
-            median(ratios)
+            upper_median(ratios)
         } else {
             whole
         };
@@ -120,7 +120,8 @@ fn student(squared: f32, freedom: f32) -> f32 {
     -0.5 * (freedom + 1.0) * (1.0 + squared / freedom).ln()
 }
 
-pub(super) fn median(mut values: Vec<f32>) -> f32 {
+/// Of two middle values the higher one, which the aligner's thresholds go with.
+pub(super) fn upper_median(mut values: Vec<f32>) -> f32 {
     values.sort_unstable_by(f32::total_cmp);
     values.get(values.len() / 2).copied().unwrap_or_default()
 }

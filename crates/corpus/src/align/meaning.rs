@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::corridor::Corridor;
-use super::lengths::median;
+use super::lengths::upper_median;
 use super::side::Side;
 use super::spans::{Endings, LONGEST, SpanTable};
 
@@ -100,7 +100,7 @@ impl Meaning {
     pub fn within(&self, corridor: &Corridor) -> Similarity<'_> {
         let products = self.products(corridor);
         let best = products.best_singles().into_iter().zip(&self.weights[0]);
-        let usual = median(best.map(|(product, weight)| product / weight).collect());
+        let usual = upper_median(best.map(|(product, weight)| product / weight).collect());
         Similarity {
             meaning: self,
             products,

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
+use postedit_core::script::{is_han, is_hangul_syllable, is_kana, is_unspaced};
 
 use super::Sentence;
 
@@ -106,16 +107,12 @@ impl Side {
 fn length(text: &str) -> f64 {
     let letters = text.chars().map(|it| match it {
         _ if it.is_whitespace() => 0.0,
-        '\u{3040}'..='\u{30FF}' => 1.5,
-        '\u{AC00}'..='\u{D7AF}' => 2.0,
+        _ if is_kana(it) => 1.5,
+        _ if is_hangul_syllable(it) => 2.0,
         _ if is_han(it) => 3.5,
         _ => 1.0,
     });
     1.0 + letters.sum::<f64>()
-}
-
-fn is_han(letter: char) -> bool {
-    matches!(letter, '\u{3400}'..='\u{9FFF}' | '\u{20000}'..='\u{3FFFF}')
 }
 
 impl Marks {
@@ -173,7 +170,7 @@ impl Stemmer {
             } else if letter.is_alphanumeric() {
                 for byte in latin.bytes().filter(u8::is_ascii_alphanumeric) {
                     // Without spaces, a stem is the most that can be known of a word.
-                    let is_full = lacks_spaces(letter) && run.size >= STEM_LETTERS;
+                    let is_full = run.size >= STEM_LETTERS && is_unspaced(letter);
                     if byte.is_ascii_digit() != run.is_number || is_full {
                         self.end(&mut run, &mut stems);
                     }
@@ -219,11 +216,6 @@ impl Stemmer {
     }
 }
 
-/// Thai, Lao, Burmese, Khmer and kana.
-fn lacks_spaces(letter: char) -> bool {
-    matches!(letter, '\u{0E00}'..='\u{0EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}' | '\u{3040}'..='\u{30FF}')
-}
-
 impl Run {
     /// Adds a letter, without the differences of spelling that often part cognates.
     fn add(&mut self, byte: u8) {
@@ -243,5 +235,16 @@ impl Run {
             self.key = self.key << 8 | u64::from(byte);
             self.size += 1;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_compatibility_ideograph_is_han() {
+        assert_eq!(super::length("\u{F900}"), super::length("中"));
+        let mut text = String::from("\u{F900}");
+        crate::join(&mut text, "中");
+        assert_eq!(text, "\u{F900}中");
     }
 }

@@ -2,6 +2,7 @@
 
 use isolang::Language;
 use postedit_core::Lang;
+use postedit_core::script::{self, Script};
 use whatlang::Detector;
 
 use super::Languages;
@@ -114,13 +115,13 @@ impl Languages {
 /// they are names and code, and may well be the majority.
 fn excerpt<'t>(blocks: impl Iterator<Item = &'t str>) -> String {
     let mut blocks: Vec<_> = blocks.collect();
-    let is_foreign = |it: &char| *it > '\u{36F}' && !('\u{1E00}'..='\u{1EFF}').contains(it);
+    let is_foreign = |letter| !matches!(script::of(letter), Script::Latin | Script::Common);
     let letters = blocks
         .iter()
         .flat_map(|it| it.chars())
         .filter(|it| it.is_alphabetic());
     let (foreign, all) = letters.fold((0, 0), |sum, it| {
-        (sum.0 + usize::from(is_foreign(&it)), sum.1 + 1)
+        (sum.0 + usize::from(is_foreign(it)), sum.1 + 1)
     });
     blocks.sort_by_key(|it| std::cmp::Reverse(it.len().min(200)));
     let mut text = String::new();

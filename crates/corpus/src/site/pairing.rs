@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
 use foldhash::{HashMap, HashSet};
+use postedit_core::group_in_order;
 use rayon::prelude::*;
 use serde::Serialize;
 use url::Url;
@@ -14,7 +15,6 @@ use url::Url;
 use super::address::Address;
 use super::language::{Found, Identifier};
 use super::{Languages, Link, Page, likeness};
-use crate::in_order;
 
 /// What stands in place of the language of a page that has no text.
 pub const NO_TEXT: &str = "no known language";
@@ -113,7 +113,7 @@ pub fn pair_pages(pages: &mut [Page], languages: &Languages) -> Pairing {
     let bilingual = |it: &usize| {
         Some(&pages[*it].site).filter(|it| with_source.contains(it) && with_target.contains(it))
     };
-    for group in in_order(free, bilingual) {
+    for group in group_in_order(free, bilingual) {
         let sides = [0, 1].map(|side| {
             group
                 .iter()
@@ -146,7 +146,7 @@ fn name(found: Found, languages: &Languages) -> String {
 /// Text on at least three pages and a fifth of its site's is boilerplate. That is two fifths of the
 /// pages in its language.
 fn mark_repeated(pages: &mut [Page], contents: &[u64]) {
-    for site in in_order(0..pages.len(), |&it| pages[it].site.clone()) {
+    for site in group_in_order(0..pages.len(), |&it| pages[it].site.clone()) {
         let mut seen = HashSet::default();
         let mut counts: HashMap<&str, usize> = HashMap::default();
         for &page in site.iter().filter(|&&it| seen.insert(contents[it])) {
@@ -231,7 +231,7 @@ fn proposals(pages: &[Page], languages: &Languages) -> Vec<PagePair> {
         })
         .collect();
     let addresses = &addresses;
-    for same in in_order(0..pages.len(), |&it| &addresses[it].key) {
+    for same in group_in_order(0..pages.len(), |&it| &addresses[it].key) {
         let may_be = |side: usize| {
             same.iter()
                 .copied()

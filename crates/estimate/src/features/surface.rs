@@ -1,6 +1,8 @@
 //! Counts that need no knowledge of the languages, after Specia, Shah, de Souza and Cohn (2013).
 
-use super::tokens::{self, is_syllable, lower};
+use postedit_core::script::is_east_asian;
+
+use super::tokens::{self, lower};
 use super::{Feature, Topic, mean, share};
 
 /// A Han character says about as much as this many letters of an alphabet.
@@ -109,7 +111,7 @@ impl<'a> Side<'a> {
             .map(lower)
             .collect();
         let size = |letter| {
-            if is_syllable(letter) {
+            if is_east_asian(letter) {
                 LETTERS_PER_SYLLABLE
             } else {
                 1.0

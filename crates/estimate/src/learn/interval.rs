@@ -64,6 +64,7 @@ impl Interval {
             .map(|(it, error)| error / unit.reach(it.predicted, it.words))
             .collect();
         scores.sort_by(f32::total_cmp);
+        // The rank that conformal prediction's guarantee needs, which is no interpolated quantile.
         let rank = ((scores.len() + 1) as f64 * COVERAGE).ceil() as usize;
         let factor = scores
             .get(rank - 1)

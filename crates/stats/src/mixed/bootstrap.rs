@@ -62,7 +62,7 @@ impl Fit {
             Some(Bootstrapped {
                 term,
                 estimate: estimate?,
-                interval: (quantile(&values, 0.025), quantile(&values, 0.975)),
+                interval: crate::quantiles(values.clone(), [0.025, 0.975])?.into(),
                 sd: values.std_dev(),
             })
         };
@@ -100,11 +100,4 @@ impl Fit {
         all.extend(self.dispersion.map(|it| ("1/nb_theta".into(), Some(it))));
         all
     }
-}
-
-/// Interpolated as R does by default.
-fn quantile(sorted: &[f64], share: f64) -> f64 {
-    let position = share * (sorted.len() - 1) as f64;
-    let (low, high) = (sorted[position as usize], sorted[position.ceil() as usize]);
-    low + position.fract() * (high - low)
 }

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use postedit_core::script::is_southeast_asian;
+
 use crate::checks::language::Language;
 use crate::profile::DecimalMark;
-use crate::text::script::{digit_value, is_thai_like};
+use crate::text::script::digit_value;
 use crate::text::{Kind, Text, Token};
 
 /// What follows the hour of a 24-hour clock.
@@ -367,7 +369,7 @@ fn add_readings(text: &Text, tokens: Range<usize>, previous: Option<&Number>, nu
             .next()
             .and_then(|it| super::words::in_percent(value, it)),
     );
-    if (2400.0..2700.0).contains(&value) && text.raw.contains(is_thai_like) {
+    if (2400.0..2700.0).contains(&value) && text.raw.contains(is_southeast_asian) {
         number.others.push(value - BUDDHIST_ERA);
     }
     let is_fraction_at = |at: usize| {

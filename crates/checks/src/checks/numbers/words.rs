@@ -1,10 +1,11 @@
 //! Reads the numbers that are written in words, or in Chinese or Roman numerals.
 
 use foldhash::HashMap;
+use postedit_core::script::is_hangul_syllable;
 
 use crate::phrases::Phrases;
 use crate::profile::{LanguageFacts, Script};
-use crate::text::script::{folded, is_hangul};
+use crate::text::script::folded;
 use crate::text::{Kind, Text, Token, key};
 
 /// What may stand between the words of one number.
@@ -97,7 +98,7 @@ impl NumberWords {
                     continue;
                 }
                 Kind::Unspaced => unit(token.first),
-                Kind::Word if is_hangul(token.first) => {
+                Kind::Word if is_hangul_syllable(token.first) => {
                     word.chars().map_while(unit).reduce(|a, b| a * b)
                 }
                 // Romanian says "20 de milioane".
