@@ -39,7 +39,7 @@ impl Calibration {
         let descriptions: Vec<_> = texts.iter().map(|it| it.description).collect();
         let priors: Vec<_> = descriptions
             .par_iter()
-            .map(|it| general.unsettled(it).hter)
+            .map(|it| general.raw_estimate(it).hter)
             .collect();
         let corrections: Vec<_> = texts
             .iter()
@@ -75,13 +75,13 @@ impl Calibration {
             )
         };
         let rows: Vec<_> = of_corpus.into_iter().enumerate().map(row).collect();
-        let (learner, mut foretold) = Learner::fit(&rows, &corrections, &folds, TREES);
+        let (learner, mut predicted) = Learner::fit(&rows, &corrections, &folds, TREES);
         let mismatch = Mismatch::fit(texts);
-        for ((hter, text), prior) in foretold.iter_mut().zip(&descriptions).zip(&priors) {
+        for ((hter, text), prior) in predicted.iter_mut().zip(&descriptions).zip(&priors) {
             *hter = Explained::settled(prior + *hter, text, mismatch.as_ref());
         }
 
-        let misses = texts::hter_misses(texts, &foretold);
+        let misses = texts::hter_misses(texts, &predicted);
         let interval = Interval::fit(&misses);
         let uncalibrated: Vec<_> = descriptions
             .par_iter()
@@ -99,23 +99,23 @@ impl Calibration {
                 mismatch,
                 interval,
             },
-            foretold,
+            predicted,
             accuracy,
         )
     }
 
     pub fn estimate(&self, text: &Description, general: &General) -> Explained {
-        let mut estimate = general.unsettled(text);
+        let mut estimate = general.raw_estimate(text);
         let of_corpus = self.corpus.features(&Stems::new(text, &[]));
         let of_directions = self
             .directions
             .as_ref()
             .zip(text.meaning.as_ref())
-            .map(|(it, meaning)| it.foretell(meaning));
+            .map(|(it, meaning)| it.predict(meaning));
         let row = features(
             text,
             of_corpus,
-            self.wording.foretell(text),
+            self.wording.predict(text),
             of_directions,
             estimate.hter,
         );

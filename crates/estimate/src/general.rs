@@ -49,13 +49,13 @@ impl General {
         } else {
             HterAccuracy::unit(held_out)
         };
-        let (learner, mut foretold) = Learner::fit(&features, &targets, &folds, TREES);
+        let (learner, mut predicted) = Learner::fit(&features, &targets, &folds, TREES);
         let mismatch = Mismatch::fit(&texts);
-        for (hter, text) in foretold.iter_mut().zip(&texts) {
+        for (hter, text) in predicted.iter_mut().zip(&texts) {
             *hter = Explained::settled(*hter, text.description, mismatch.as_ref());
         }
-        let interval = Interval::fit(&texts::hter_misses(&texts, &foretold));
-        let mut rest = &foretold[..];
+        let interval = Interval::fit(&texts::hter_misses(&texts, &predicted));
+        let mut rest = &predicted[..];
         let accuracy = pairs.iter().map(|pair| {
             let misses = texts::hter_misses(pair, rest);
             rest = &rest[pair.len()..];
@@ -79,7 +79,7 @@ impl General {
     }
 
     /// The learner's estimate, which may lie outside 0 to 1.
-    pub fn unsettled(&self, text: &Description) -> Explained {
+    pub fn raw_estimate(&self, text: &Description) -> Explained {
         let (hter, effects) = self
             .learner
             .predict(&text.portable_features(self.takes_meaning));
@@ -87,6 +87,6 @@ impl General {
     }
 
     pub fn estimate(&self, text: &Description) -> Explained {
-        self.unsettled(text).settle(text, self.mismatch.as_ref())
+        self.raw_estimate(text).settle(text, self.mismatch.as_ref())
     }
 }

@@ -65,8 +65,8 @@ impl Time {
             .zip(hters)
             .map(|(it, hter)| features(it.description, *hter))
             .collect();
-        let (hardness, foretold) = Learner::fit(&features, &targets, &folds, TREES);
-        let amounts: Vec<_> = foretold
+        let (hardness, predicted) = Learner::fit(&features, &targets, &folds, TREES);
+        let amounts: Vec<_> = predicted
             .iter()
             .zip(&sizes)
             .map(|(it, size)| size * it.exp())

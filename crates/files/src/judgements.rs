@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use postedit_formats::judgements::{self, Column, Problem, Reader, Sheet, SheetError};
+use postedit_formats::judgements::{self, Column, JudgementSheet, Problem, Reader, SheetError};
 use postedit_formats::table::PlainTable;
 use postedit_formats::{Encoding, Format};
 use postedit_review::{Agreement, Evidence, Level, Profile, ProfileError, Results, TooManyItems};
@@ -101,7 +101,7 @@ impl SheetOptions {
     fn each_sheet(
         &self,
         inputs: &[Input],
-        mut take: impl FnMut(&Sheet) -> Result<(), SheetError>,
+        mut take: impl FnMut(&JudgementSheet) -> Result<(), SheetError>,
     ) -> Result<Reading, JudgementError> {
         let (mut reading, mut described) = (Reading::default(), BTreeSet::new());
         for input in inputs {
@@ -109,7 +109,7 @@ impl SheetOptions {
             for file in input.folder().map_or(Ok(vec![input.clone()]), tables_in)? {
                 let tables = self.tables(&file, &mut reading.notes)?;
                 let read = tables.iter().try_for_each(|(name, table)| {
-                    let sheet = Sheet::new(table, name, &self.columns)?;
+                    let sheet = JudgementSheet::new(table, name, &self.columns)?;
                     take(&sheet)?;
                     let columns = sheet.describe();
                     let new = described.insert(columns.clone()).then_some(&columns);

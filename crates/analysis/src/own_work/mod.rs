@@ -3,12 +3,14 @@
 //! Its segments are sorted first. Only those that were post-edited or typed from scratch are then
 //! compared, in the same way as a study's. Unless MT was withheld at random, that gives no price.
 
+mod breaks;
 mod distances;
 mod sorting;
 
-use postedit_core::{ConditionId, Segment};
+use postedit_core::Segment;
 use serde::Serialize;
 
+pub use breaks::Breaks;
 pub use distances::{Band, Distance, Distances};
 pub use sorting::{Kind, Portion};
 
@@ -39,57 +41,6 @@ pub struct OwnWork {
     pub portions: Vec<Portion>,
     /// How much the MT was changed, if any was post-edited.
     pub edit_distance: Option<Distances>,
-}
-
-/// The segments that were left out as breaks, and the speeds if they were work.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Breaks {
-    /// How many there are.
-    pub segments: usize,
-    /// Their time.
-    pub seconds: f64,
-    /// The speed without MT with them, if any was from scratch.
-    pub words_per_hour_from_scratch: Option<f64>,
-    /// The speed with MT with them, if any was post-edited.
-    pub words_per_hour: Option<f64>,
-}
-
-impl Breaks {
-    fn of(findings: &Findings, options: &Options) -> Option<Self> {
-        let all = Vec::from_iter(
-            findings
-                .excluded
-                .iter()
-                .filter(|it| it.reason == Reason::Break),
-        );
-        let speed = |kind: ConditionKind| {
-            let is_of_kind = |it: &&&Exclusion| {
-                let is_scratch = |it: &ConditionId| it.is_from_scratch(options.scratch.as_ref());
-                it.condition.as_ref().is_some_and(is_scratch)
-                    == (kind == ConditionKind::FromScratch)
-            };
-            let breaks = all
-                .iter()
-                .filter(is_of_kind)
-                .map(|it| (it.source_words, it.seconds));
-            breaks.clone().next()?;
-            let work = findings
-                .conditions
-                .iter()
-                .filter(|it| it.condition.kind == kind);
-            let parts =
-                breaks.chain(work.map(|it| (it.effort.source_words, Some(it.effort.seconds))));
-            let (words, seconds) = (parts.filter_map(|(words, seconds)| words.zip(seconds)))
-                .reduce(|sum, it| (sum.0 + it.0, sum.1 + it.1))?;
-            Some(3600.0 * words / seconds)
-        };
-        (!all.is_empty()).then(|| Self {
-            segments: all.len(),
-            seconds: all.iter().filter_map(|it| it.seconds).sum(),
-            words_per_hour_from_scratch: speed(ConditionKind::FromScratch),
-            words_per_hour: speed(ConditionKind::PostEdit),
-        })
-    }
 }
 
 /// Where the speed without MT comes from.

@@ -1,4 +1,4 @@
-//! What human judgements add to a study: whether quality held, and how MT's scores foretold the gain.
+//! What human judgements add to a study: whether quality held, and how MT's scores predicted the gain.
 
 mod difference;
 mod gain_line;

@@ -9,7 +9,7 @@ use crate::text::{Kind, Text, Token};
 use crate::{Check, Side};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Slip {
+enum Fault {
     Doubled,
     BeforeMark,
     InsideBracket,
@@ -24,17 +24,17 @@ pub(crate) fn check(pair: &Pair, found: &mut Findings) {
     }
     edges(pair, found);
     let mut in_source = None;
-    for (slip, span) in slips(target, pair.into) {
-        let in_source = in_source.get_or_insert_with(|| slips(source, pair.from));
-        if slip != Slip::NoneBeforeMark && in_source.iter().any(|it| it.0 == slip) {
+    for (fault, span) in faults(target, pair.into) {
+        let in_source = in_source.get_or_insert_with(|| faults(source, pair.from));
+        if fault != Fault::NoneBeforeMark && in_source.iter().any(|it| it.0 == fault) {
             continue;
         }
-        let message = match slip {
-            Slip::Doubled => "Two spaces in a row",
-            Slip::BeforeMark => "A space stands before the mark",
-            Slip::InsideBracket => "A space stands inside the bracket",
-            Slip::NoneAfterMark => "A space is missing after the mark",
-            Slip::NoneBeforeMark => "A no-break space belongs before the mark",
+        let message = match fault {
+            Fault::Doubled => "Two spaces in a row",
+            Fault::BeforeMark => "A space stands before the mark",
+            Fault::InsideBracket => "A space stands inside the bracket",
+            Fault::NoneAfterMark => "A space is missing after the mark",
+            Fault::NoneBeforeMark => "A no-break space belongs before the mark",
         };
         found.add(Check::Whitespace, Side::Target, span, message);
     }
@@ -80,8 +80,8 @@ fn edges(Pair { source, target, .. }: &Pair, found: &mut Findings) {
     }
 }
 
-fn slips(text: &Text, language: &Language) -> Vec<(Slip, Range<usize>)> {
-    let mut slips = Vec::new();
+fn faults(text: &Text, language: &Language) -> Vec<(Fault, Range<usize>)> {
+    let mut faults = Vec::new();
     for (index, tokens) in text.tokens.windows(2).enumerate() {
         let (left, right) = (&tokens[0], &tokens[1]);
         let gap = left.end..right.start;
@@ -97,33 +97,33 @@ fn slips(text: &Text, language: &Language) -> Vec<(Slip, Range<usize>)> {
                 it.kind == Kind::Tag || it.is_one_of("\"”»“?!") || right.first == ','
             })
         };
-        let slip = match (spaces, left.first, right.first) {
+        let fault = match (spaces, left.first, right.first) {
             _ if between.contains(['\n', '\t']) => continue,
-            (2.., ..) => (Slip::Doubled, gap),
+            (2.., ..) => (Fault::Doubled, gap),
             (1, _, ',' | '.' | ';' | ':' | '!' | '?' | '،' | '؟')
                 if right.kind == Kind::Mark
                     && !language.optional_space_before.contains(right.first)
                     && ends_phrase()
                     && !is_spaced_out(text, index + 1) =>
             {
-                (Slip::BeforeMark, gap.start..right.end)
+                (Fault::BeforeMark, gap.start..right.end)
             }
-            (1, '(', _) | (1, _, ')') if !left.is_one_of(":;-") => (Slip::InsideBracket, gap),
+            (1, '(', _) | (1, _, ')') if !left.is_one_of(":;-") => (Fault::InsideBracket, gap),
             (0, ',' | '.' | '!' | '?' | ';', _) if runs_on(text, index) => {
-                (Slip::NoneAfterMark, left.span())
+                (Fault::NoneAfterMark, left.span())
             }
             (0, ..)
                 if left.kind == Kind::Word
                     && right.is_one_of(&language.space_before)
                     && ends_phrase() =>
             {
-                (Slip::NoneBeforeMark, right.span())
+                (Fault::NoneBeforeMark, right.span())
             }
             _ => continue,
         };
-        slips.push(slip);
+        faults.push(fault);
     }
-    slips
+    faults
 }
 
 /// ". . ." and "3 : 1" have their spaces on purpose, and a path before a stop may need one.

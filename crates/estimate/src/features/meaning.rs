@@ -144,7 +144,7 @@ impl Matches {
     }
 }
 
-/// What the vectors themselves foretell, by a ridge regression.
+/// What the vectors themselves predict, by a ridge regression.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Directions {
     scaling: Scaling,
@@ -152,21 +152,21 @@ pub(crate) struct Directions {
 }
 
 impl Directions {
-    /// The regression, and for each text what one that had not seen its fold foretold.
+    /// The regression, and for each text what one that had not seen its fold predicted.
     pub fn learn(meanings: &[&Meaning], targets: &[f32], folds: &Folds) -> (Self, Vec<f32>) {
         let scaling = Scaling::of(meanings.iter().map(|it| &it.direction[..]));
         let rows: Vec<_> = meanings
             .par_iter()
             .map(|it| scaling.apply(&it.direction))
             .collect();
-        let (weights, foretold) = folds.cross_fit(
+        let (weights, predicted) = folds.cross_fit(
             |chosen| ridge::fit(&rows, targets, chosen, scaling.width(), PENALTY),
             |weights, at| rows[at].dot(weights),
         );
-        (Self { scaling, weights }, foretold)
+        (Self { scaling, weights }, predicted)
     }
 
-    pub fn foretell(&self, meaning: &Meaning) -> f32 {
+    pub fn predict(&self, meaning: &Meaning) -> f32 {
         self.scaling.apply(&meaning.direction).dot(&self.weights)
     }
 }

@@ -1,4 +1,4 @@
-//! What the wording itself foretells: a ridge regression on words, pairs of words and runs of letters.
+//! What the wording itself predicts: a ridge regression on words, pairs of words and runs of letters.
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -22,7 +22,7 @@ pub(crate) struct Wording {
 }
 
 impl Wording {
-    /// The regression, and for each text what one that had not seen its fold foretold.
+    /// The regression, and for each text what one that had not seen its fold predicted.
     pub fn learn(texts: &[&Description], targets: &[f32], folds: &Folds) -> (Self, Vec<f32>) {
         let kinds: Vec<_> = texts.par_iter().map(|it| terms(it)).collect();
         let mut counts = Table::<u32>::default();
@@ -40,7 +40,7 @@ impl Wording {
         let total = texts.len() as u32;
         let row = |kinds: Kinds| Sparse(weigh(&kinds, total, |term| columns.get(&term).copied()));
         let rows: Vec<_> = kinds.into_par_iter().map(row).collect();
-        let (weights, foretold) = folds.cross_fit(
+        let (weights, predicted) = folds.cross_fit(
             |chosen| ridge::fit(&rows, targets, chosen, kept.len(), PENALTY),
             |weights, at| rows[at].dot(weights),
         );
@@ -53,11 +53,11 @@ impl Wording {
                 texts: total,
                 terms: terms.collect(),
             },
-            foretold,
+            predicted,
         )
     }
 
-    pub fn foretell(&self, text: &Description) -> f32 {
+    pub fn predict(&self, text: &Description) -> f32 {
         let weighed = weigh(&terms(text), self.texts, |term| {
             self.terms.get(&term).copied()
         });

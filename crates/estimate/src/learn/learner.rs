@@ -14,7 +14,7 @@ const PENALTIES: [f32; 3] = [30.0, 300.0, 3000.0];
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Learner {
     mean: f32,
-    /// From 0, if the features foretold nothing, to 1.
+    /// From 0, if the features predicted nothing, to 1.
     trust: f32,
     scaling: Scaling,
     weights: Vec<f32>,
@@ -22,7 +22,7 @@ pub(crate) struct Learner {
 }
 
 impl Learner {
-    /// The fit, and for each row what one that had not seen its fold foretold.
+    /// The fit, and for each row what one that had not seen its fold predicted.
     pub fn fit(
         features: &[Vec<Feature>],
         targets: &[f32],
@@ -43,11 +43,11 @@ impl Learner {
                 |chosen: &[usize]| ridge::fit(&rows, &targets, chosen, scaling.width(), penalty);
             folds.cross_fit(fit, |weights, at| rows[at].dot(weights))
         });
-        let error = |foretold: &[f32]| foretold.dot(foretold) - 2.0 * foretold.dot(&targets);
+        let error = |predicted: &[f32]| predicted.dot(predicted) - 2.0 * predicted.dot(&targets);
         let best = linear
             .into_iter()
             .min_by(|a, b| error(&a.1).total_cmp(&error(&b.1)));
-        let (weights, mut foretold) = best.unwrap_or_default();
+        let (weights, mut predicted) = best.unwrap_or_default();
         let (trees, by_trees) = folds.cross_fit(
             |chosen| Trees::fit(&rows, &targets, chosen, trees),
             |trees, at| {
@@ -55,12 +55,13 @@ impl Learner {
                 trees.add_effects(&rows[at], &mut effects) + effects.iter().sum::<f32>()
             },
         );
-        foretold
+        predicted
             .iter_mut()
             .zip(by_trees)
             .for_each(|(it, other)| *it = f32::midpoint(*it, other));
-        let trust = (foretold.dot(&targets) / foretold.dot(&foretold).max(1e-12)).clamp(0.0, 1.0);
-        let held_out = foretold
+        let trust =
+            (predicted.dot(&targets) / predicted.dot(&predicted).max(1e-12)).clamp(0.0, 1.0);
+        let held_out = predicted
             .iter()
             .zip(means)
             .map(|(it, mean)| mean + trust * it)

@@ -6,7 +6,7 @@ use postedit_core::names::is_same_name;
 use postedit_review::{Answer, BadAnswer, Form, MarkedError, Profile, Question, Span};
 
 use super::scores::is_no_error;
-use super::{Column, Problem, Row, Sheet, SheetError, votes};
+use super::{Column, JudgementSheet, Problem, Row, SheetError, votes};
 use crate::Record;
 
 /// The columns of a sheet, and a row for each of the numbered questions that has no answer yet.
@@ -74,7 +74,7 @@ fn how_to_answer(form: &Form) -> String {
 
 /// The new answers in a filled sheet, by the number of their question. Empty rows are skipped.
 pub fn read_answers(
-    sheet: &Sheet,
+    sheet: &JudgementSheet,
     questions: &BTreeMap<usize, Question>,
     profile: &Profile,
 ) -> Result<BTreeMap<usize, Answer>, SheetError> {

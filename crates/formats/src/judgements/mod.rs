@@ -95,7 +95,7 @@ pub enum Problem {
 }
 
 /// A table, and what its columns mean.
-pub struct Sheet<'a> {
+pub struct JudgementSheet<'a> {
     table: &'a PlainTable,
     file: &'a str,
     columns: columns::Found,
@@ -104,7 +104,7 @@ pub struct Sheet<'a> {
 /// One row of a sheet.
 #[derive(Clone, Copy)]
 struct Row<'a> {
-    sheet: &'a Sheet<'a>,
+    sheet: &'a JudgementSheet<'a>,
     index: usize,
 }
 
@@ -137,7 +137,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Adds a table of votes on pairs, or of scores and errors.
-    pub fn add(&mut self, sheet: &Sheet) -> Result<(), SheetError> {
+    pub fn add(&mut self, sheet: &JudgementSheet) -> Result<(), SheetError> {
         self.files.push(sheet.file.into());
         let has_pairs = [Column::A, Column::B, Column::Loser]
             .iter()
@@ -158,7 +158,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn note(&mut self, sheet: &Sheet, note: &str) {
+    fn note(&mut self, sheet: &JudgementSheet, note: &str) {
         self.evidence.notes.push(format!("{}: {note}.", sheet.file));
     }
 
@@ -168,7 +168,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> JudgementSheet<'a> {
     /// Finds the columns by their usual names, or by those that the user gave.
     pub fn new(
         table: &'a PlainTable,
@@ -203,7 +203,7 @@ impl<'a> Sheet<'a> {
                     Err(_) => words += 1,
                 }
             }
-            // A slip among numbers must not turn them all into labels.
+            // A typo among numbers must not turn them all into labels.
             let (are_numbers, are_words) = (words == 0, words >= numbers);
             let is_nominal = level.map_or(!are_numbers && are_words, |it| it == Level::Nominal);
             let (mut seen, mut categories, mut ratings) =

@@ -9,7 +9,7 @@ use postedit_review::{
     Author, BadAnswer, Judgement, MarkedError, Measure, Severity, Span, Translation,
 };
 
-use super::{Column, Problem, Reader, Row, Sheet, SheetError, columns};
+use super::{Column, JudgementSheet, Problem, Reader, Row, SheetError, columns};
 
 /// What WMT and CREAMT write in place of a severity, where the row is no error.
 const NO_ERROR: [&str; 5] = ["no-error", "no errors", "none", "kudos", "hotw-test"];
@@ -35,7 +35,7 @@ pub(super) fn unmarked(text: &str) -> (String, Option<(usize, usize)>) {
 
 impl Reader<'_> {
     /// Gives the number of rows that held something.
-    pub(super) fn add_judgements(&mut self, sheet: &Sheet) -> Result<usize, SheetError> {
+    pub(super) fn add_judgements(&mut self, sheet: &JudgementSheet) -> Result<usize, SheetError> {
         let is_holistic = sheet.has(Column::Intelligibility);
         let mut measures = match is_holistic {
             true => vec![Measure::HolisticAdequacy, Measure::Intelligibility],

@@ -7,7 +7,7 @@ fn read(table: &[u8], profile: &Profile) -> Result<Evidence, SheetError> {
     let headers = Vec::from_iter(Column::headers());
     let table = PlainTable::read(table, "a.csv", &headers, None, None).unwrap();
     let mut reader = Reader::new(profile);
-    reader.add(&Sheet::new(&table, "a.csv", &[])?)?;
+    reader.add(&JudgementSheet::new(&table, "a.csv", &[])?)?;
     Ok(reader.finish())
 }
 

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use postedit_core::names::is_same_name;
 use postedit_review::{Author, Choice, Vote};
 
-use super::{Column, Problem, Reader, Row, Sheet, SheetError};
+use super::{Column, JudgementSheet, Problem, Reader, Row, SheetError};
 
 /// What people write for each choice.
 const CHOICES: [(Choice, &[&str]); 3] = [
@@ -43,7 +43,7 @@ fn side(cell: &str) -> Option<Choice> {
 }
 
 /// Whether winners such as `A` mean a side, where systems have such names too. All rows decide.
-fn names_sides(sheet: &Sheet) -> Result<bool, SheetError> {
+fn names_sides(sheet: &JudgementSheet) -> Result<bool, SheetError> {
     let (mut unclear, mut by_side, mut by_name) = (None, false, false);
     for row in sheet.rows() {
         let Some(cell) = row.name(Column::Winner) else {
@@ -69,7 +69,7 @@ fn names_sides(sheet: &Sheet) -> Result<bool, SheetError> {
 
 impl Reader<'_> {
     /// Gives the number of rows that held something.
-    pub(super) fn add_votes(&mut self, sheet: &Sheet) -> Result<usize, SheetError> {
+    pub(super) fn add_votes(&mut self, sheet: &JudgementSheet) -> Result<usize, SheetError> {
         let sides = match sheet.has(Column::Loser) {
             true => [Column::Winner, Column::Loser],
             false => [Column::A, Column::B],

@@ -16,7 +16,7 @@ use crate::limits::MAX_CELLS;
 use crate::read::Output;
 use crate::{Problem, ReadError};
 
-struct Sheet {
+struct Worksheet {
     name: String,
     rows: Vec<Row>,
     /// The index of the likeliest header, and how many of its names are known.
@@ -27,7 +27,7 @@ struct Sheet {
     merged_down: Vec<(usize, u64)>,
 }
 
-impl Sheet {
+impl Worksheet {
     /// Refuses one of `cells`, if it stands below the header in a column that is read.
     fn refuse(
         &self,
@@ -93,7 +93,7 @@ impl Sheet {
 pub(crate) fn read_workbook(bytes: &[u8], out: &mut Output) -> Result<(), ReadError> {
     let options = out.options.table;
     let sheets = sheets(bytes, options)?;
-    let is_qualitivity = |it: &Sheet| tool_logs::is_qualitivity(&it.rows[it.header.0]);
+    let is_qualitivity = |it: &Worksheet| tool_logs::is_qualitivity(&it.rows[it.header.0]);
     if sheets.iter().any(is_qualitivity) {
         let grids = sheets
             .into_iter()
@@ -109,7 +109,7 @@ pub(crate) fn read_workbook(bytes: &[u8], out: &mut Output) -> Result<(), ReadEr
     let (mut has_read, mut first_error) = (false, None);
     for sheet in sheets {
         let checked = sheet.check_segments(options);
-        let Sheet {
+        let Worksheet {
             name, rows, header, ..
         } = sheet;
         let read = if most_known < 2 && glossary::is_glossary(&rows, options) {
@@ -173,7 +173,7 @@ pub(super) fn grids(bytes: &[u8], options: &Options) -> Result<Vec<(String, Grid
             Problem::FormulaWithoutValue,
         )?;
     }
-    let named = |it: Sheet| Some((it.name, grid(it.rows, it.header.0)?));
+    let named = |it: Worksheet| Some((it.name, grid(it.rows, it.header.0)?));
     Ok(sheets.into_iter().filter_map(named).collect())
 }
 
@@ -188,9 +188,9 @@ fn grid(rows: Vec<Row>, header: usize) -> Option<Grid> {
     })
 }
 
-fn sheets(bytes: &[u8], options: &Options) -> Result<Vec<Sheet>, Problem> {
+fn sheets(bytes: &[u8], options: &Options) -> Result<Vec<Worksheet>, Problem> {
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(broken)?;
-    let is_chosen = |sheet: &&calamine::Sheet| match &options.sheet {
+    let is_chosen = |sheet: &&calamine::Worksheet| match &options.sheet {
         Some(wanted) => sheet.name.to_lowercase() == wanted.to_lowercase(),
         None => {
             sheet.visible == SheetVisible::Visible && sheet.typ == calamine::SheetType::WorkSheet
@@ -222,7 +222,7 @@ fn sheets(bytes: &[u8], options: &Options) -> Result<Vec<Sheet>, Problem> {
             let merged_down = merged::fill(&mut rows[header.0 + 1..], &used, &ranges)?;
             let place =
                 |(row, column)| Some((used.binary_search(&column).ok()?, u64::from(row) + 1));
-            sheets.push(Sheet {
+            sheets.push(Worksheet {
                 name,
                 rows,
                 header,

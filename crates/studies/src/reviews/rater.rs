@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use postedit_files::Conversion;
 use postedit_files::Input;
 use postedit_files::judgements::{JudgementError, SheetOptions};
-use postedit_formats::judgements::{Sheet, read_answers, write_questions};
+use postedit_formats::judgements::{JudgementSheet, read_answers, write_questions};
 use postedit_review::{Answer, BadAnswer, Form, Question, Task, Translation};
 use postedit_store::{JudgementRecord, RaterRecord, Status};
 
@@ -261,7 +261,7 @@ impl Studies {
     ) -> Result<usize, StudyError> {
         let questions = self.all_questions(rater).await?;
         let table = options.table(input)?;
-        let answers = Sheet::new(&table, &input.to_string(), &options.columns)
+        let answers = JudgementSheet::new(&table, &input.to_string(), &options.columns)
             .and_then(|it| read_answers(&it, &questions, &rater.review.profile))
             .map_err(JudgementError::from)?;
         let count = answers.len();

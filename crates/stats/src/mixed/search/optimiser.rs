@@ -141,7 +141,7 @@ fn search<C: Criterion>(deviance: &mut C, mut chart: Chart) -> Option<Minimum<C:
     settle(deviance, chart, Convergence::StepLimit)
 }
 
-/// Finds a lower point, and fits `radius` to how well `quadratic` foretold it.
+/// Finds a lower point, and fits `radius` to how well `quadratic` predicted it.
 fn descend<C: Criterion>(
     deviance: &mut C,
     chart: &Chart,
