@@ -180,7 +180,7 @@ impl<'d, 'a> Summaries<'d, 'a> {
     }
 
     /// Describes each group of rows with the same key, given one of them and all of them.
-    fn by<K: Ord, T>(
+    fn by<K: Ord + std::hash::Hash, T>(
         &self,
         key: fn(&Row) -> K,
         describe: impl Fn(&Row, &[&Measured]) -> T,

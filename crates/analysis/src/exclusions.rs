@@ -34,7 +34,7 @@ pub struct Exclusion {
 }
 
 /// Why a row was left out.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[expect(missing_docs, reason = "`explanation` describes each")]
 pub enum Reason {
     OverlappingLog,

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use postedit_core::{Segment, Value};
-use postedit_corpus::in_order;
+use postedit_core::{Segment, Value, group_in_order};
 use postedit_files::{FileError, Input, InputOptions, Rows, provenance_column};
 use postedit_metrics::Metric;
 use postedit_report::{ScreenedEngine, Screening};
@@ -64,7 +63,7 @@ pub fn screen(rows: &Rows, folder: Option<&Path>) -> Result<Screening, ScreenErr
 
     let mut forecaster = Forecaster::new(&JobOptions::default())?;
     let mut engines = Vec::new();
-    for rows in in_order(rows.segments, |it| {
+    for rows in group_in_order(rows.segments, |it| {
         [it.source_lang.clone(), it.target_lang.clone()]
     }) {
         let langs = [&rows[0].source_lang, &rows[0].target_lang].map(Option::as_ref);

@@ -5,7 +5,6 @@ pub mod describe;
 pub mod sample;
 pub mod site;
 
-pub use postedit_core::group_in_order as in_order;
 use postedit_core::script::is_east_asian;
 
 /// Adds a word or sentence to a text, after a space unless both are Chinese or Japanese there.

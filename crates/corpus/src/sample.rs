@@ -113,7 +113,7 @@ impl Size {
 
 /// Draws from each stratum in proportion to its size, and at least once.
 pub fn draw(members: &[Member], design: &Design) -> Sample {
-    let strata = crate::in_order(0..members.len(), |&row| &members[row].stratum);
+    let strata = postedit_core::group_in_order(0..members.len(), |&row| &members[row].stratum);
     let required = design.size.rows(members.len());
     let weight = |row: usize| {
         if required.is_some() {

@@ -1,7 +1,5 @@
 //! From past work to a model.
 
-use std::collections::BTreeMap;
-
 use postedit_core::group_by;
 
 use crate::calibration::Calibration;

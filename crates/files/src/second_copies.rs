@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use postedit_core::{Lang, Measure, Segment, SegmentId, Start};
+use postedit_core::{Lang, Measure, Segment, SegmentId, Start, group_by};
 use postedit_formats::Format;
 
 /// Drops the files and rows that only repeat others, and says so.
@@ -142,13 +142,8 @@ pub(crate) fn join_timed_work(segments: &mut Vec<Segment>, notes: &mut Vec<Strin
         notes.push(format!("{continued} segments were taken up again in a later export, and their times were added up"));
     }
 
-    let mut by_place: HashMap<_, Vec<usize>> = HashMap::new();
-    for &index in timed.iter().filter(|&&it| !is_joined[it]) {
-        by_place
-            .entry(place(&segments[index]))
-            .or_default()
-            .push(index);
-    }
+    let unjoined = timed.iter().copied().filter(|&index| !is_joined[index]);
+    let mut by_place = group_by(unjoined, |&index| place(&segments[index]));
     by_place.remove(&None);
     let mut bilingual = 0;
     for index in 0..segments.len() {

@@ -1,8 +1,8 @@
 //! Pairs a pre-translated file with the delivered one, for tools in which editing overwrites the MT.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
-use postedit_core::{DocumentId, Lang, Segment, SegmentId, Start};
+use postedit_core::{Lang, Segment, SegmentId, Start, group_by};
 use postedit_formats::Format;
 
 use crate::{FileError, logged_studies, second_copies};
@@ -19,15 +19,11 @@ fn key(segment: &Segment) -> Key<'_> {
 }
 
 /// The segments of an earlier version.
-struct Drafts<'a>(HashMap<Key<'a>, Vec<&'a Segment>>);
+struct Drafts<'a>(BTreeMap<Key<'a>, Vec<&'a Segment>>);
 
 impl<'a> Drafts<'a> {
     fn new(segments: &'a [Segment]) -> Self {
-        let mut drafts: HashMap<_, Vec<_>> = HashMap::new();
-        segments
-            .iter()
-            .for_each(|it| drafts.entry(key(it)).or_default().push(it));
-        Self(drafts)
+        Self(group_by(segments, |&segment| key(segment)))
     }
 
     /// The draft in the same document, or else the only one: a file may have been renamed.
@@ -85,17 +81,8 @@ fn inherit_drafts(
         .chunk_by(|a, b| a.origin.file == b.origin.file)
         .map(File::new)
         .collect();
-    let mut by_document: HashMap<&Option<DocumentId>, Vec<usize>> = HashMap::new();
-    for (index, file) in files
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| it.may_be_a_draft())
-    {
-        by_document
-            .entry(&file.segments[0].document)
-            .or_default()
-            .push(index);
-    }
+    let drafts = (0..files.len()).filter(|&index| files[index].may_be_a_draft());
+    let by_document = group_by(drafts, |&index| &files[index].segments[0].document);
     let mut is_draft = vec![false; files.len()];
     let mut inheritances = Vec::new();
     for file in &files {

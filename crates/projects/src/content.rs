@@ -4,8 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use indexmap::{IndexMap, IndexSet};
-use postedit_core::{EngineId, Lang, Segment, typed};
-use postedit_corpus::in_order;
+use postedit_core::{EngineId, Lang, Segment, group_in_order, typed};
 use postedit_corpus::sample::{Design, Size};
 use postedit_files::{Destination, InputOptions, Rows, files_in};
 use postedit_study::Preset;
@@ -168,7 +167,7 @@ pub(crate) fn sample(project: &mut Project, form: &Form) -> Result<(), ProjectEr
     let sheet = Sheet::read(&project.files(), form.encoding()?, pair)?;
     let segments = Mapping::new(sheet, form)?.segments(&mut project.notes)?;
     let mut drawn = Vec::new();
-    for mut rows in in_order(segments, |it| it.target_lang.clone()) {
+    for mut rows in group_in_order(segments, |it| it.target_lang.clone()) {
         let left_out = keep_complete(&mut rows)?;
         if left_out > 0 {
             let lang = rows[0]
@@ -231,7 +230,7 @@ impl Drawn {
             words: rows.iter().filter_map(|it| it.source_words()).sum::<f64>() as usize,
             characters: rows.iter().filter_map(|it| it.source_chars()).sum::<f64>() as usize,
         };
-        in_order(rows, |it| &it.target_lang)
+        group_in_order(rows, |it| &it.target_lang)
             .into_iter()
             .map(drawn)
             .collect()

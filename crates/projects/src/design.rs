@@ -4,8 +4,7 @@ use std::fs;
 
 use postedit_analysis::plan::{Pay, Request};
 use postedit_commands::check::Rules;
-use postedit_core::{Segment, typed, words};
-use postedit_corpus::in_order;
+use postedit_core::{Segment, group_in_order, typed, words};
 use postedit_files::{Input, InputOptions, Rows, output};
 use postedit_report::{Section, TeamOutlook};
 use postedit_studies::{NewStudy, Studies, StudyError};
@@ -229,7 +228,7 @@ fn lay_out(project: &Project, name: &str) -> Result<(NewStudy, usize), ProjectEr
     let mut rows = project.rows(SAMPLE)?.segments;
     rows.iter_mut()
         .for_each(|it| it.outputs.retain(|it| project.is_chosen(it.0.as_str())));
-    let mut langs = in_order(rows, |it| it.target_lang.clone());
+    let mut langs = group_in_order(rows, |it| it.target_lang.clone());
     langs.retain(|rows| rows.iter().any(|it| !it.outputs.is_empty()));
     langs
         .iter_mut()

@@ -1,8 +1,7 @@
 //! From a sheet, and what was said about its columns and languages, to segments.
 
 use indexmap::{IndexMap, IndexSet};
-use postedit_core::{ConditionId, EngineId, Lang, Segment, Value};
-use postedit_corpus::in_order;
+use postedit_core::{ConditionId, EngineId, Lang, Segment, Value, group_in_order};
 use postedit_test_sets::TestSetError;
 
 use crate::content::{languages, unnamed};
@@ -224,7 +223,7 @@ impl Mapping {
 
 /// Numbers the segments of each document anew, unless each has an id of its own there.
 fn number(segments: &mut [Segment]) {
-    let places = in_order(0..segments.len(), |&it| {
+    let places = group_in_order(0..segments.len(), |&it| {
         (
             segments[it].target_lang.clone(),
             segments[it].document.clone(),

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use postedit_commands::screening;
-use postedit_core::{ConditionId, EngineId, Lang, Segment};
-use postedit_corpus::in_order;
+use postedit_core::{ConditionId, EngineId, Lang, Segment, group_by, group_in_order};
 use postedit_engines::{Kind, Spec, SpecError};
 use postedit_files::{Destination, Input, InputOptions, Rows, file_name, provenance_column};
 use postedit_formats::Format;
@@ -37,7 +36,7 @@ pub(crate) fn engine_of(header: &str) -> EngineId {
 pub(crate) fn adopt(project: &mut Project, rows: Rows) -> Result<(), ProjectError> {
     // Engines are compared on the segments that all of them have.
     let mut shared = Vec::new();
-    for mut rows in in_order(rows.segments.iter().cloned(), |it| it.target_lang.clone()) {
+    for mut rows in group_in_order(rows.segments.iter().cloned(), |it| it.target_lang.clone()) {
         if let gaps @ 1.. = keep_complete(&mut rows)? {
             let lang = rows[0]
                 .target_lang
@@ -207,7 +206,7 @@ fn by_source(
             .flat_map(|it| &it.outputs)
             .any(|it| it.0 == engine_of(header))
     };
-    let by_lang = in_order(&sheet.rows, |it| it.cell(column(Use::TargetLang)?));
+    let by_lang = group_in_order(&sheet.rows, |it| it.cell(column(Use::TargetLang)?));
     let is_output = |&column: &usize| match (uses[column], &*sheet.headers[column].to_lowercase()) {
         (Use::Mt, _) => true,
         (Use::Reference | Use::Nothing, header) => {
@@ -232,13 +231,8 @@ fn by_source(
     };
 
     let plain = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
-    let mut places = HashMap::<_, Vec<_>>::new();
-    for (place, row) in rows.iter().enumerate() {
-        places
-            .entry(plain(row.source.as_deref().unwrap_or_default()))
-            .or_default()
-            .push(place);
-    }
+    let source = |&place: &usize| plain(rows[place].source.as_deref().unwrap_or_default());
+    let places = group_by(0..rows.len(), source);
     let mut found = indexmap::IndexMap::new();
     for row in &sheet.rows {
         let cell = |wanted| row.cell(column(wanted)?);

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
+use postedit_core::names::has_word;
 use postedit_core::{Lang, Segment, Value};
 use postedit_files::{Input, InputError, InputOptions, Rows, file_name};
 use postedit_formats::table::{PlainTable, Role};
@@ -306,7 +307,6 @@ impl Sheet {
         let roles = Role::of_headers(&headers);
         for (column, header) in headers.iter().enumerate() {
             let lower = header.to_lowercase();
-            let mut words = lower.split(|it: char| !it.is_alphabetic());
             uses[column] = match (roles[column], &*lower) {
                 (Some(Role::Source), _) => Use::Source,
                 (Some(Role::Mt), _) => Use::Mt,
@@ -321,9 +321,7 @@ impl Sheet {
                 (_, "difficulty") => Use::Difficulty,
                 _ if lower.starts_with("mt:") => Use::Mt,
                 _ if lower.starts_with("made_by:") => Use::Nothing,
-                (None, _) if words.any(|it| ENGINES.contains(&it)) && self.is_prose(column) => {
-                    Use::Mt
-                }
+                (None, _) if has_word(header, &ENGINES) && self.is_prose(column) => Use::Mt,
                 _ => Use::Nothing,
             };
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 use postedit_core::names::is_same_name;
-use postedit_core::{Lang, Origin, Segment, Value, words};
+use postedit_core::{Lang, Origin, Segment, group_by, words};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
@@ -97,7 +97,7 @@ pub fn draw(
         },
     );
     let stratum = |it: &Source| (it[0].place.target_lang.clone(), it[0].subject.clone());
-    for ((lang, subject), sources) in crate::groups(sources, stratum) {
+    for ((lang, subject), sources) in group_by(sources, stratum) {
         let engines = sources.iter().map(Vec::len).max().unwrap_or(0);
         let gaps = sources.iter().filter(|it| it.len() < engines).count();
         if texts == Texts::Mt && gaps > 0 {
@@ -164,7 +164,7 @@ fn take<'a>(
             all.filter(|it| words_of.contains_key(it.author.system.as_str()))
         };
         if protocol.judges_samples() {
-            let by_author = crate::groups(chosen(), |it| &it.author);
+            let by_author = group_by(chosen(), |it| &it.author);
             texts.extend(by_author.values().map(|it| joined(it)));
         }
         if protocol.judges_segments() {

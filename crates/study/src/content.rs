@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use postedit_core::{Origin, Segment, Tag, Value, group_in_order};
+use postedit_core::{Origin, Segment, Tag, group_in_order};
 use serde::{Deserialize, Serialize};
 
 use crate::{DesignSettings, Hint, Placeholders};
@@ -345,7 +345,9 @@ mod tests {
             ("javascript:void(0)", false),
         ] {
             let mut rows = rows(10);
-            rows[0].other.push(("URL".into(), Value::Text(url.into())));
+            rows[0]
+                .other
+                .push(("URL".into(), postedit_core::Value::Text(url.into())));
             assert_eq!(
                 track_of(&rows, Some(0)).unwrap().documents[1].url.is_some(),
                 is_kept

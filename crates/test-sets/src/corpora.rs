@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use postedit_core::Lang;
+use postedit_core::{Lang, group_in_order};
 use postedit_corpus::describe::{Description, describe};
-use postedit_corpus::in_order;
 use postedit_corpus::site::Row;
 use postedit_files::{FileError, output};
 use rayon::prelude::*;
@@ -34,7 +33,7 @@ pub(crate) fn export(
     folder: &Path,
 ) -> Result<Vec<SiteDescription>, FileError> {
     let site_of = |row: &Row| &pairs[row.pair].site;
-    let by_site = in_order((1..).zip(rows), |it| site_of(it.1)).into_iter();
+    let by_site = group_in_order((1..).zip(rows), |it| site_of(it.1)).into_iter();
     let mut parts: Vec<(_, Vec<(usize, &Row)>)> = by_site
         .map(|rows| (Some(site_of(rows[0].1)), rows))
         .collect();

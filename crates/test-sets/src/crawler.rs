@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
-use postedit_corpus::in_order;
+use postedit_core::group_in_order;
 use postedit_corpus::site::{Languages, Page, decode, site_of};
 use postedit_formats::Format;
 use postedit_net::{Problem, Url};
@@ -142,7 +142,7 @@ pub(crate) fn collect(
     options: &CrawlOptions,
     progress: Progress,
 ) -> Result<(Vec<Page>, Vec<SiteReport>), TestSetError> {
-    let sites = in_order(starts, |start| match start {
+    let sites = group_in_order(starts, |start| match start {
         Start::Web(url) => site_of(url),
         Start::Folder(path) => path.display().to_string(),
     });

@@ -29,18 +29,6 @@ pub(crate) fn rounded(confidence: f32) -> f64 {
     (f64::from(confidence) * 1000.0).round() / 1000.0
 }
 
-/// The cell of a column that has no role.
-pub(crate) fn other(segment: &Segment, column: &str) -> Option<String> {
-    let (_, value) = segment
-        .other
-        .iter()
-        .find(|it| it.0.eq_ignore_ascii_case(column))?;
-    Some(match value {
-        Value::Text(text) => text.trim().to_owned(),
-        Value::Number(number) => number.to_string(),
-    })
-}
-
 /// Writes the page on which a person fixes or drops alignments.
 pub(crate) fn save_review(segments: &[Segment], least: f32, path: &Path) -> Result<(), FileError> {
     output::replace(path, |out| {

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
-use postedit_core::Segment;
+use postedit_core::{Segment, group_by};
 use postedit_corpus::sample::{Design, Member, Sample, draw};
 use postedit_files::Rows;
 use postedit_formats::table::Role;
 
-use crate::{TestSetError, rows};
+use crate::TestSetError;
 
 /// The name of the only stratum of a sample that has no others.
 const ALL: &str = "all";
@@ -71,10 +71,9 @@ pub fn sample(
         return Err(TestSetError::NoSource);
     }
     if let Some(earlier) = earlier {
-        let mut places: HashMap<_, Vec<usize>> = HashMap::new();
-        for (index, segment) in segments.iter().enumerate().rev() {
-            places.entry(identity(segment)).or_default().push(index);
-        }
+        let mut places = group_by((0..segments.len()).rev(), |&index| {
+            identity(&segments[index])
+        });
         for row in earlier.segments {
             let place = places.get_mut(&identity(&row)).and_then(Vec::pop);
             let place = place.ok_or_else(|| TestSetError::NotInPopulation(row.origin.clone()))?;
@@ -132,7 +131,7 @@ fn identity(segment: &Segment) -> [Option<String>; 5] {
 
 fn cell(segment: &Segment, column: &str) -> Option<String> {
     let text = |it: Option<&dyn ToString>| it.map(ToString::to_string);
-    rows::other(segment, column).or_else(|| match column.parse() {
+    segment.cell(&[column]).or_else(|| match column.parse() {
         Ok(Role::Document) => text(segment.document.as_ref().map(|it| it as _)),
         Ok(Role::Segment) => text(segment.segment.as_ref().map(|it| it as _)),
         Ok(Role::SourceLang) => text(segment.source_lang.as_ref().map(|it| it as _)),

@@ -4,15 +4,14 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use indexmap::IndexSet;
-use postedit_core::{ConditionId, EngineId, Lang, Segment, Value};
-use postedit_corpus::in_order;
+use postedit_core::{ConditionId, EngineId, Lang, Segment, Value, group_in_order};
 use postedit_engines::{Engine, Passage, Settings, Spec};
 use postedit_files::{Destination, Input, Rows, output, provenance_column};
 use postedit_study::Placeholders;
 use serde::Serialize;
 
 use crate::cache::Cache;
-use crate::{Progress, TestSetError, rows};
+use crate::{Progress, TestSetError};
 
 /// Gives a key by the name of the environment variable that usually holds it.
 type Keys<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -69,7 +68,7 @@ impl Translation {
     ) -> Result<Self, TestSetError> {
         let segments = &rows.segments;
         let with_text = (0..segments.len()).filter(|&it| !source(&segments[it]).is_empty());
-        let groups = in_order(with_text, |&it| {
+        let groups = group_in_order(with_text, |&it| {
             (&segments[it].source_lang, &segments[it].target_lang)
         });
         if groups.is_empty() {
@@ -177,7 +176,7 @@ fn distinct(specs: &[Spec]) -> Result<&[Spec], TestSetError> {
     if let Some(spec) = specs.iter().find(is_scratch) {
         return Err(TestSetError::NoEngineName(spec.name.clone()));
     }
-    let names = in_order(specs, |it| it.name.as_str().to_lowercase());
+    let names = group_in_order(specs, |it| it.name.as_str().to_lowercase());
     match names.iter().find(|it| it.len() > 1) {
         Some(same) => Err(TestSetError::SameName(same[0].name.clone())),
         None => Ok(specs),
@@ -206,7 +205,7 @@ impl Job {
     ) -> Result<Self, TestSetError> {
         let (cache, name) = (Cache::read(cache, &engine.settings)?, &spec.name);
         let mut wanted = Vec::new();
-        for document in in_order(group.iter().copied(), |&it| &segments[it].document) {
+        for document in group_in_order(group.iter().copied(), |&it| &segments[it].document) {
             // A segment has a row for each participant, but stands once in its document.
             let texts: IndexSet<_> = document.iter().map(|&it| source(&segments[it])).collect();
             for row in document {
@@ -222,7 +221,8 @@ impl Job {
                         0
                     };
                     wanted.push((row, passage(&texts, source(segment), reach)));
-                } else if !rows::other(segment, &provenance_column(name))
+                } else if !segment
+                    .cell(&[&provenance_column(name)])
                     .is_some_and(|it| it.contains(&cache.id))
                 {
                     return Err(TestSetError::Frozen(segment.origin.clone(), name.clone()));

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::{Exclusion, Options, Reason};
 
 /// What kind of work a segment was.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     /// Editing MT.

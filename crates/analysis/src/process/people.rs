@@ -1,6 +1,6 @@
 //! The participants: what they said, beside what was measured.
 
-use postedit_core::ParticipantId;
+use postedit_core::{ParticipantId, group_by};
 use postedit_stats::correlation::pearson;
 use serde::Serialize;
 
@@ -74,7 +74,7 @@ pub(super) fn describe(
     savings: &PersonalSavings,
     people: &[Person],
 ) -> Vec<PersonFindings> {
-    let by_person = crate::dataset::groups(rows, |row| &data.participants[row.participant]);
+    let by_person = group_by(rows, |row| &data.participants[row.participant]);
     let describe = |person: &Person| {
         let rows = by_person
             .get(&person.participant)

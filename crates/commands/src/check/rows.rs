@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use postedit_checks::{Row, Translation, Triage};
-use postedit_core::{EngineId, Lang, Segment, Value};
+use postedit_core::{EngineId, Lang, Segment};
 use postedit_files::file_name;
 use postedit_formats::table::Role;
 
@@ -191,17 +191,7 @@ impl RowMaker {
             (_, Some(Role::Status)) => return segment.provenance.status.clone(),
             (Split::Column(header), _) => header,
         };
-        Some(
-            match &segment
-                .other
-                .iter()
-                .find(|it| it.0.eq_ignore_ascii_case(header))?
-                .1
-            {
-                Value::Text(text) => text.trim().into(),
-                Value::Number(number) => number.to_string().into(),
-            },
-        )
+        segment.cell(&[header]).map(Arc::from)
     }
 
     fn file_name(&mut self, file: &Arc<str>) -> Arc<str> {

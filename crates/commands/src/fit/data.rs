@@ -143,22 +143,10 @@ impl Data {
 
 /// The column with this header, or else with one that differs only in case and punctuation.
 fn position(table: &PlainTable, name: &str) -> Result<Option<usize>, Error> {
-    let exact = |it: &str| composed(it.trim()).into_owned();
-    let folded = |it: &str| {
-        composed(it)
-            .to_lowercase()
-            .replace(|it: char| !it.is_alphanumeric(), "")
-    };
-    for form in [&exact as &dyn Fn(&str) -> String, &folded] {
-        let headers = table.header().enumerate();
-        let mut matches = headers.filter(|(_, header)| form(header) == form(name));
-        match (matches.next(), matches.next()) {
-            (Some(_), Some(_)) => return Err(Error::TwinColumns(name.to_owned())),
-            (Some((column, _)), None) => return Ok(Some(column)),
-            _ => {}
-        }
+    match table.columns_named(name)[..] {
+        [_, _, ..] => Err(Error::TwinColumns(name.to_owned())),
+        ref columns => Ok(columns.first().copied()),
     }
-    Ok(None)
 }
 
 /// The last row's line and label, if that is one such as "Total" which no other row has.

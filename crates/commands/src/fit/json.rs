@@ -1,6 +1,6 @@
 //! A fit as JSON, under the names that R's packages use. An infinite number is `null`.
 
-use indexmap::IndexMap;
+use postedit_core::group_in_order;
 use postedit_stats::Estimate;
 use postedit_stats::mixed::{
     Bootstrap, Coefficient, Comparison, Convergence, Family, Fit, MarginalMeans, Method,
@@ -111,16 +111,13 @@ fn random_term(term: &RandomTerm) -> Value {
 
 /// One entry for each grouping, with the effects of all its terms side by side.
 fn blups(random: &[&RandomTerm]) -> Value {
-    let mut groups: IndexMap<&str, Vec<&RandomTerm>> = IndexMap::new();
-    for term in random {
-        groups.entry(&term.group).or_default().push(term);
-    }
-    let group = |(name, terms): (&str, Vec<&RandomTerm>)| {
+    let groups = group_in_order(random.iter().copied(), |&term| &term.group);
+    let group = |terms: Vec<&RandomTerm>| {
         let levels = &terms[0].levels;
         let values =
             |level: usize| Value::from_iter(terms.iter().flat_map(|it| it.blups[level].clone()));
         json!({
-            "group": name,
+            "group": terms[0].group,
             "n_levels": levels.len(),
             "terms": Value::from_iter(terms.iter().flat_map(|it| it.terms.clone())),
             "levels": levels,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use postedit_analysis::PartOfSpeech;
 use postedit_analysis::recipes::{Numbers, OUTCOMES};
+use postedit_core::names::is_same_name;
 use postedit_core::{Segment, Value};
 use postedit_files::{TaggedText, tagged_text};
 
@@ -47,11 +48,6 @@ pub(super) struct Columns {
     usual: Vec<String>,
 }
 
-pub(super) fn fold(name: &str) -> String {
-    name.to_lowercase()
-        .replace(|it: char| !it.is_alphanumeric(), "")
-}
-
 impl Columns {
     /// The tables' other columns, and the participants' answers that are numbers.
     pub(super) fn of(analysis: &Analysis) -> Self {
@@ -75,7 +71,7 @@ impl Columns {
 
     /// Adds a column that can be named, or writes its numbers over those of an earlier one.
     fn offer(&mut self, name: &str, numbers: Numbers) {
-        match self.all.iter_mut().find(|it| fold(&it.0) == fold(name)) {
+        match self.all.iter_mut().find(|it| is_same_name(&it.0, name)) {
             Some((_, earlier)) => {
                 (earlier.iter_mut().zip(numbers)).for_each(|(was, now)| *was = now.or(*was));
             }
@@ -90,7 +86,7 @@ impl Columns {
         let known = OUTCOMES
             .into_iter()
             .chain(self.usual.iter().map(String::as_str));
-        let is_new = known.map(fold).all(|it| it != fold(name));
+        let is_new = known.into_iter().all(|known| !is_same_name(known, name));
         if is_new && self.get(name).is_some() {
             self.usual.push(name.into());
         }
@@ -112,7 +108,7 @@ impl Columns {
     }
 
     pub(super) fn get(&self, name: &str) -> Option<&(String, Numbers)> {
-        self.all.iter().find(|it| fold(&it.0) == fold(name))
+        self.all.iter().find(|it| is_same_name(&it.0, name))
     }
 
     pub(super) fn covariates(

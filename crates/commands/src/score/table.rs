@@ -1,9 +1,9 @@
 //! Scores the engines of a segment table, language by language.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use indexmap::{IndexMap, IndexSet};
-use postedit_core::{Segment, Value};
+use postedit_core::{Segment, Value, group_by};
 use postedit_files::{Input, InputOptions, is_post_edit, segments};
 use postedit_metrics::significance::Method;
 use postedit_metrics::{External, Metric, Scorer};
@@ -44,14 +44,10 @@ pub(super) fn score(
         Against::Target
     });
 
-    let mut by_lang: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for row in &rows {
+    let by_lang = group_by(&rows, |&row| {
         let target_lang = row.target_lang.as_ref().or(options.lang.as_ref());
-        by_lang
-            .entry((target_lang, row.source_lang.as_ref()))
-            .or_default()
-            .push(row);
-    }
+        (target_lang, row.source_lang.as_ref())
+    });
     let mut scores = Scores {
         reading,
         ..Scores::default()

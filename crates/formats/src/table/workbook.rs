@@ -190,7 +190,7 @@ fn grid(rows: Vec<Row>, header: usize) -> Option<Grid> {
 
 fn sheets(bytes: &[u8], options: &Options) -> Result<Vec<Worksheet>, Problem> {
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(broken)?;
-    let is_chosen = |sheet: &&calamine::Worksheet| match &options.sheet {
+    let is_chosen = |sheet: &&calamine::Sheet| match &options.sheet {
         Some(wanted) => sheet.name.to_lowercase() == wanted.to_lowercase(),
         None => {
             sheet.visible == SheetVisible::Visible && sheet.typ == calamine::SheetType::WorkSheet
