@@ -17,7 +17,6 @@ use crate::input::{InputArgs, name};
 use crate::judgements::QualityArgs;
 use crate::recipe::{self, RecipeArgs};
 use crate::store::StoreArgs;
-use crate::{summary, terminal};
 
 const DEFAULT_FOLDER: &str = "postedit-report";
 
@@ -124,7 +123,7 @@ pub fn run(
                 .display()
         )?;
         if let Some(text) = about_recipe {
-            writeln!(out, "\n{}", terminal::harmless(&text))?;
+            writeln!(out, "\n{text}")?;
         }
     }
     Ok(analysed.analysis.reading)
@@ -200,7 +199,7 @@ impl Analysed {
         if let Some(recipe) = &self.recipe {
             let page = RecipePage::new(recipe, &self.analysis.findings, &self.context);
             let path = self.analysis.save_recipe(recipe, &page, folder)?;
-            about_recipe = Some(recipe::text(&page, &path));
+            about_recipe = Some(page.text(&path));
         }
         Ok((self.analysis.save(folder, &self.context)?, about_recipe))
     }
@@ -221,10 +220,7 @@ impl Analysed {
 
     /// The report's first page, as text.
     pub fn summary(&self) -> String {
-        terminal::harmless(&summary::text(&FirstPage::new(
-            &self.analysis.findings,
-            &self.context,
-        )))
+        FirstPage::new(&self.analysis.findings, &self.context).text()
     }
 }
 

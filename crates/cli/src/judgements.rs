@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::ValueEnum;
-use comfy_table::{CellAlignment, Table, presets};
 use postedit_analysis::Reviewed;
 use postedit_files::judgements::{SheetOptions, ranks_per_sentence, read_profile};
 use postedit_files::{Input, Reading};
@@ -16,10 +15,8 @@ use postedit_review::{Level, Profile};
 use serde_json::json;
 
 use crate::convert::format_of;
+use crate::input;
 use crate::store::StoreArgs;
-use crate::{input, terminal};
-
-const WIDTH: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -211,35 +208,7 @@ pub fn present(
         false => writeln!(
             out,
             "{}",
-            terminal::harmless(&Vec::from_iter(sections.iter().map(text)).join("\n\n"))
+            Vec::from_iter(sections.iter().map(Section::text)).join("\n\n")
         ),
     }
-}
-
-fn text(section: &Section) -> String {
-    let fill = |text: &String| textwrap::fill(text, WIDTH);
-    let mut blocks = vec![format!(
-        "{}\n{}",
-        section.title,
-        "=".repeat(section.title.chars().count())
-    )];
-    blocks.extend(section.paragraphs.iter().map(fill));
-    if !section.rows.is_empty() {
-        let mut table = Table::new();
-        table.load_style(presets::NOTHING);
-        table.set_header(section.columns.iter().map(|it| textwrap::fill(it, 15)));
-        table.add_rows(&section.rows);
-        for column in table.column_iter_mut().skip(section.text_columns) {
-            column.set_cell_alignment(CellAlignment::Right);
-        }
-        blocks.push(format!("\n{}\n", table.trim_fmt()));
-    }
-    blocks.extend(section.notes.iter().map(fill));
-    let (credit, address) = Section::HOLISTIC_CREDIT;
-    blocks.extend(
-        section
-            .is_holistic
-            .then(|| format!("{credit} ({address}).")),
-    );
-    blocks.join("\n")
 }

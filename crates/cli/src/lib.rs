@@ -21,7 +21,6 @@ mod screen;
 mod serve;
 mod store;
 mod study;
-mod summary;
 mod terminal;
 mod test_set;
 mod train;

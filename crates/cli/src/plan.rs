@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use comfy_table::{CellAlignment, Table, presets};
 use postedit_analysis::plan::{
     Amount, Evidence, Goal, Pay, PublicStudy, Request, USUAL_SAVING, plan,
 };
@@ -11,10 +10,9 @@ use postedit_analysis::{Audience, Options};
 use postedit_core::typed::{hourly_rate, rate, whole_number};
 use postedit_core::{ConditionId, Share};
 use postedit_files::{Input, Reading};
-use postedit_report::PlanSummary;
+use postedit_report::plan_text;
 
 use crate::input::{ReadingArgs, name};
-use crate::summary;
 
 #[derive(clap::Args)]
 #[command(
@@ -104,7 +102,7 @@ pub fn run(args: Args, seed: u64, json: bool, out: &mut impl Write) -> anyhow::R
         serde_json::to_writer_pretty(&mut *out, &plan).map_err(io::Error::from)?;
         writeln!(out)?;
     } else {
-        write!(out, "{}", text(&PlanSummary::new(&plan)))?;
+        write!(out, "{}", plan_text(&plan))?;
     }
     Ok(reading)
 }
@@ -123,19 +121,6 @@ fn evidence(args: &Args) -> anyhow::Result<(Evidence, Reading)> {
     let (pilot, reading) =
         postedit_commands::pilot(&args.pilot, &args.reading.options(), &options)?;
     Ok((Evidence::Pilot(pilot), reading))
-}
-
-fn text(plan: &PlanSummary) -> String {
-    let facts = plan.facts.iter();
-    let facts: String = facts.map(|it| summary::named(it.0, &it.1)).collect();
-    let mut text = format!("{}\n\n{facts}", textwrap::fill(&plan.headline, 100));
-    if !plan.mixes.is_empty() {
-        let mut table = Table::new();
-        table.load_style(presets::NOTHING).add_rows(&plan.mixes);
-        (table.column_iter_mut()).for_each(|it| it.set_cell_alignment(CellAlignment::Right));
-        text += &format!("\nOther mixes that do as well:\n\n{}\n", table.trim_fmt());
-    }
-    text
 }
 
 fn saving(text: &str) -> anyhow::Result<f64> {

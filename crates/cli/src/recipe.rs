@@ -1,13 +1,10 @@
 //! `postedit analyze --recipe`
 
-use std::path::Path;
-
 use clap::ValueEnum;
 use postedit_analysis::recipes::{Name, Recipe};
 use postedit_commands::Analysis;
 use postedit_commands::recipes::Request;
 use postedit_files::{Input, InputOptions, TaggedText};
-use postedit_report::recipe::RecipePage;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Recipe")]
@@ -69,18 +66,4 @@ pub fn json(analysis: &Analysis, recipe: &Recipe) -> serde_json::Value {
     let mut document = serde_json::json!(analysis.findings);
     document["recipe"] = serde_json::json!(recipe);
     document
-}
-
-/// The main results, and where the rest is.
-pub fn text(page: &RecipePage, path: &Path) -> String {
-    let layout = textwrap::Options::new(100)
-        .initial_indent("- ")
-        .subsequent_indent("  ");
-    let lines = page.warnings.iter().chain(&page.results).chain(&page.notes);
-    let lines: String = lines.map(|it| textwrap::fill(it, &layout) + "\n").collect();
-    format!(
-        "{}\n\n{lines}\nIts tables, figures, methods and R script: {}",
-        page.title,
-        path.display()
-    )
 }

@@ -1,19 +1,13 @@
-//! Messages on standard error, and text that is safe to show in a terminal.
+//! Messages on standard error.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use postedit_files::Reading;
+pub use postedit_report::terminal::harmless;
 
 /// How many files are named for one reason before the rest are only counted.
 const FILES_NAMED: usize = 5;
-
-/// Text without the control characters by which a file could command the terminal, and
-/// without a password that is part of a file's name.
-pub fn harmless(text: &str) -> String {
-    let text = postedit_core::without_passwords(text);
-    text.replace(|it: char| it.is_control() && it != '\n', "\u{FFFD}")
-}
 
 /// Passes a message to whoever runs the command, which by default is the terminal.
 pub fn tell(label: &str, message: &str) {

@@ -25,6 +25,6 @@ pub fn pilot(
 /// Writes a plan's plot as SVG.
 pub fn save_plan_plot(plan: &Plan, path: &Path, reading: &Reading) -> Result<(), FileError> {
     output::spare_inputs(path, reading)?;
-    let svg = postedit_report::plan_plot(plan).svg();
+    let svg = postedit_report::plan_chart(plan).svg();
     output::replace(path, |out| writeln!(out, "{svg}"))
 }

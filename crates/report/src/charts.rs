@@ -1,15 +1,15 @@
-//! The report's plots. Each is `None` where the data has nothing to show in it.
+//! The report's charts. Each is `None` where the data has nothing to show in it.
 
 use postedit_analysis::{
     Comparison, Condition, DocumentPace, Duel, Findings, LanguageEffort, ParticipantEffort, Range,
 };
 use postedit_core::ConditionId;
 
-use crate::plot::{Mark, Plot, Row, Shape};
-use crate::wording::{Labels, count, ends, given_percent, percent, whole};
+use crate::chart::{Axis, Category, Chart, Series, Style};
+use crate::wording::{Labels, count, ends, given_percent, name, percent, whole};
 
 /// Intervals from few translators can reach absurd losses, which would squeeze all else flat.
-const LOWEST_SAVING_SHOWN: f64 = -1.0;
+pub(crate) const LOWEST_SAVING_SHOWN: f64 = -1.0;
 
 /// With more rows than this, documents become dots in one row for each condition.
 const DOCUMENT_ROWS: usize = 36;
@@ -22,317 +22,225 @@ fn with_range(range: Range) -> String {
     ends(range, percent).map_or(estimate.clone(), |ends| format!("{estimate} ({ends})"))
 }
 
-pub(crate) fn condition_legend(labels: Labels) -> Vec<(Mark, String)> {
-    let entry = |id: &ConditionId| {
-        (
-            Mark::new(Shape::Dot(0.0), labels.colour(id)),
-            labels.condition(id),
-        )
-    };
-    labels.conditions().map(|it| entry(&it.id)).collect()
+pub(crate) fn condition_legend(labels: Labels) -> impl Iterator<Item = (Style, usize, String)> {
+    let ids = labels.conditions().map(|condition| &condition.id);
+    ids.map(move |id| (Style::Dots, labels.colour(id), labels.condition(id)))
 }
 
 /// A saving with its ranges for any translator and for the team.
-fn saving_marks(labels: Labels, comparison: &Comparison, height: f64) -> Option<Vec<Mark>> {
-    let (low, high) = comparison.time_saved.ends()?;
-    let (team_low, team_high) = comparison.time_saved_by_these_participants.ends()?;
-    let shapes = [
-        Shape::Thin(low, high),
-        Shape::Thick(team_low, team_high),
-        Shape::Dot(comparison.time_saved.estimate),
-    ];
-    let mark = |shape| Mark::new(shape, labels.colour(&comparison.condition)).at_height(height);
-    Some(shapes.map(mark).into())
+fn saving_marks(labels: Labels, comparison: &Comparison) -> Option<Vec<Series>> {
+    let colour = labels.colour(&comparison.condition);
+    let team = comparison.time_saved_by_these_participants;
+    Some(vec![
+        Series::span(Style::Line, colour, comparison.time_saved.ends()?),
+        Series::span(Style::Bar, colour, team.ends()?),
+        Series::point(Style::Dots, colour, comparison.time_saved.estimate),
+    ])
 }
 
 /// Rows of savings, with a line at the saving that would pay for the offer.
 fn against_the_offer(
     findings: &Findings,
-    rows: Vec<Row>,
-    more: Vec<(Mark, String)>,
-) -> Option<Plot> {
-    let title = findings.terms.offer.map_or("Time saved".into(), |it| {
-        format!(
-            "Time saved. The dashed line is what {} off needs.",
-            given_percent(it)
-        )
+    rows: impl Iterator<Item = (Category, Vec<Series>)>,
+) -> Option<Chart> {
+    let title = findings.terms.offer.map_or("Time saved".into(), |offer| {
+        let offer = given_percent(offer);
+        format!("Time saved. The dashed line is what {offer} off needs.")
     });
-    let key = [
-        (Shape::Thin(0.0, 1.0), "95% range for any translator"),
-        (Shape::Thick(0.0, 1.0), "For this team"),
-    ];
-    let legend = key
-        .map(|(shape, name)| (Mark::new(shape, 0), name.into()))
-        .into_iter()
-        .chain(more);
-    let plot = Plot::new(
-        rows,
-        &title,
-        percent,
-        findings.terms.saving_for_offer(),
-        LOWEST_SAVING_SHOWN,
-    )?;
-    Some(plot.with_legend(legend.collect()))
+    let chart = Chart::of_rows(Axis::percent(title).cut_at(LOWEST_SAVING_SHOWN), rows)?;
+    let chart = chart.with_guide(findings.terms.saving_for_offer());
+    Some(chart.with_legend([
+        (Style::Line, 0, "95% range for any translator"),
+        (Style::Bar, 0, "For this team"),
+    ]))
 }
 
 /// The first page's chart: a row for each language, or with one language for each engine.
-pub(crate) fn overview(findings: &Findings) -> Option<Plot> {
+pub(crate) fn overview(findings: &Findings) -> Option<Chart> {
     let labels = Labels(findings);
-    let of_engine = |it: &Comparison| {
-        Some(Row {
-            heading: String::new(),
-            label: labels.condition(&it.condition),
-            value: with_range(it.time_saved),
-            marks: saving_marks(labels, it, 50.0)?,
-        })
-    };
-    let of_lang = |leading: &Comparison| {
-        let mut row = of_engine(leading)?;
-        let others = findings
-            .engines_in(&leading.langs)
-            .filter(|it| it.has_range() && it.condition != leading.condition);
-        row.marks.extend(others.map(|it| {
-            let tooltip = format!("{}: {}", it.condition, with_range(it.time_saved));
-            Mark::new(
-                Shape::SmallDot(it.time_saved.estimate),
-                labels.colour(&it.condition),
-            )
-            .at_height(84.0)
-            .with_tooltip(tooltip)
-        }));
-        row.label = leading.langs.name();
-        Some(row)
+    let row = |name: String, comparison: &Comparison| {
+        let category = Category::new("", name, with_range(comparison.time_saved));
+        Some((category, saving_marks(labels, comparison)?))
     };
     if let [only] = &findings.advice[..] {
-        let rows = findings.engines_in(&only.langs).filter_map(of_engine);
-        return against_the_offer(findings, rows.collect(), Vec::new());
+        let engines = findings.engines_in(&only.langs);
+        let rows = engines.filter_map(|engine| row(labels.condition(&engine.condition), engine));
+        return against_the_offer(findings, rows);
     }
-    let rows = crate::answer::leading(findings)
-        .filter_map(of_lang)
-        .collect();
+    let rows = crate::answer::leading(findings).filter_map(|leading| {
+        let (category, mut marks) = row(leading.langs.name(), leading)?;
+        let others = (findings.engines_in(&leading.langs))
+            .filter(|other| other.has_range() && other.condition != leading.condition);
+        marks.extend(others.map(|other| {
+            let (engine, saved) = (&other.condition, other.time_saved);
+            Series::point(Style::SmallDots, labels.colour(engine), saved.estimate)
+                .lowered(0.34)
+                .with_tooltip(format!("{engine}: {}", with_range(saved)))
+        }));
+        Some((category, marks))
+    });
     let engines = labels.engines().filter(|_| labels.engines().count() > 1);
-    let entry = |it: &Condition| {
+    let entry = |engine: &Condition| {
         (
-            Mark::new(Shape::Dot(0.0), labels.colour(&it.id)),
-            it.id.to_string(),
+            Style::Dots,
+            labels.colour(&engine.id),
+            engine.id.to_string(),
         )
     };
-    against_the_offer(findings, rows, engines.map(entry).collect())
+    Some(against_the_offer(findings, rows)?.with_legend(engines.map(entry)))
 }
 
-pub(crate) fn savings(findings: &Findings) -> Option<Plot> {
+pub(crate) fn savings(findings: &Findings) -> Option<Chart> {
     let labels = Labels(findings);
-    let row = |it: &Comparison| {
-        let mark = |shape| Mark::new(shape, labels.colour(&it.condition)).at_height(40.0);
-        let mut marks = saving_marks(labels, it, 40.0)?;
-        marks.extend(it.typical_segment_saved.map(|typical| {
-            let tooltip = format!("Typical segment: {}", with_range(typical));
-            mark(Shape::Triangle(typical.estimate))
-                .at_height(80.0)
-                .with_tooltip(tooltip)
-        }));
-        Some(Row {
-            heading: labels.scope(&it.langs)?,
-            label: labels.condition(&it.condition),
-            value: with_range(it.time_saved),
-            marks,
-        })
-    };
-    let rows = findings.comparisons.iter().filter_map(row).collect();
-    let key = [
-        (Shape::Dot(0.0), "Total time saved"),
-        (Shape::Triangle(0.0), "Saved on the typical segment"),
-    ];
-    against_the_offer(
-        findings,
-        rows,
-        key.map(|(shape, name)| (Mark::new(shape, 0), name.into()))
-            .into(),
-    )
+    let rows = findings.comparisons.iter().filter_map(|row| {
+        let total = saving_marks(labels, row)?.into_iter();
+        let typical = row.typical_segment_saved.map(|typical| {
+            Series::point(
+                Style::Triangles,
+                labels.colour(&row.condition),
+                typical.estimate,
+            )
+            .lowered(0.3)
+            .with_tooltip(format!("Typical segment: {}", with_range(typical)))
+        });
+        let marks = total.map(|mark| mark.lowered(-0.1)).chain(typical);
+        let (group, name) = (labels.scope(&row.langs)?, labels.condition(&row.condition));
+        let category = Category::new(group, name, with_range(row.time_saved));
+        Some((category, marks.collect()))
+    });
+    Some(against_the_offer(findings, rows)?.with_legend([
+        (Style::Dots, 0, "Total time saved"),
+        (Style::Triangles, 0, "Saved on the typical segment"),
+    ]))
 }
 
-pub(crate) fn duels(findings: &Findings) -> Option<Plot> {
+pub(crate) fn duels(findings: &Findings) -> Option<Chart> {
     let labels = Labels(findings);
-    let row = |it: &Duel| {
+    let row = |duel: &Duel| {
         // The faster-looking engine goes first, so that every saving is positive.
-        let it = &if it.time_saved.estimate < 0.0 {
-            it.reversed()
-        } else {
-            it.clone()
+        let duel = match duel.time_saved.estimate < 0.0 {
+            true => duel.reversed(),
+            false => duel.clone(),
         };
-        let (low, high) = it.time_saved.ends()?;
-        let colour = it.faster.as_ref().map_or(0, |faster| labels.colour(faster));
-        let outcome = it
-            .faster
-            .as_ref()
-            .map_or("Tie".into(), |faster| format!("Faster: {faster}"));
-        Some(Row {
-            heading: labels.scope(&it.langs)?,
-            label: format!("{} against {}", it.condition, it.against),
-            value: format!("{outcome}\n{}", with_range(it.time_saved)),
-            marks: [Shape::Thin(low, high), Shape::Dot(it.time_saved.estimate)]
-                .map(|it| Mark::new(it, colour))
-                .into(),
-        })
+        let (saved, faster) = (duel.time_saved, duel.faster.as_ref());
+        let outcome = faster.map_or("Tie".into(), |faster| format!("Faster: {faster}"));
+        let category = Category::new(
+            labels.scope(&duel.langs)?,
+            format!("{} against {}", duel.condition, duel.against),
+            format!("{outcome}\n{}", with_range(saved)),
+        );
+        let colour = faster.map_or(0, |faster| labels.colour(faster));
+        let marks = Series::estimate(colour, saved.estimate, Some(saved.ends()?));
+        Some((category, marks))
     };
-    let rows = findings.engine_comparisons.iter().filter_map(row).collect();
-    Plot::new(
-        rows,
-        "Time that the first engine saves against the second",
-        percent,
-        None,
-        LOWEST_SAVING_SHOWN,
-    )
+    let axis = Axis::percent("Time that the first engine saves against the second");
+    let rows = findings.engine_comparisons.iter().filter_map(row);
+    Chart::of_rows(axis.cut_at(LOWEST_SAVING_SHOWN), rows)
 }
 
-/// A dot for each condition, on a line from the least to the most.
+/// A dot for each condition, on a line from the least to the most. `None` without any.
 pub(crate) fn dots<'a>(
     labels: Labels,
     values: impl Iterator<Item = (&'a ConditionId, f64)> + Clone,
     format: fn(f64) -> String,
-) -> Vec<Mark> {
+) -> Option<Vec<Series>> {
     let numbers = values.clone().map(|(_, value)| value);
-    let link = numbers
-        .clone()
-        .reduce(f64::min)
-        .zip(numbers.reduce(f64::max));
-    let dot = |(id, value)| {
+    let ends = (numbers.clone().reduce(f64::min)).zip(numbers.reduce(f64::max))?;
+    let dots = values.map(|(id, value)| {
         let tooltip = format!("{}: {}", labels.condition(id), format(value));
-        Mark::new(Shape::Dot(value), labels.colour(id)).with_tooltip(tooltip)
-    };
-    let link = link.map(|(least, most)| Mark::new(Shape::Link(least, most), 0));
-    link.into_iter().chain(values.map(dot)).collect()
+        Series::point(Style::Dots, labels.colour(id), value).with_tooltip(tooltip)
+    });
+    let link = Series::span(Style::Link, 0, ends);
+    Some([link].into_iter().chain(dots).collect())
 }
 
-pub(crate) fn participants(findings: &Findings) -> Option<Plot> {
+pub(crate) fn participants(findings: &Findings) -> Option<Chart> {
     let labels = Labels(findings);
     let has_ranges = findings.comparisons.iter().any(Comparison::has_range);
     let row = |work: &[ParticipantEffort]| {
-        let speeds = work
-            .iter()
-            .filter_map(|it| Some((&it.condition, it.effort.words_per_hour?)));
-        let savings: Vec<_> = work
-            .iter()
-            .filter_map(|it| it.time_saved.map(percent))
-            .collect();
-        speeds.clone().next()?;
-        Some(Row {
-            heading: labels.lang(&work[0].langs),
-            label: work[0].participant.to_string(),
-            value: match savings.len() {
-                1..=3 if has_ranges => format!("saved {}", savings.join(", ")),
-                _ => String::new(),
-            },
-            marks: dots(labels, speeds, whole),
-        })
+        let speeds =
+            (work.iter()).filter_map(|it| Some((&it.condition, it.effort.words_per_hour?)));
+        let savings = Vec::from_iter(work.iter().filter_map(|it| it.time_saved.map(percent)));
+        let value = match savings.len() {
+            1..=3 if has_ranges => format!("saved {}", savings.join(", ")),
+            _ => String::new(),
+        };
+        let (group, name) = (labels.lang(&work[0].langs), work[0].participant.as_str());
+        Some((
+            Category::new(group, name, value),
+            dots(labels, speeds, whole)?,
+        ))
     };
-    let people = findings
-        .participants
+    let people = (findings.participants)
         .chunk_by(|a, b| (&a.participant, &a.langs) == (&b.participant, &b.langs));
-    let rows = people.filter_map(row).take(PARTICIPANT_ROWS).collect();
-    Plot::new(rows, "Source words an hour", whole, None, 0.0)
-        .map(|it| it.with_legend(condition_legend(labels)))
+    let rows = people.filter_map(row).take(PARTICIPANT_ROWS);
+    let chart = Chart::of_rows(Axis::new("Source words an hour", whole), rows)?;
+    Some(chart.with_legend(condition_legend(labels)))
 }
 
-pub(crate) fn documents(findings: &Findings) -> Option<Plot> {
+pub(crate) fn documents(findings: &Findings) -> Option<Chart> {
     let labels = Labels(findings);
     let seconds = |pace: f64| format!("{}", (pace * 100.0).round() / 100.0);
-    let name = |it: &DocumentPace| {
-        it.document
-            .as_ref()
-            .map_or("(no name)".into(), ToString::to_string)
+    let name = |pace: &DocumentPace| name(&pace.document).unwrap_or("(no name)".into());
+    let one_document = |work: &[DocumentPace]| {
+        let paces = (work.iter()).filter_map(|it| Some((&it.condition, it.seconds_per_word?)));
+        let category = Category::new(labels.lang(&work[0].langs), name(&work[0]), "");
+        Some((category, dots(labels, paces, seconds)?))
     };
-    let documents = findings
-        .documents
-        .chunk_by(|a, b| (&a.document, &a.langs) == (&b.document, &b.langs));
-    let one_document = |work: &[DocumentPace]| Row {
-        heading: labels.lang(&work[0].langs),
-        label: name(&work[0]),
-        value: String::new(),
-        marks: dots(
-            labels,
-            work.iter()
-                .filter_map(|it| Some((&it.condition, it.seconds_per_word?))),
-            seconds,
-        ),
-    };
-    let one_condition = |cell: &LanguageEffort| {
-        let inside = findings
-            .documents
-            .iter()
-            .filter(|it| (&it.langs, &it.condition) == (&cell.langs, &cell.condition));
-        let dot = |(index, it): (usize, &DocumentPace)| {
+    let one_condition = |row: &LanguageEffort| {
+        let inside = (findings.documents.iter())
+            .filter(|pace| (&pace.langs, &pace.condition) == (&row.langs, &row.condition));
+        let marks = Vec::from_iter(inside.enumerate().filter_map(|(index, pace)| {
+            let colour = labels.colour(&pace.condition);
+            let dot = Series::point(Style::SmallDots, colour, pace.seconds_per_word?);
             // Spread evenly by the golden ratio, so that equal paces do not hide each other.
-            let height = 15.0 + 70.0 * (index as f64 * 0.618).fract();
-            let mark = Mark::new(
-                Shape::SmallDot(it.seconds_per_word?),
-                labels.colour(&it.condition),
-            );
-            Some(mark.at_height(height.round()).with_tooltip(name(it)))
-        };
-        let marks: Vec<_> = inside.enumerate().filter_map(dot).collect();
-        Row {
-            heading: labels.lang(&cell.langs),
-            label: labels.condition(&cell.condition),
-            value: count(marks.len(), "document"),
-            marks,
-        }
+            let offset = 0.7 * (index as f64 * 0.618).fract() - 0.35;
+            Some(dot.lowered(offset).with_tooltip(name(pace)))
+        }));
+        let (group, name) = (labels.lang(&row.langs), labels.condition(&row.condition));
+        let category = Category::new(group, name, count(marks.len(), "document"));
+        (!marks.is_empty()).then_some((category, marks))
     };
-    let mut rows: Vec<_> = match documents.clone().count() {
-        ..=DOCUMENT_ROWS => documents.map(one_document).collect(),
-        _ => findings.languages.iter().map(one_condition).collect(),
+    let documents =
+        (findings.documents).chunk_by(|a, b| (&a.document, &a.langs) == (&b.document, &b.langs));
+    let axis = Axis::new("Seconds a source word", seconds);
+    let chart = match documents.clone().count() {
+        ..=DOCUMENT_ROWS => Chart::of_rows(axis, documents.filter_map(one_document)),
+        _ => Chart::of_rows(axis, findings.languages.iter().filter_map(one_condition)),
     };
-    rows.retain(|row| !row.marks.is_empty());
-    Plot::new(rows, "Seconds a source word", seconds, None, 0.0)
-        .map(|it| it.with_legend(condition_legend(labels)))
+    Some(chart?.with_legend(condition_legend(labels)))
 }
 
-/// A row for each language and condition that `draw` has a figure and shapes for.
+/// A row for each language and condition that has a share, with the ends of a bar under it.
 fn shares(
     findings: &Findings,
     title: &str,
-    draw: impl Fn(&LanguageEffort) -> Option<(f64, Vec<Shape>)>,
-) -> Option<Plot> {
+    share: impl Fn(&LanguageEffort) -> Option<(f64, (f64, f64))>,
+) -> Option<Chart> {
     let labels = Labels(findings);
-    let row = |it: &LanguageEffort| {
-        let (share, shapes) = draw(it)?;
-        Some(Row {
-            heading: labels.lang(&it.langs),
-            label: labels.condition(&it.condition),
-            value: percent(share),
-            marks: shapes
-                .into_iter()
-                .map(|shape| Mark::new(shape, labels.colour(&it.condition)))
-                .collect(),
-        })
-    };
-    Plot::new(
-        findings.languages.iter().filter_map(row).collect(),
-        title,
-        percent,
-        None,
-        0.0,
-    )
+    let rows = findings.languages.iter().filter_map(|row| {
+        let ((share, bar), colour) = (share(row)?, labels.colour(&row.condition));
+        let (group, name) = (labels.lang(&row.langs), labels.condition(&row.condition));
+        let marks = vec![
+            Series::span(Style::Bar, colour, bar),
+            Series::point(Style::Dots, colour, share),
+        ];
+        Some((Category::new(group, name, percent(share)), marks))
+    });
+    Chart::of_rows(Axis::percent(title), rows)
 }
 
-pub(crate) fn hter(findings: &Findings) -> Option<Plot> {
-    shares(
-        findings,
-        "Edits per post-edited word (bar: the middle half of the segments)",
-        |it| {
-            let (hter, [low, _, high]) = it.effort.hter.zip(it.effort.hter_quartiles)?;
-            Some((hter, vec![Shape::Thick(low, high), Shape::Dot(hter)]))
-        },
-    )
+pub(crate) fn hter(findings: &Findings) -> Option<Chart> {
+    let title = "Edits per post-edited word (bar: the middle half of the segments)";
+    shares(findings, title, |row| {
+        let [low, _, high] = row.effort.hter_quartiles?;
+        Some((row.effort.hter?, (low, high)))
+    })
 }
 
-pub(crate) fn unedited(findings: &Findings) -> Option<Plot> {
-    shares(
-        findings,
-        "Share of segments accepted without any change",
-        |it| {
-            let share = it.effort.unedited_share?;
-            Some((share, vec![Shape::Thick(0.0, share), Shape::Dot(share)]))
-        },
-    )
+pub(crate) fn unedited(findings: &Findings) -> Option<Chart> {
+    let title = "Share of segments accepted without any change";
+    shares(findings, title, |row| {
+        row.effort.unedited_share.map(|share| (share, (0.0, share)))
+    })
 }

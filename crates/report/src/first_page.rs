@@ -1,12 +1,12 @@
 //! The page that buyer and translator both read. The terminal shows the same words.
 
-use postedit_analysis::{Caveat, Comparison, Findings, Outcome, Range, Verdict};
+use postedit_analysis::{Caveat, Comparison, Findings, Outcome, Verdict};
 
 use crate::own_work::Answer;
-use crate::wording::{
-    Labels, MISSING, ends, given_percent, or_missing, percent, signed_percent, whole,
-};
-use crate::{Context, Decision, Section, answer, decision, facts, quality};
+use crate::table::{Cell, Table, Tone};
+use crate::terminal::{hanging, harmless, named, named_list, paragraph};
+use crate::wording::{Labels, given_percent, percent, share_cell, signed_percent, whole};
+use crate::{Context, Decision, Section, answer, decision, facts, quality, tables};
 
 /// The first page, in plain text.
 #[derive(Debug, Clone)]
@@ -22,10 +22,8 @@ pub struct FirstPage {
     pub decisions: Vec<Decision>,
     /// The answer in sentences.
     pub paragraphs: Vec<String>,
-    /// The headings of the rows' figures, each over two lines.
-    pub columns: Vec<(String, String)>,
     /// The result for each language and engine; without any, the effort in each condition.
-    pub rows: Vec<ResultRow>,
+    pub table: Table,
     /// What the savings borrow, if anything.
     pub borrowed: Option<String>,
     /// How to read the rows of results. Empty if the rows are not results.
@@ -34,19 +32,6 @@ pub struct FirstPage {
     pub facts: Vec<(&'static str, String)>,
     /// The limits of the data.
     pub caveats: Vec<String>,
-}
-
-/// One engine in one language.
-#[derive(Debug, Clone)]
-pub struct ResultRow {
-    /// The language, where there are several.
-    pub heading: String,
-    /// The engine.
-    pub name: String,
-    /// The verdict and its label.
-    pub verdict: Option<(Verdict, &'static str)>,
-    /// A figure for each column, and a smaller line under it.
-    pub cells: Vec<(String, String)>,
 }
 
 impl FirstPage {
@@ -95,7 +80,7 @@ impl FirstPage {
         caveats.retain(|it| !paragraphs.contains(it));
         let has_results = findings.comparisons.iter().any(Comparison::has_range)
             && (own.is_none() || Labels(findings).has_several_langs());
-        let (columns, rows) = match own {
+        let table = match own {
             _ if has_results => results(findings),
             Some(own) => own.table(),
             None => effort(findings),
@@ -110,11 +95,7 @@ impl FirstPage {
             decisions,
             paragraphs,
             borrowed: borrowed(findings),
-            columns: columns
-                .into_iter()
-                .map(|(name, below)| (name.into(), below))
-                .collect(),
-            rows,
+            table,
             key: if has_results {
                 key(findings)
             } else {
@@ -124,159 +105,155 @@ impl FirstPage {
             caveats,
         }
     }
-}
 
-impl FirstPage {
     /// Its sentences, its table and its caveats, for a page that has its own heading.
     pub fn section(&self) -> Section {
-        let mut section = Section {
-            paragraphs: self.paragraphs.clone(),
-            notes: [self.borrowed.as_slice(), &self.key, &self.caveats].concat(),
-            ..Section::default()
-        };
-        let rows = || self.rows.iter();
-        section.add_languages(rows().map(|it| Some(it.heading.clone())));
-        section.add_column("", rows().map(|it| Some(it.name.clone())));
-        section.add_column("Verdict", rows().map(|it| Some(it.verdict?.1.into())));
-        section.text_columns = section.columns.len();
-        for (index, (name, below)) in self.columns.iter().enumerate() {
-            let cells =
-                rows().map(|it| it.cells.get(index).map(|it| format!("{}\n{}", it.0, it.1)));
-            section.add_column(&format!("{name}\n{below}"), cells);
+        let rows = Table::of(&self.table.rows).languages(|row| Some(row.group.clone()));
+        let columns = self.table.columns.iter().enumerate();
+        let table = rows.each(columns, |table, (index, column)| match column.is_text {
+            true => table.text(column.heading.clone(), |row| row.cells[index].clone()),
+            false => table.figure(column.heading.clone(), |row| row.cells[index].clone()),
+        });
+        Section::new("", table.build())
+            .says(&self.paragraphs)
+            .notes(self.borrowed.iter().chain(&self.key).chain(&self.caveats))
+    }
+
+    /// The page for a terminal.
+    pub fn text(&self) -> String {
+        let mut blocks = Vec::from_iter(self.warnings.iter().map(paragraph));
+        blocks.push(self.headline.clone());
+        let decisions = self.decisions.iter().map(|Decision { line, detail, .. }| {
+            hanging("", 2, format!("{line} {detail}").trim_end())
+        });
+        blocks.push(Vec::from_iter(decisions).join("\n"));
+        blocks.extend(self.paragraphs.iter().map(paragraph));
+        blocks.push(self.narrow_table().text());
+        blocks.push(paragraph(
+            [&self.key, self.borrowed.as_slice()].concat().join(" "),
+        ));
+        let facts = String::from_iter(self.facts.iter().map(|(name, text)| named(name, text)));
+        blocks.push(facts + &named_list("Keep in mind", &self.caveats));
+        blocks.retain(|block| !block.is_empty());
+        harmless(&blocks.join("\n\n"))
+    }
+
+    /// The table with each verdict under its engine, so that it fits a terminal.
+    fn narrow_table(&self) -> Table {
+        let mut table = self.table.clone();
+        if table
+            .columns
+            .get(1)
+            .is_some_and(|verdicts| verdicts.is_text)
+        {
+            table.columns.remove(1);
+            for row in &mut table.rows {
+                row.cells[0].detail = row.cells.remove(1).text();
+            }
         }
-        section
+        table
     }
 }
 
-pub(crate) type Columns = Vec<(&'static str, String)>;
+impl From<Verdict> for Tone {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::SavesTime => Self::Good,
+            Verdict::CostsTime => Self::Bad,
+            Verdict::Undecided => Self::Doubtful,
+        }
+    }
+}
 
 fn is_one_person(findings: &Findings) -> bool {
     findings.scope.participants == 1
 }
 
-fn results(findings: &Findings) -> (Columns, Vec<ResultRow>) {
-    let mut columns = vec![("Words an hour", "without → with MT".into())];
-    if is_one_person(findings) {
-        columns.push(("Time saved", "by this translator".into()));
+fn heading(name: &str, detail: &str) -> Cell {
+    Cell::stacked(name, Some(detail))
+}
+
+fn results(findings: &Findings) -> Table {
+    type Figure<'a> = &'a dyn Fn(&Comparison) -> Option<Cell>;
+    let saved = |range| Some(share_cell(range, percent));
+    let anyone: Figure = &|row| saved(row.time_saved);
+    let for_one = [("Time saved", "by this translator", anyone)];
+    let for_a_team: [(_, _, Figure); 4] = [
+        ("Time saved", "by any translator", anyone),
+        ("Time saved", "by this team", &|row| {
+            saved(row.time_saved_by_these_participants)
+        }),
+        ("Time saved", "in this row alone", &|row| {
+            saved(row.time_saved_alone)
+        }),
+        ("Faster", "least to most saved", &faster),
+    ];
+    let savings = if is_one_person(findings) {
+        &for_one[..]
     } else {
-        columns.push(("Time saved", "by any translator".into()));
-        columns.push(("Time saved", "by this team".into()));
-        columns.push(("Time saved", "in this row alone".into()));
-        columns.push(("Faster", "least to most saved".into()));
-    }
-    columns.push(("Discount", "supported".into()));
-    columns.extend(
-        findings
-            .terms
-            .offer
-            .map(|it| ("Pay an hour", format!("at {} off", given_percent(it)))),
-    );
-
-    let labels = Labels(findings);
-    let row = |comparison: &Comparison| {
-        let mut cells = result_cells(comparison, findings);
-        if !comparison.has_range() {
-            cells[1..].fill((MISSING.into(), String::new()));
-        }
-        Some(ResultRow {
-            heading: labels.scope(&comparison.langs)?,
-            name: labels.condition(&comparison.condition),
-            verdict: Some((comparison.verdict, answer::verdict(comparison))),
-            cells,
+        &for_a_team
+    };
+    let ranged = |row: &Comparison, cell: Option<Cell>| cell.filter(|_| row.has_range());
+    tables::of_comparisons(findings, |_| true)
+        .text("Verdict", |row| {
+            Cell::toned(answer::verdict(row), row.verdict)
         })
-    };
-    (
-        columns,
-        findings.comparisons.iter().filter_map(row).collect(),
-    )
+        .figure(heading("Words an hour", "without → with MT"), |row| {
+            let (without, with) = row.words_per_hour_from_scratch.zip(row.words_per_hour)?;
+            Some(format!("{} → {}", whole(without), whole(with)))
+        })
+        .each(savings, |table, (name, detail, figure)| {
+            table.figure(heading(name, detail), |row| ranged(row, figure(row)))
+        })
+        .figure(heading("Discount", "supported"), |row| {
+            ranged(row, discount(row, findings))
+        })
+        .each(findings.terms.offer, |table, offer| {
+            let detail = format!("at {} off", given_percent(offer));
+            table.figure(heading("Pay an hour", &detail), |row| {
+                ranged(row, Some(share_cell(row.earnings_change?, signed_percent)))
+            })
+        })
+        .build_in_full()
 }
 
-fn result_cells(comparison: &Comparison, findings: &Findings) -> Vec<(String, String)> {
-    let figure = |range: Range, format: fn(f64) -> String| {
-        (
-            format(range.estimate),
-            ends(range, format).unwrap_or_default(),
-        )
-    };
-    let speeds = comparison
-        .words_per_hour_from_scratch
-        .zip(comparison.words_per_hour);
-    let mut cells = vec![
-        (
-            or_missing(speeds, |(without, with)| {
-                format!("{} → {}", whole(without), whole(with))
-            }),
-            String::new(),
-        ),
-        figure(comparison.time_saved, percent),
-    ];
-    if !is_one_person(findings) {
-        cells.push(figure(comparison.time_saved_by_these_participants, percent));
-        cells.push(figure(comparison.time_saved_alone, percent));
-        cells.push(
-            comparison
-                .spread
-                .map_or((MISSING.into(), String::new()), |it| {
-                    (
-                        format!("{} of {}", it.faster, it.participants),
-                        format!("{} to {}", percent(it.least), percent(it.most)),
-                    )
-                }),
-        );
-    }
-    cells.push(discount(comparison, findings));
-    cells.extend(
-        comparison
-            .earnings_change
-            .map(|it| figure(it, signed_percent)),
-    );
-    cells
+fn faster(comparison: &Comparison) -> Option<Cell> {
+    let spread = comparison.spread?;
+    let ends = format!("{} to {}", percent(spread.least), percent(spread.most));
+    let count = format!("{} of {}", spread.faster, spread.participants);
+    Some(Cell::stacked(count, Some(ends)))
 }
 
-fn discount(comparison: &Comparison, findings: &Findings) -> (String, String) {
-    let team = comparison
-        .discount_for_these_participants
-        .filter(|_| !is_one_person(findings));
-    let below = match comparison.verdict {
+fn discount(comparison: &Comparison, findings: &Findings) -> Option<Cell> {
+    let team = (comparison.discount_for_these_participants).filter(|_| !is_one_person(findings));
+    let detail = match comparison.verdict {
         // Rates are agreed language by language.
-        _ if comparison.langs.is_all() && Labels(findings).has_several_langs() => {
-            return (MISSING.into(), String::new());
+        _ if comparison.langs.is_all() && Labels(findings).has_several_langs() => return None,
+        Verdict::CostsTime => {
+            let surcharge = percent(-comparison.break_even_discount.estimate);
+            Some(format!("pay {surcharge} more"))
         }
-        Verdict::CostsTime => format!(
-            "pay {} more",
-            percent(-comparison.break_even_discount.estimate)
-        ),
-        _ if findings.has_worse_quality(comparison) => "worse quality".into(),
-        _ => team
-            .map(|it| format!("team: {}", percent(it)))
-            .unwrap_or_default(),
+        _ if findings.has_worse_quality(comparison) => Some("worse quality".into()),
+        _ => team.map(|discount| format!("team: {}", percent(discount))),
     };
-    (comparison.discount.map_or("none".into(), percent), below)
+    let discount = comparison.discount.map_or("none".into(), percent);
+    Some(Cell::stacked(discount, detail))
 }
 
-fn effort(findings: &Findings) -> (Columns, Vec<ResultRow>) {
-    let columns = [
-        ("Segments", ""),
-        ("Words an hour", "as measured"),
-        ("Words changed", "HTER"),
-        ("Left unedited", "share of segments"),
-    ];
-    let labels = Labels(findings);
-    let row = |it: &postedit_analysis::ConditionEffort| ResultRow {
-        heading: String::new(),
-        name: labels.condition(&it.condition.id),
-        verdict: None,
-        cells: [
-            whole(it.effort.segments as f64),
-            or_missing(it.effort.words_per_hour, whole),
-            or_missing(it.effort.hter, percent),
-            or_missing(it.effort.unedited_share, percent),
-        ]
-        .map(|figure| (figure, String::new()))
-        .into(),
-    };
-    let columns = columns.map(|(name, below)| (name, below.into())).into();
-    (columns, findings.conditions.iter().map(row).collect())
+fn effort(findings: &Findings) -> Table {
+    Table::of(&findings.conditions)
+        .text("", |row| Labels(findings).condition(&row.condition.id))
+        .figure("Segments", |row| row.effort.segments)
+        .figure(heading("Words an hour", "as measured"), |row| {
+            row.effort.words_per_hour.map(whole)
+        })
+        .figure(heading("Words changed", "HTER"), |row| {
+            row.effort.hter.map(percent)
+        })
+        .figure(heading("Left unedited", "share of segments"), |row| {
+            row.effort.unedited_share.map(percent)
+        })
+        .build_in_full()
 }
 
 fn key(findings: &Findings) -> Vec<String> {

@@ -1,9 +1,9 @@
 //! How the input was taken: its columns, and the rows that were added up.
 
-use postedit_analysis::{Findings, SummedVisits};
+use postedit_analysis::Findings;
 
-use crate::tables::Table;
-use crate::wording::{count, duration, list, or_missing, whole};
+use crate::table::Table;
+use crate::wording::{count, duration, list, name};
 
 /// The most summed segments that are on the page.
 const SUMMED_ROWS: usize = 20;
@@ -41,21 +41,12 @@ pub(crate) fn sentences(findings: &Findings) -> Vec<String> {
 }
 
 pub(crate) fn summed(findings: &Findings) -> Option<Table> {
-    let row = |it: &SummedVisits| {
-        let cells = vec![
-            or_missing(it.participant.as_ref(), ToString::to_string),
-            or_missing(it.document.as_ref(), ToString::to_string),
-            or_missing(it.segment.as_ref(), ToString::to_string),
-            whole(it.visits as f64),
-            duration(it.seconds),
-        ];
-        (String::new(), cells)
-    };
-    let summed = findings
-        .input
-        .summed_visits
-        .iter()
-        .filter(|_| !findings.is_shareable);
-    let columns = ["Translator", "Document", "Segment", "Visits", "Time"];
-    Table::new(&columns, 3, summed.take(SUMMED_ROWS).map(row).collect())
+    let summed = findings.input.summed_visits.iter();
+    Table::of(summed.filter(|_| !findings.is_shareable).take(SUMMED_ROWS))
+        .text("Translator", |row| name(&row.participant))
+        .text("Document", |row| name(&row.document))
+        .text("Segment", |row| name(&row.segment))
+        .figure("Visits", |row| row.visits)
+        .figure("Time", |row| duration(row.seconds))
+        .build()
 }

@@ -1,7 +1,10 @@
-//! From findings to a page. This crate words and draws; it computes no statistic.
+//! From results to words, tables, charts and pages. It computes no statistic and opens no file.
+//!
+//! Every table is a [`table::Table`] and every chart a [`chart::Chart`], whatever shows it.
 
 mod alignment_review;
 mod answer;
+pub mod chart;
 mod charts;
 pub mod checks;
 mod costs;
@@ -12,7 +15,6 @@ mod input;
 mod own_work;
 mod page;
 mod plan;
-mod plot;
 mod portions;
 mod process;
 mod quality;
@@ -20,19 +22,20 @@ pub mod recipe;
 mod review;
 mod screening;
 mod section;
+pub mod table;
 mod tables;
+pub mod terminal;
 mod tracking;
-mod wording;
-pub mod xy_plot;
+pub mod wording;
 
 use postedit_core::EngineId;
 
 pub use alignment_review::write_alignment_review;
 pub use decision::Decision;
-pub use first_page::{FirstPage, ResultRow};
+pub use first_page::FirstPage;
 pub use input::tables_read;
 pub use page::write_html;
-pub use plan::{PlanSummary, TeamOutlook, detects, plan_plot};
+pub use plan::{TeamOutlook, detects, plan_chart, plan_text};
 pub use screening::{ScreenedEngine, Screening};
 pub use section::Section;
 

@@ -3,11 +3,11 @@
 use postedit_analysis::{Baseline, Caveat, Comparison, Findings, Kind, OwnWork, Verdict, Withheld};
 
 use crate::answer::{less_or_more, span, why_withheld};
-use crate::first_page::{Columns, ResultRow};
 use crate::portions::{bands, label, portions};
+use crate::table::{Cell, Table};
 use crate::wording::{
-    Labels, MISSING, count, duration, ends, given_percent, list, money, money_ends, or_missing,
-    percent, rate, signed_percent, whole,
+    Labels, count, duration, given_percent, list, money, money_ends, percent, rate, share_cell,
+    signed_percent, whole,
 };
 
 /// Words the findings of everyday work.
@@ -258,121 +258,64 @@ impl<'a> Answer<'a> {
     }
 
     /// What an hour pays, or with no times, the bands of edit distance.
-    pub(crate) fn table(self) -> (Columns, Vec<ResultRow>) {
-        let (terms, plain) = (&self.findings.terms, |text: String| (text, String::new()));
-        let row = |name: &str, cells: Vec<(String, String)>| ResultRow {
-            heading: String::new(),
-            name: name.into(),
-            verdict: None,
-            cells,
-        };
-        let Some(speed) = self
-            .comparison
-            .and_then(|it| it.words_per_hour)
-            .or(self.own.words_per_hour)
-        else {
-            let (headings, rows) = bands(self.own).unwrap_or_else(|| portions(self.own));
-            let columns = headings[1..]
-                .iter()
-                .map(|&it| (it, String::new()))
-                .collect();
-            return (
-                columns,
-                rows.into_iter()
-                    .map(|mut it| row(&it.remove(0), it.into_iter().map(plain).collect()))
-                    .collect(),
-            );
-        };
-        let (with_mt, discount) = match terms.offer {
-            Some(offer) => (
-                format!("With MT, at the offer of {} off", given_percent(offer)),
-                offer.fraction(),
-            ),
-            None => ("With MT, at the full rate".into(), 0.0),
-        };
-        let hourly = self.comparison.and_then(|it| it.hourly_earnings);
-        let line = |name: &str,
-                    speed: Option<f64>,
-                    discount: f64,
-                    pay: (Option<f64>, Option<String>),
-                    change| {
-            let price = or_missing(terms.rate, |it| rate(it * (1.0 - discount)));
-            row(
-                name,
-                vec![
-                    plain(or_missing(speed, whole)),
-                    plain(price),
-                    (or_missing(pay.0, money), pay.1.unwrap_or_default()),
-                    change,
-                ],
-            )
-        };
-        let no_change = || plain(MISSING.into());
-        let mut rows = Vec::new();
-        rows.extend(self.comparison.map(|it| {
-            line(
-                "Without MT",
-                it.words_per_hour_from_scratch,
-                0.0,
-                (hourly.map(|it| it.from_scratch), None),
-                no_change(),
-            )
-        }));
-        let pay = hourly.map(|it| it.at_offer);
-        let spread = pay.and_then(money_ends);
-        let change = self
-            .comparison
-            .map(|it| it.earnings_change.unwrap_or(it.throughput_gain));
-        let change = change.map_or_else(no_change, |it| {
-            (
-                signed_percent(it.estimate),
-                ends(it, signed_percent).unwrap_or_default(),
-            )
-        });
-        rows.push(line(
-            &with_mt,
-            Some(speed),
-            discount,
-            (
-                pay.map(|it| it.estimate)
-                    .or(self.own.hourly_earnings_at_offer),
-                spread,
-            ),
-            change,
-        ));
-        let counter = self
-            .comparison
-            .and_then(|it| it.counter_offer)
-            .filter(|it| it.discount != discount);
-        rows.extend(counter.map(|it| {
-            let name = match it.discount {
-                0.0 => "With MT, at the full rate".into(),
-                discount => format!("With MT, at the counter-offer of {} off", percent(discount)),
-            };
-            line(
-                &name,
-                Some(speed),
-                it.discount,
-                (it.hourly_earnings, None),
-                plain(signed_percent(it.earnings_change)),
-            )
-        }));
-
-        let mut columns: Columns = [
-            "Words an hour",
-            "Rate a word",
-            "Pay an hour",
-            "Change in pay",
-        ]
-        .map(|it| (it, String::new()))
-        .into();
-        for index in (0..columns.len()).rev() {
-            if rows.iter().all(|it| it.cells[index].0 == MISSING) {
-                columns.remove(index);
-                rows.iter_mut().for_each(|it| _ = it.cells.remove(index));
-            }
+    pub(crate) fn table(self) -> Table {
+        struct Scenario {
+            name: String,
+            speed: Option<f64>,
+            discount: f64,
+            pay: Cell,
+            change: Cell,
         }
-        (columns, rows)
+        let (terms, comparison) = (&self.findings.terms, self.comparison);
+        let speed = (comparison.and_then(|it| it.words_per_hour)).or(self.own.words_per_hour);
+        if speed.is_none() {
+            return (bands(self.own).or_else(|| portions(self.own))).unwrap_or_default();
+        }
+        let hourly = comparison.and_then(|it| it.hourly_earnings);
+        let without = comparison.map(|comparison| Scenario {
+            name: "Without MT".into(),
+            speed: comparison.words_per_hour_from_scratch,
+            discount: 0.0,
+            pay: hourly.map(|pay| money(pay.from_scratch)).into(),
+            change: Cell::default(),
+        });
+        let full_rate = || "With MT, at the full rate".into();
+        let discount = terms.offer.map_or(0.0, |offer| offer.fraction());
+        let change = comparison.map(|it| it.earnings_change.unwrap_or(it.throughput_gain));
+        let offered = Scenario {
+            name: terms.offer.map_or_else(full_rate, |offer| {
+                format!("With MT, at the offer of {} off", given_percent(offer))
+            }),
+            speed,
+            discount,
+            pay: match hourly {
+                Some(pay) => Cell::stacked(money(pay.at_offer.estimate), money_ends(pay.at_offer)),
+                None => self.own.hourly_earnings_at_offer.map(money).into(),
+            },
+            change: change.map(|range| share_cell(range, signed_percent)).into(),
+        };
+        let counter = comparison.and_then(|it| it.counter_offer);
+        let counter = counter.filter(|counter| counter.discount != discount);
+        let counter = counter.map(|counter| Scenario {
+            name: match counter.discount {
+                0.0 => full_rate(),
+                discount => format!("With MT, at the counter-offer of {} off", percent(discount)),
+            },
+            speed,
+            discount: counter.discount,
+            pay: counter.hourly_earnings.map(money).into(),
+            change: signed_percent(counter.earnings_change).into(),
+        });
+        Table::of([without, Some(offered), counter].iter().flatten())
+            .text("", |row| row.name.clone())
+            .figure("Words an hour", |row| row.speed.map(whole))
+            .figure("Rate a word", |row| {
+                Some(rate(terms.rate? * (1.0 - row.discount)))
+            })
+            .figure("Pay an hour", |row| row.pay.clone())
+            .figure("Change in pay", |row| row.change.clone())
+            .build()
+            .unwrap_or_default()
     }
 
     /// Where the speed without MT came from.

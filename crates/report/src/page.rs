@@ -7,9 +7,10 @@ use postedit_analysis::{Baseline, Example, Findings, Verdict};
 use postedit_core::Lang;
 use postedit_study::{Change, Piece};
 
-use crate::plot::Plot;
+use crate::chart::Chart;
+use crate::table::Tone;
 use crate::wording::{Labels, duration, percent};
-use crate::{Context, FirstPage, charts, tables};
+use crate::{Context, FirstPage, Section, charts, tables};
 
 /// Writes the report.
 pub fn write_html(findings: &Findings, context: &Context, out: &mut dyn Write) -> io::Result<()> {
@@ -30,7 +31,7 @@ struct Page<'a> {
     context: &'a Context,
     first: FirstPage,
     /// The chart that takes the place of the results on the first page.
-    overview: Option<Plot>,
+    overview: Option<Chart>,
     labels: Labels<'a>,
 }
 
@@ -40,6 +41,15 @@ impl Page<'_> {
             Some(_) => "Everyday work",
             None => "Post-editing study",
         }
+    }
+
+    /// What each engine costs, and how it was screened.
+    fn engines(&self) -> impl Iterator<Item = Section> {
+        let screening = &self.context.screening;
+        let screening = (!screening.engines.is_empty()).then(|| screening.section());
+        crate::costs::section(self.findings)
+            .into_iter()
+            .chain(screening)
     }
 
     /// The sections on scores and on how people worked, as HTML.
@@ -79,7 +89,7 @@ impl Page<'_> {
             });
             let figures = match &self.overview {
                 Some(chart) => 4.0 + 1.1 * chart.row_count() as f64,
-                None => 2.1 * page.rows.len() as f64,
+                None => 2.1 * page.table.rows.len() as f64,
             };
             FIXED_LINES + figures + decisions.chain(wrapped).sum::<f64>()
         };
@@ -112,11 +122,7 @@ impl Page<'_> {
     }
 
     fn verdict_class(&self, verdict: &Verdict) -> &'static str {
-        match verdict {
-            Verdict::SavesTime => "saves",
-            Verdict::CostsTime => "costs",
-            Verdict::Undecided => "undecided",
-        }
+        Tone::from(*verdict).class()
     }
 
     /// The element that marks a piece of an edit. Each has a line style as well as a colour.

@@ -1,81 +1,61 @@
-//! A plan in words, a table and a plot.
+//! A plan in words, a table and a chart.
 
 use postedit_analysis::Audience;
 use postedit_analysis::plan::{Evidence, Goal, Mix, Pay, Plan, USUAL_POWER};
 use postedit_core::Lang;
 
 use crate::Section;
+use crate::chart::{Axis, Chart, Series, Style};
+use crate::table::Table;
+use crate::terminal::{named, paragraph};
 use crate::wording::{count, list, percent, whole};
-use crate::xy_plot::{Scale, Series, Style, XyPlot};
 
-/// About this many mixes are in the table, beside the chosen one's neighbours. The JSON and the plot have all.
+/// About this many mixes are in the table, beside the chosen one's neighbours. The JSON and the chart have all.
 const MIXES_SHOWN: usize = 8;
 
 /// No engine is known to save more of the time than this.
 const LIKELY_SAVINGS: f64 = 0.7;
 
-/// A plan as its reader sees it.
-pub struct PlanSummary {
-    /// The design.
-    pub headline: String,
-    /// What to expect of it, each under a name.
-    pub facts: Vec<(&'static str, String)>,
-    /// Other mixes, as a heading row and a row for each, if there are any.
-    pub mixes: Vec<Vec<String>>,
-}
-
-impl PlanSummary {
-    /// Words a plan.
-    pub fn new(plan: &Plan) -> Self {
-        let Mix {
-            participants,
-            segments,
-            words,
-            ..
-        } = plan.mix;
-        let design = format!(
-            "{}{} × {} (about {} words)",
-            if plan.languages > 1 {
-                format!("{} languages × ", plan.languages)
-            } else {
-                String::new()
-            },
-            count(participants, "translator"),
-            count(segments, "segment"),
-            whole(words)
-        );
-        let headline = match plan.goal {
-            None => format!("{design}."),
-            Some(goal) => format!("The cheapest study for {}: {design}.", aim(plan, goal)),
-        };
-        let layout = format!(
-            "Everyone does the same {}, in turn from scratch and with {}.",
-            count(plan.documents, "document"),
-            match plan.engines {
-                1 => "MT".into(),
-                engines => format!("each of {engines} engines"),
-            }
-        );
-        Self {
-            headline,
-            facts: vec![
-                (
-                    if plan.saving == 0.0 {
-                        "False alarms"
-                    } else {
-                        "Power"
-                    },
-                    power(plan),
-                ),
-                ("Precision", precision(plan)),
-                ("Detects", detects(plan.outcome.detectable_saving)),
-                ("Takes", takes(plan)),
-                ("Design", layout),
-                ("Based on", basis(plan)),
-            ],
-            mixes: mixes(plan),
+/// A plan for a terminal: the design, what to expect of it, and any other mixes.
+pub fn plan_text(plan: &Plan) -> String {
+    let languages = match plan.languages {
+        ..=1 => String::new(),
+        several => format!("{several} languages × "),
+    };
+    let design = format!(
+        "{languages}{} × {} (about {} words)",
+        count(plan.mix.participants, "translator"),
+        count(plan.mix.segments, "segment"),
+        whole(plan.mix.words)
+    );
+    let headline = match plan.goal {
+        None => format!("{design}."),
+        Some(goal) => format!("The cheapest study for {}: {design}.", aim(plan, goal)),
+    };
+    let layout = format!(
+        "Everyone does the same {}, in turn from scratch and with {}.",
+        count(plan.documents, "document"),
+        match plan.engines {
+            1 => "MT".into(),
+            engines => format!("each of {engines} engines"),
         }
-    }
+    );
+    let verdicts = if plan.saving == 0.0 {
+        "False alarms"
+    } else {
+        "Power"
+    };
+    let facts = [
+        named(verdicts, &power(plan)),
+        named("Precision", &precision(plan)),
+        named("Detects", &detects(plan.outcome.detectable_saving)),
+        named("Takes", &takes(plan)),
+        named("Design", &layout),
+        named("Based on", &basis(plan)),
+    ];
+    let mut text = format!("{}\n\n{}", paragraph(headline), facts.concat());
+    text.extend(mixes(plan).map(|it| format!("\nOther mixes that do as well:\n\n{}\n", it.text())));
+    text
 }
 
 /// What one size of team would make of a study's content.
@@ -93,17 +73,14 @@ pub struct TeamOutlook {
 impl Section {
     /// Teams of several sizes, side by side.
     pub fn of_teams(teams: &[TeamOutlook]) -> Self {
-        let mut section = Self {
-            title: "What it will cost and detect".into(),
-            ..Self::default()
-        };
+        let mut paragraphs = Vec::new();
         let lang = |it: &TeamOutlook| it.lang.as_ref().map(Lang::name);
         for team in teams.iter().filter(|it| it.is_chosen) {
             let cost = team
                 .mix
                 .cost
                 .map(|it| format!(", which costs {}", whole(it)));
-            section.paragraphs.push(format!(
+            paragraphs.push(format!(
                 "{}{} would do {} words each, in {} hours in all{}. {}",
                 lang(team).map(|it| it + ": ").unwrap_or_default(),
                 count(team.mix.participants, "translator"),
@@ -116,7 +93,7 @@ impl Section {
         let chosen = Vec::from_iter(teams.iter().filter(|it| it.is_chosen).map(|it| it.mix));
         if chosen.len() > 1 {
             let cost: Option<f64> = chosen.iter().map(|it| it.cost).sum();
-            section.paragraphs.push(format!(
+            paragraphs.push(format!(
                 "All {} languages together take {} hours{}.",
                 chosen.len(),
                 whole(chosen.iter().map(|it| it.hours).sum()),
@@ -124,35 +101,24 @@ impl Section {
                     .unwrap_or_default()
             ));
         }
-        let all = || teams.iter();
-        section.add_languages(all().map(lang));
-        let size = |it: &TeamOutlook| {
-            format!(
-                "{}{}",
-                it.mix.participants,
-                if it.is_chosen { " (chosen)" } else { "" }
-            )
-        };
-        section.add_column("Translators", all().map(|it| Some(size(it))));
-        section.text_columns = section.columns.len();
-        let least = |it: &TeamOutlook| {
-            it.detects
-                .filter(|it| *it < LIKELY_SAVINGS)
-                .map_or("none that is likely".into(), percent)
-        };
-        section.add_column(
-            "Smallest saving that it finds",
-            all().map(|it| Some(least(it))),
-        );
-        section.add_column("Hours in all", all().map(|it| Some(whole(it.mix.hours))));
-        section.add_column("Cost", all().map(|it| it.mix.cost.map(whole)));
-        section.notes.push(
-            "Published studies found savings of 19% to 24%. A team that finds only larger ones will probably end \
-             undecided: add translators, draw more words, or leave an engine out. The figures suppose times that \
-             vary as in those studies, and an hour each for briefing."
-                .into(),
-        );
-        section
+        let table = Table::of(teams)
+            .languages(lang)
+            .text("Translators", |team| {
+                let mark = if team.is_chosen { " (chosen)" } else { "" };
+                format!("{}{mark}", team.mix.participants)
+            })
+            .figure("Smallest saving that it finds", |team| {
+                let saving = team.detects.filter(|&saving| saving < LIKELY_SAVINGS);
+                saving.map_or("none that is likely".into(), percent)
+            })
+            .figure("Hours in all", |team| whole(team.mix.hours))
+            .figure("Cost", |team| team.mix.cost.map(whole));
+        let note = "Published studies found savings of 19% to 24%. A team that finds only larger ones will probably end \
+            undecided: add translators, draw more words, or leave an engine out. The figures suppose times that \
+            vary as in those studies, and an hour each for briefing.";
+        Self::new("What it will cost and detect", table.build())
+            .says(paragraphs)
+            .notes([note])
     }
 }
 
@@ -310,9 +276,9 @@ fn plainly(figure: &str) -> &'static str {
     }
 }
 
-fn mixes(plan: &Plan) -> Vec<Vec<String>> {
+fn mixes(plan: &Plan) -> Option<Table> {
     if plan.mixes.len() < 2 {
-        return Vec::new();
+        return None;
     }
     let every = plan.mixes.len().div_ceil(MIXES_SHOWN - 1);
     let chosen = plan.mixes.iter().position(|it| *it == plan.mix);
@@ -320,28 +286,25 @@ fn mixes(plan: &Plan) -> Vec<Vec<String>> {
         let away = index.abs_diff(chosen.unwrap_or(0));
         index == 0 || away == 1 || away % every == 0
     };
-    let row = |mix: &Mix| {
-        let sizes = [mix.participants as f64, mix.segments as f64];
-        let figures = sizes.into_iter().chain([mix.words, mix.hours]);
-        let kind = if *mix == plan.mix {
-            "simulated"
-        } else {
-            "forecast"
-        };
-        let cells = figures.chain(mix.cost).map(whole);
-        cells.chain([kind.into()]).collect()
-    };
-    let heading = ["Translators", "Segments each", "Words each", "Hours"].into_iter();
-    let heading = heading.chain(plan.pay.map(|_| "Cost")).chain([""]);
-    let shown = plan.mixes.iter().enumerate().filter(|it| is_shown(it.0));
-    let heading = heading.map(String::from).collect();
-    std::iter::once(heading)
-        .chain(shown.map(|it| row(it.1)))
-        .collect()
+    let shown = (0..plan.mixes.len()).filter(|&index| is_shown(index));
+    Table::of(shown.map(|index| plan.mixes[index]))
+        .figure("Translators", |mix| mix.participants)
+        .figure("Segments each", |mix| mix.segments)
+        .figure("Words each", |mix| whole(mix.words))
+        .figure("Hours", |mix| whole(mix.hours))
+        .figure("Cost", |mix| mix.cost.map(whole))
+        .figure("", |mix| {
+            if mix == plan.mix {
+                "simulated"
+            } else {
+                "forecast"
+            }
+        })
+        .build()
 }
 
 /// The price of each mix where there is a choice, and otherwise the power at each saving.
-pub fn plan_plot(plan: &Plan) -> XyPlot {
+pub fn plan_chart(plan: &Plan) -> Chart {
     let Some(goal) = plan.goal.filter(|_| plan.mixes.len() > 1) else {
         return power_curve(plan);
     };
@@ -351,35 +314,35 @@ pub fn plan_plot(plan: &Plan) -> XyPlot {
         count(plan.mix.participants, "translator"),
         whole(plan.mix.words)
     );
-    XyPlot {
-        title: format!("Studies for {}", aim(plan, goal)),
-        x: Scale::numbers("Translators"),
-        y: Scale::numbers(plan.pay.map_or("Hours in all", |_| "Cost")),
-        series: vec![
+    Chart::new(
+        format!("Studies for {}", aim(plan, goal)),
+        Axis::numbers("Translators"),
+        Axis::numbers(plan.pay.map_or("Hours in all", |_| "Cost")),
+        vec![
             Series::new(Style::Guide, 0, [(0.0, 0.0)]),
             Series::new(Style::Line, 1, plan.mixes.iter().map(point))
                 .named("Each team with the text that it needs"),
             Series::new(Style::Dots, 2, [point(&plan.mix)]).named(chosen),
         ],
-    }
+    )
 }
 
-fn power_curve(plan: &Plan) -> XyPlot {
+fn power_curve(plan: &Plan) -> Chart {
     let curve = &plan.outcome.power_curve;
     let last = curve.last().map_or(0.0, |it| it.saving);
     let supposed = (plan.saving > 0.0).then_some((plan.saving, plan.outcome.power));
-    XyPlot {
-        title: format!(
+    Chart::new(
+        format!(
             "Simulated power of {} × {}",
             count(plan.mix.participants, "translator"),
             count(plan.mix.segments, "segment")
         ),
-        x: Scale::percent("Time that MT truly saves"),
-        y: Scale::percent("Studies that say “saves time”"),
-        series: vec![
+        Axis::percent("Time that MT truly saves"),
+        Axis::percent("Studies that say “saves time”"),
+        vec![
             Series::new(Style::Guide, 0, [(0.0, USUAL_POWER), (last, USUAL_POWER)]),
             Series::new(Style::Line, 1, curve.iter().map(|it| (it.saving, it.power))),
             Series::new(Style::Dots, 2, supposed),
         ],
-    }
+    )
 }

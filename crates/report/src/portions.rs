@@ -2,7 +2,8 @@
 
 use postedit_analysis::{Kind, OwnWork, Reason};
 
-use crate::wording::{MISSING, percent, whole};
+use crate::table::Table;
+use crate::wording::{percent, whole};
 
 pub(crate) fn label(kind: Kind) -> &'static str {
     match kind {
@@ -42,45 +43,37 @@ pub(crate) fn why_no_post_editing(own: &OwnWork) -> &'static str {
     }
 }
 
-/// The headings and the rows of a table whose first column names the rows.
-pub(crate) type Cells = ([&'static str; 4], Vec<Vec<String>>);
-
-pub(crate) fn portions(own: &OwnWork) -> Cells {
-    let rows = own.portions.iter().map(|it| {
-        vec![
-            label(it.kind).into(),
-            whole(it.segments as f64),
-            whole(it.source_words),
-            percent(it.share),
-        ]
-    });
-    (["", "Segments", "Words", "Share of words"], rows.collect())
+/// Each row is a name, its segments, its words and their share.
+fn table(rows: impl Iterator<Item = (String, usize, Option<f64>, f64)>) -> Option<Table> {
+    Table::of(rows)
+        .text("", |(name, ..)| name)
+        .figure("Segments", |(_, segments, ..)| segments)
+        .figure("Words", |(.., words, _)| words.map(whole))
+        .figure("Share of words", |(.., share)| percent(share))
+        .build()
 }
 
-pub(crate) fn bands(own: &OwnWork) -> Option<Cells> {
+pub(crate) fn portions(own: &OwnWork) -> Option<Table> {
+    table(own.portions.iter().map(|part| {
+        (
+            label(part.kind).into(),
+            part.segments,
+            Some(part.source_words),
+            part.share,
+        )
+    }))
+}
+
+pub(crate) fn bands(own: &OwnWork) -> Option<Table> {
     let distances = own.edit_distance.as_ref()?;
-    let name = |band: &str| match band {
-        "100%" => "MT left unchanged".into(),
-        _ => format!("{band} like the MT"),
-    };
-    let bands = distances.bands.iter().map(|it| {
-        vec![
-            name(it.band),
-            whole(it.segments as f64),
-            whole(it.source_words),
-            percent(it.share),
-        ]
+    let bands = distances.bands.iter().map(|band| {
+        let name = match band.band {
+            "100%" => "MT left unchanged".into(),
+            likeness => format!("{likeness} like the MT"),
+        };
+        (name, band.segments, Some(band.source_words), band.share)
     });
-    let unknown = (distances.without_mt > 0).then(|| {
-        vec![
-            "Edited, MT not in the files".into(),
-            whole(distances.without_mt as f64),
-            MISSING.into(),
-            percent(distances.unmeasured_share),
-        ]
-    });
-    Some((
-        ["", "Segments", "Words", "Share of words"],
-        bands.chain(unknown).collect(),
-    ))
+    let name = "Edited, MT not in the files".into();
+    let unknown = (name, distances.without_mt, None, distances.unmeasured_share);
+    table(bands.chain((distances.without_mt > 0).then_some(unknown)))
 }

@@ -2,15 +2,14 @@
 
 use askama::Template;
 use postedit_analysis::{
-    Activity, ActivityTrace, Findings, HoverMap, HoveredWord, PartOfSpeech, PersonFindings,
-    Process, Trace,
+    Activity, ActivityTrace, Findings, HoverMap, HoveredWord, PartOfSpeech, Process, Trace,
 };
 use postedit_core::Lang;
 
-use crate::charts::condition_legend;
-use crate::plot::{Mark, Plot, Row, Shape};
-use crate::tables::Table;
-use crate::wording::{Labels, MISSING, duration, or_missing, percent, whole};
+use crate::chart::{Axis, Category, Chart, Series, Style};
+use crate::charts::{LOWEST_SAVING_SHOWN, condition_legend, dots};
+use crate::table::Table;
+use crate::wording::{Labels, capitalised, duration, percent, whole};
 
 #[derive(Template)]
 #[template(path = "process.html")]
@@ -42,18 +41,10 @@ fn plural(part: PartOfSpeech) -> &'static str {
 
 /// `mt_quality` as `MT quality`.
 fn question_name(id: &str) -> String {
-    let words: Vec<_> = id
+    let words = id
         .split('_')
-        .map(|it| if it == "mt" { "MT" } else { it })
-        .collect();
-    let name = words.join(" ");
-    let mut letters = name.chars();
-    letters
-        .next()
-        .into_iter()
-        .flat_map(char::to_uppercase)
-        .chain(letters)
-        .collect()
+        .map(|word| if word == "mt" { "MT" } else { word });
+    capitalised(&Vec::from_iter(words).join(" "))
 }
 
 fn signed(number: f64) -> String {
@@ -85,90 +76,51 @@ impl ProcessPages<'_> {
     }
 
     fn events(&self) -> Option<Table> {
-        let kinds = &self.process.traces.first()?.activities;
-        let mut columns = vec![
-            "",
-            "Logged segments",
-            "Before the first change",
-            "In pauses of 0.3 s",
-            "In pauses of 1 s",
-        ];
-        columns.extend(kinds.iter().map(|it| activity_name(it.activity)));
-        let row = |it: &Trace| {
-            let mut cells = vec![
-                self.labels.condition(&it.condition),
-                whole(it.segments as f64),
-                or_missing(it.initial_pause_seconds, duration),
-            ];
-            cells.extend(it.pause_shares.map(percent));
-            cells.extend(
-                it.activities
-                    .iter()
-                    .map(|it| format!("{:.1}", it.per_segment)),
-            );
-            (String::new(), cells)
-        };
-        Table::new(&columns, 1, self.process.traces.iter().map(row).collect())
+        let kinds = self.process.traces.first()?.activities.iter();
+        Table::of(&self.process.traces)
+            .text("", |row| self.labels.condition(&row.condition))
+            .figure("Logged segments", |row| row.segments)
+            .figure("Before the first change", |row| {
+                row.initial_pause_seconds.map(duration)
+            })
+            .figure("In pauses of 0.3 s", |row| percent(row.pause_shares[0]))
+            .figure("In pauses of 1 s", |row| percent(row.pause_shares[1]))
+            .each(kinds.enumerate(), |table, (index, kind)| {
+                table.figure(activity_name(kind.activity), |row| {
+                    format!("{:.1}", row.activities[index].per_segment)
+                })
+            })
+            .build()
     }
 
-    fn hover_by_part(&self) -> Option<Plot> {
-        let row = |part| {
-            let values = self
-                .process
-                .hover_by_part
-                .iter()
-                .filter(move |it| it.part == part);
-            values.clone().next()?;
-            let marks = crate::charts::dots(
-                self.labels,
-                values.map(|it| (&it.condition, it.ms_per_word)),
-                whole,
-            );
-            Some(Row {
-                heading: String::new(),
-                label: plural(part).into(),
-                value: String::new(),
-                marks,
-            })
-        };
-        let rows = PartOfSpeech::ALL.into_iter().filter_map(row).collect();
-        Plot::new(
-            rows,
-            "Milliseconds that the pointer rested on a word",
-            whole,
-            None,
-            0.0,
-        )
-        .map(|it| it.with_legend(condition_legend(self.labels)))
-    }
-
-    fn time_by_part(&self) -> Option<Plot> {
-        let mut effects: Vec<_> = self.process.time_by_part.iter().collect();
-        effects.sort_by_key(|it| it.part as usize);
-        let rows = effects.into_iter().filter_map(|it| {
-            let (low, high) = it.seconds.ends()?;
-            let shapes = [Shape::Thin(low, high), Shape::Dot(it.seconds.estimate)];
-            Some(Row {
-                heading: plural(it.part).into(),
-                label: self.labels.condition(&it.condition),
-                value: format!(
-                    "{} s ({} to {})",
-                    tenths(it.seconds.estimate),
-                    tenths(low),
-                    tenths(high)
-                ),
-                marks: shapes
-                    .map(|shape| Mark::new(shape, self.labels.colour(&it.condition)))
-                    .into(),
-            })
+    fn hover_by_part(&self) -> Option<Chart> {
+        let rows = PartOfSpeech::ALL.into_iter().filter_map(|part| {
+            let hovers = self.process.hover_by_part.iter();
+            let hovers = hovers.filter(|hover| hover.part == part);
+            let values = hovers.map(|hover| (&hover.condition, hover.ms_per_word));
+            let marks = dots(self.labels, values, whole)?;
+            Some((Category::new("", plural(part), ""), marks))
         });
-        Plot::new(
-            rows.collect(),
-            "Seconds that one more such word adds to a segment",
-            tenths,
-            None,
-            f64::MIN,
-        )
+        let axis = Axis::new("Milliseconds that the pointer rested on a word", whole);
+        Some(Chart::of_rows(axis, rows)?.with_legend(condition_legend(self.labels)))
+    }
+
+    fn time_by_part(&self) -> Option<Chart> {
+        let mut effects = Vec::from_iter(&self.process.time_by_part);
+        effects.sort_by_key(|effect| effect.part as usize);
+        let rows = effects.into_iter().filter_map(|effect| {
+            let (seconds, ends) = (effect.seconds.estimate, effect.seconds.ends()?);
+            let [middle, low, high] = [seconds, ends.0, ends.1].map(tenths);
+            let category = Category::new(
+                plural(effect.part),
+                self.labels.condition(&effect.condition),
+                format!("{middle} s ({low} to {high})"),
+            );
+            let colour = self.labels.colour(&effect.condition);
+            Some((category, Series::estimate(colour, seconds, Some(ends))))
+        });
+        let title = "Seconds that one more such word adds to a segment";
+        Chart::of_rows(Axis::new(title, tenths), rows)
     }
 
     /// How strongly a word is shaded, from 0 to 1.
@@ -191,92 +143,59 @@ impl ProcessPages<'_> {
         (lang.map(Lang::short_tag).unwrap_or_default(), direction)
     }
 
-    fn perception(&self) -> Option<Plot> {
-        let mut people: Vec<_> = self
-            .process
-            .people
-            .iter()
-            .filter_map(|it| Some((it, it.perceived_gain?, it.time_saved?)))
-            .collect();
+    fn perception(&self) -> Option<Chart> {
+        let people = self.process.people.iter();
+        let people = people.filter_map(|it| Some((&it.person, it.perceived_gain?, it.time_saved?)));
+        let mut people = Vec::from_iter(people);
         people.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let row = |(it, felt, saved): (&PersonFindings, f64, f64)| Row {
-            heading: match felt {
+        let rows = people.into_iter().map(|(person, felt, saved)| {
+            let group = match felt {
                 0.0 => "Felt no difference",
                 0.0.. => "Felt faster with MT",
                 _ => "Felt slower with MT",
-            }
-            .into(),
-            label: format!("{} (felt {})", it.person.participant, signed(felt)),
-            value: percent(saved),
-            marks: [
-                Shape::Thick(saved.min(0.0), saved.max(0.0)),
-                Shape::Dot(saved),
-            ]
-            .map(|it| Mark::new(it, 1))
-            .into(),
-        };
-        Plot::new(
-            people.into_iter().map(row).collect(),
-            "Time saved, as measured",
-            percent,
-            None,
-            -1.0,
-        )
+            };
+            let name = format!("{} (felt {})", person.participant, signed(felt));
+            let marks = vec![
+                Series::span(Style::Bar, 1, (saved.min(0.0), saved.max(0.0))),
+                Series::point(Style::Dots, 1, saved),
+            ];
+            (Category::new(group, name, percent(saved)), marks)
+        });
+        let axis = Axis::percent("Time saved, as measured");
+        Chart::of_rows(axis.cut_at(LOWEST_SAVING_SHOWN), rows)
     }
 
     fn correlations(&self) -> Option<Table> {
-        let rows = self.process.perceived_gain.iter().map(|it| {
-            let r = format!("{:.2}", it.r).replace('-', "−");
-            (
-                String::new(),
-                vec![question_name(&it.with), r, whole(it.participants as f64)],
-            )
-        });
-        Table::new(
-            &["The felt gain against", "Correlation", "People"],
-            1,
-            rows.collect(),
-        )
+        Table::of(&self.process.perceived_gain)
+            .text("The felt gain against", |row| question_name(&row.with))
+            .figure("Correlation", |row| {
+                format!("{:.2}", row.r).replace('-', "−")
+            })
+            .figure("People", |row| row.participants)
+            .build()
     }
 
     fn people(&self) -> Option<Table> {
         let people = &self.process.people;
-        let mut ids = Vec::new();
-        for answer in people
-            .iter()
-            .flat_map(|it| &it.person.answers)
-            .filter(|it| !it.is_after)
-        {
-            if !ids.contains(&&answer.id) {
-                ids.push(&answer.id);
+        let mut questions = Vec::new();
+        for answer in people.iter().flat_map(|row| &row.person.answers) {
+            if !answer.is_after && !questions.contains(&&answer.id) {
+                questions.push(&answer.id);
             }
         }
-        let row = |it: &PersonFindings| {
-            let answer = |id: &&String| {
-                or_missing(it.person.answers.iter().find(|it| it.id == **id), |it| {
-                    it.text.clone()
+        Table::of(people)
+            .text("Who", |row| row.person.participant.as_str())
+            .each(questions, |table, id| {
+                table.text(question_name(id), |row| {
+                    let mut answers = row.person.answers.iter();
+                    Some(answers.find(|answer| answer.id == *id)?.text.as_str())
                 })
-            };
-            let notes = Some(it.person.notes.join("; "))
-                .filter(|it| !it.is_empty())
-                .unwrap_or(MISSING.into());
-            let names = [it.person.participant.to_string()]
-                .into_iter()
-                .chain(ids.iter().map(answer));
-            let figures = [
-                notes,
-                whole(it.segments as f64),
-                or_missing(it.time_saved, percent),
-            ];
-            (String::new(), names.chain(figures).collect())
-        };
-        let questions: Vec<_> = ids.iter().map(|id| question_name(id)).collect();
-        let columns = ["Who"]
-            .into_iter()
-            .chain(questions.iter().map(String::as_str));
-        let columns: Vec<_> = columns
-            .chain(["Unusual", "Segments", "Time saved"])
-            .collect();
-        Table::new(&columns, ids.len() + 2, people.iter().map(row).collect())
+            })
+            .text("Unusual", |row| {
+                Some(row.person.notes.join("; ")).filter(|notes| !notes.is_empty())
+            })
+            .figure("Segments", |row| row.segments)
+            .figure("Time saved", |row| row.time_saved.map(percent))
+            .build()
     }
 }

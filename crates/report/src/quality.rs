@@ -1,69 +1,34 @@
 //! Whether quality held, on the first page and in detail; and the gain against the holistic score.
 
-use askama::Template;
 use postedit_analysis::{
     Findings, GainLine, QualityCheck, QualityDifference, QualityUnit, QualityVerdict, Range,
 };
 use postedit_core::Lang;
 
 use crate::Section;
-use crate::review::{decimals, forecast_name};
-use crate::tables::Table;
-use crate::wording::{Labels, count, ends, list, or_missing, percent, whole};
-use crate::xy_plot::{Scale, Series, Style, XyPlot};
+use crate::chart::{Axis, Chart, Series, Style};
+use crate::review::forecast_name;
+use crate::table::{Cell, Table};
+use crate::wording::{Labels, count, decimals, ends, list, percent, share_cell, whole};
 
 const NOT_CHECKED: &str = "A saving counts only if the translations are as good.";
+
+const VERDICTS: &str = "Post-edits are better if the whole range favours them, and no worse if it stays within the margin. They are \
+    worse if it is wholly against them and passes the margin. With several measures, the worst verdict counts.";
 
 const ORDINAL: &str = " “On these texts” is the ordinal model of Green, Heer and Manning (2013), which allows for who translated \
     what but speaks only of the judged sentences. It can raise “no worse” to “better”, and changes no other verdict.";
 
-/// The sections after the first page, each with any plot as SVG.
-#[derive(Template)]
-#[template(path = "quality.html")]
-pub(crate) struct Quality {
-    sections: Vec<(Section, String)>,
-}
-
-impl Quality {
-    fn table(&self, section: &Section) -> Option<Table> {
-        let columns = Vec::from_iter(section.columns.iter().map(String::as_str));
-        let rows = section.rows.iter().map(|it| (String::new(), it.clone()));
-        Table::new(&columns, section.text_columns, rows.collect())
+/// The sections after the first page.
+pub(crate) fn sections(findings: &Findings) -> Vec<Section> {
+    let mut sections = Vec::from_iter(differences(findings));
+    sections.extend(findings.quality.review.iter().flat_map(Section::of_review));
+    if let Some(line) = &findings.quality.gain_line {
+        let forecast = sections.iter().position(|section| section.is_holistic);
+        let place = forecast.map_or(sections.len(), |forecast| forecast + 1);
+        sections.insert(place, gain(findings, line));
     }
-}
-
-/// What each engine costs, and how it was screened.
-pub(crate) fn engines(findings: &Findings, context: &crate::Context) -> Quality {
-    let screening = Some(&context.screening).filter(|it| !it.engines.is_empty());
-    let sections = [
-        crate::costs::section(findings),
-        screening.map(|it| it.section()),
-    ];
-    Quality {
-        sections: sections
-            .into_iter()
-            .flatten()
-            .map(|it| (it, String::new()))
-            .collect(),
-    }
-}
-
-pub(crate) fn sections(findings: &Findings) -> Quality {
-    let quality = &findings.quality;
-    let mut sections = Vec::from_iter(differences(findings).map(|it| (it, String::new())));
-    let review = quality.review.iter().flat_map(Section::of_review);
-    sections.extend(review.map(|it| (it, String::new())));
-    if let Some(line) = &quality.gain_line {
-        let after_forecast = sections
-            .iter()
-            .position(|it| it.0.is_holistic)
-            .map_or(sections.len(), |it| it + 1);
-        sections.insert(
-            after_forecast,
-            (gain(findings, line), gain_plot(line).svg()),
-        );
-    }
-    Quality { sections }
+    sections
 }
 
 /// The checks that the first page speaks of: each language's, or without those the pooled ones.
@@ -270,105 +235,69 @@ fn name(it: &QualityDifference) -> String {
 
 fn differences(findings: &Findings) -> Option<Section> {
     let (labels, quality) = (Labels(findings), &findings.quality);
-    let row = |check: &QualityCheck, it: &QualityDifference| {
-        let (measure, format): (_, fn(f64) -> String) = match it.unit {
-            QualityUnit::Chance => ("Chance of ranking higher".into(), |it| percent(0.5 + it)),
-            QualityUnit::Points => (format!("Gain in the {}", name(it)), |it| decimals(it, 2)),
-            QualityUnit::PointsPer100Words => ("Fewer error points per 100 words".into(), |it| {
-                decimals(it, 2)
-            }),
-            QualityUnit::PointsPerSegment => ("Fewer error points per segment".into(), |it| {
-                decimals(it, 2)
-            }),
-        };
-        let with_ends = |range: Range| match range.ends() {
-            Some((low, high)) => format!(
-                "{}\n{} to {}",
-                format(range.estimate),
-                format(low),
-                format(high)
-            ),
-            None => format(range.estimate),
-        };
-        let all = if labels.has_several_langs() {
-            "All judged"
-        } else {
-            crate::wording::MISSING
-        };
-        let verdict = match it.verdict {
+    let checks = quality.checks.iter();
+    let rows = checks.flat_map(|check| check.measures.iter().map(move |row| (check, row)));
+    let figure = |row: &QualityDifference, value: f64| match row.unit {
+        QualityUnit::Chance => percent(0.5 + value),
+        _ => decimals(value, 2),
+    };
+    let interval =
+        |row, range: Range| Cell::interval(range.estimate, range.ends(), |it| figure(row, it));
+    let table = Table::of(rows.clone())
+        .text("Language", |(check, _)| {
+            let all = labels.has_several_langs().then(|| "All judged".into());
+            check.target_lang.as_ref().map(Lang::name).or(all)
+        })
+        .text("", |(check, _)| labels.condition(&check.condition))
+        .text("Measure", |(_, row)| match row.unit {
+            QualityUnit::Chance => "Chance of ranking higher".into(),
+            QualityUnit::Points => format!("Gain in the {}", name(row)),
+            QualityUnit::PointsPer100Words => "Fewer error points per 100 words".into(),
+            QualityUnit::PointsPerSegment => "Fewer error points per segment".into(),
+        })
+        .text("Verdict", |(_, row)| match row.verdict {
             QualityVerdict::Worse => "Worse",
             QualityVerdict::Undecided => "Undecided",
             QualityVerdict::NoWorse => "No worse",
             QualityVerdict::Better => "Better",
-        };
-        vec![
-            check.target_lang.as_ref().map_or(all.into(), Lang::name),
-            labels.condition(&check.condition),
-            measure,
-            verdict.into(),
-            with_ends(it.advantage),
-            or_missing(it.on_these_texts, with_ends),
-            format(-it.margin),
-            whole(it.translations as f64),
-        ]
-    };
-    let rows: Vec<_> = quality
-        .checks
-        .iter()
-        .flat_map(|check| check.measures.iter().map(move |it| row(check, it)))
-        .collect();
-    let columns = [
-        "Language",
-        "",
-        "Measure",
-        "Verdict",
-        "Against from scratch",
-        "On these texts",
-        "No worse from",
-        "Texts",
-    ];
-    let has_ordinal = quality
-        .checks
-        .iter()
-        .flat_map(|it| &it.measures)
-        .any(|it| it.on_these_texts.is_some());
+        })
+        .figure("Against from scratch", |(_, row)| {
+            interval(row, row.advantage)
+        })
+        .figure("On these texts", |(_, row)| {
+            Some(interval(row, row.on_these_texts?))
+        })
+        .figure("No worse from", |(_, row)| figure(row, -row.margin))
+        .figure("Texts", |(_, row)| row.translations)
+        .build();
     let unmatched = (quality.unmatched > 0).then(|| {
         format!(
             "{} of final texts name no condition or language of this study, and are left out.",
             count(quality.unmatched, "judgement")
         )
     });
-    (!rows.is_empty() || unmatched.is_some()).then(|| Section {
-        paragraphs: [
-            "Post-edits are better if the whole range favours them, and no worse if it stays within the margin. They are \
-             worse if it is wholly against them and passes the margin. With several measures, the worst verdict counts."
-                .into(),
-        ].into_iter().chain(unmatched).collect(),
-        notes: vec![format!("Ranges are 95% intervals for these translators on new text.{}", if has_ordinal { ORDINAL } else { "" })],
-        ..Section::table("Did quality hold?", &columns, 4, rows)
+    let has_ordinal = rows.clone().any(|(_, row)| row.on_these_texts.is_some());
+    let ordinal = if has_ordinal { ORDINAL } else { "" };
+    (table.is_some() || unmatched.is_some()).then(|| {
+        Section::new("Did quality hold?", table)
+            .says([VERDICTS])
+            .says(unmatched)
+            .notes([format!(
+                "Ranges are 95% intervals for these translators on new text.{ordinal}"
+            )])
     })
 }
 
 fn gain(findings: &Findings, line: &GainLine) -> Section {
-    let forecasts = findings
-        .quality
-        .review
-        .as_ref()
-        .map_or(&[][..], |it| &it.forecasts);
-    let saving = |it: Range| {
-        format!(
-            "{}\n{}",
-            percent(it.estimate),
-            ends(it, percent).unwrap_or_default()
-        )
-    };
-    let rows = line.forecasts.iter().filter_map(|it| {
-        Some(vec![
-            forecast_name(forecasts.get(it.forecast)?),
-            decimals(it.score, 1),
-            or_missing(it.time_saved, saving),
-        ])
-    });
+    let review = findings.quality.review.as_ref();
+    let forecasts = line.forecasts.iter();
+    let rows = forecasts.filter_map(|gain| Some((review?.forecasts.get(gain.forecast)?, gain)));
+    let table = Table::of(rows)
+        .text("", |(forecast, _)| forecast_name(forecast))
+        .figure("Holistic score", |(_, gain)| decimals(gain.score, 1))
+        .figure("Expected saving", |(_, gain)| {
+            Some(share_cell(gain.time_saved?, percent))
+        });
     let slope = line.saved_per_point;
     let answer = match slope.ends() {
         Some((low, _)) if low > 0.0 => "The gain rises with the score, as the method expects",
@@ -384,31 +313,30 @@ fn gain(findings: &Findings, line: &GainLine) -> Section {
             percent(slope.estimate),
             ends(slope, percent).unwrap_or("the range is too wide to say more".into()),
         )],
+        chart: Some(gain_chart(line)),
         notes: vec![
             "The range is a prediction interval: it holds the measured saving on one new passage 19 times in 20, with a team like \
              this one. A score outside those that were timed gets no figure. Set prices from the first page, not from here."
                 .into(),
         ],
         is_holistic: true,
-        ..Section::table("From the holistic score to time saved", &["", "Holistic score", "Expected saving"], 1, rows.collect())
+        ..Section::new("From the holistic score to time saved", table.build())
     }
 }
 
-fn gain_plot(line: &GainLine) -> XyPlot {
+fn gain_chart(line: &GainLine) -> Chart {
     let along = |part: fn(&Range) -> Option<f64>| {
-        line.line
-            .iter()
-            .filter_map(move |(score, it)| Some((*score, part(it)?)))
+        (line.line.iter()).filter_map(move |(score, saved)| Some((*score, part(saved)?)))
     };
-    XyPlot {
-        title: "Time saved on each passage, by the holistic score of its MT".into(),
-        x: Scale::numbers("The lower of adequacy and intelligibility"),
-        y: Scale::percent("Time saved"),
-        series: vec![
+    Chart::new(
+        "Time saved on each passage, by the holistic score of its MT",
+        Axis::numbers("The lower of adequacy and intelligibility"),
+        Axis::percent("Time saved"),
+        vec![
             Series::new(Style::Dots, 0, line.passages.iter().copied()).named("A passage"),
             Series::new(Style::Line, 1, along(|it| Some(it.estimate))).named("Expected"),
             Series::new(Style::Guide, 1, along(|it| it.low)).named("Prediction interval"),
             Series::new(Style::Guide, 1, along(|it| it.high)),
         ],
-    }
+    )
 }

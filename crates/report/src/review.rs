@@ -4,15 +4,10 @@ use postedit_core::Lang;
 use postedit_review::{Agreement, Band, Forecast, Mean, Measure, Order, Results, SystemScores};
 
 use crate::Section;
-use crate::wording::{MISSING, count, list, or_missing, percent, whole};
+use crate::table::{Cell, Table};
+use crate::wording::{count, decimals, list, percent, whole};
 
 impl Section {
-    /// Who made the holistic method, and their address.
-    pub const HOLISTIC_CREDIT: (&str, &str) = (
-        "The holistic method is that of Leonid Glazychev, Logrus IT",
-        "https://logrusit.com",
-    );
-
     /// Everything that a review found, in order.
     pub fn of_review(results: &Results) -> Vec<Self> {
         let mut sections = Vec::from_iter(forecasts(&results.forecasts));
@@ -31,12 +26,9 @@ impl Section {
             let names = list(results.set_aside.iter().cloned());
             paragraphs.push(format!("The votes of {names} are set aside: too often they did not tell nonsense from a translation."));
         }
-        let title = "Keep in mind".into();
-        sections.extend((!paragraphs.is_empty()).then(|| Self {
-            title,
-            paragraphs,
-            ..Self::default()
-        }));
+        if !paragraphs.is_empty() {
+            sections.push(Self::new("Keep in mind", None).says(paragraphs));
+        }
         sections
     }
 
@@ -62,86 +54,49 @@ impl Section {
                 count(it.raters, "rater"),
                 count(it.units, "item")
             );
-            let same = it.coefficients.is_empty().then(|| {
-                "Every rating was the same, so agreement cannot be told from chance.".into()
-            });
-            Self {
-                title: format!("Agreement between raters: {}", it.measure),
-                paragraphs: [scope]
-                    .into_iter()
-                    .chain(shown.map(sentence))
-                    .chain(same)
-                    .collect(),
-                ..Self::default()
-            }
+            let same = (it.coefficients.is_empty())
+                .then_some("Every rating was the same, so agreement cannot be told from chance.");
+            Self::new(format!("Agreement between raters: {}", it.measure), None)
+                .says([scope])
+                .says(shown.map(sentence))
+                .says(same)
         };
         all.iter().map(section).collect()
     }
-
-    /// A section with a table, less the columns that are empty throughout.
-    pub(crate) fn table(
-        title: &str,
-        columns: &[&str],
-        text_columns: usize,
-        rows: Vec<Vec<String>>,
-    ) -> Self {
-        let is_used = |index: &usize| rows.iter().any(|it| it[*index] != MISSING);
-        let used: Vec<_> = (0..columns.len()).filter(is_used).collect();
-        Self {
-            title: title.into(),
-            columns: used.iter().map(|&it| columns[it].into()).collect(),
-            text_columns: used.iter().filter(|&&it| it < text_columns).count(),
-            rows: rows
-                .iter()
-                .map(|row| used.iter().map(|&it| row[it].clone()).collect())
-                .collect(),
-            ..Self::default()
-        }
-    }
 }
 
-pub(crate) fn decimals(number: f64, places: usize) -> String {
-    let scale = 10_f64.powi(places as i32);
-    format!("{:.places$}", (number * scale).round() / scale + 0.0).replace('-', "−")
-}
-
-fn with_interval(mean: Mean, format: impl Fn(f64) -> String) -> String {
-    match mean.low.zip(mean.high) {
-        Some((low, high)) => format!(
-            "{}\n{} to {}",
-            format(mean.estimate),
-            format(low),
-            format(high)
-        ),
-        None => format(mean.estimate),
-    }
-}
-
-fn tenths(mean: Mean) -> String {
-    with_interval(mean, |it| decimals(it, 1))
+fn interval(mean: Mean, places: usize) -> Cell {
+    Cell::interval(mean.estimate, mean.low.zip(mean.high), |it| {
+        decimals(it, places)
+    })
 }
 
 /// A holistic score. One just off a threshold must not be rounded onto it.
-fn holistic(mean: Mean) -> String {
+fn holistic(mean: Mean) -> Cell {
     let gap = (mean.estimate - mean.estimate.round()).abs();
     let places = if (1e-9..0.05).contains(&gap) { 2 } else { 1 };
-    with_interval(mean, |it| decimals(it, places))
+    interval(mean, places)
 }
 
-fn error_rating(rating: f64) -> String {
-    if rating < -1e-9 {
-        "under 0%".into()
-    } else {
-        percent(rating)
-    }
+fn error_rating(mean: Mean) -> Cell {
+    Cell::interval(
+        mean.estimate,
+        mean.low.zip(mean.high),
+        |rating| match rating {
+            ..-1e-9 => "under 0%".into(),
+            _ => percent(rating),
+        },
+    )
 }
 
 fn lang_name(tag: &str) -> String {
     tag.parse::<Lang>().map_or(tag.into(), |it| it.name())
 }
 
-fn yes_or_no(answer: Option<bool>) -> String {
-    or_missing(answer, |it| if it { "Yes" } else { "No" }.into())
+fn yes_or_no(answer: Option<bool>) -> Cell {
+    answer
+        .map(|is_yes| if is_yes { "Yes" } else { "No" })
+        .into()
 }
 
 const INTERVALS: &str =
@@ -164,14 +119,12 @@ fn band(band: Band) -> &'static str {
 }
 
 fn forecasts(all: &[Forecast]) -> Option<Section> {
-    let row = |it: &Forecast| {
-        vec![
-            forecast_name(it),
-            holistic(it.adequacy),
-            holistic(it.intelligibility),
-            or_missing(it.source_words, whole),
-        ]
-    };
+    let table = Table::of(all)
+        .text("", forecast_name)
+        .figure("Adequacy", |row| holistic(row.adequacy))
+        .figure("Intelligibility", |row| holistic(row.intelligibility))
+        .figure("Source words", |row| row.source_words.map(whole))
+        .build()?;
     let sentence = |it: &Forecast| {
         let mut text = format!("{}: {}", forecast_name(it), band(it.band));
         text += match (it.band, it.limited_review.as_ref().map(|it| it.publishable)) {
@@ -195,58 +148,50 @@ fn forecasts(all: &[Forecast]) -> Option<Section> {
             .map(|it| format!(" There are {it}."))
             .unwrap_or_default()
     };
-    let columns = ["", "Adequacy", "Intelligibility", "Source words"];
-    (!all.is_empty()).then(|| Section {
+    Some(Section {
         paragraphs: all.iter().map(sentence).collect(),
         notes: vec![format!(
             "Both scales run from 0 to 9, and the lower decides. The higher it is, the more time MT is \
              expected to save; how much, only timed work can tell. {INTERVALS}"
         )],
         is_holistic: true,
-        ..Section::table("Holistic forecast", &columns, 1, all.iter().map(row).collect())
+        ..Section::new("Holistic forecast", table)
     })
 }
 
 fn limited_review(all: &[Forecast]) -> Option<Section> {
-    let row = |forecast: &Forecast| {
-        let it = forecast.limited_review.as_ref()?;
-        Some(vec![
-            forecast_name(forecast),
-            holistic(it.adequacy),
-            holistic(it.intelligibility),
-            or_missing(it.error_rating, |it| with_interval(it, error_rating)),
-            it.critical_errors.to_string(),
-            yes_or_no(it.publishable),
-        ])
-    };
-    let rows: Vec<_> = all.iter().filter_map(row).collect();
-    let columns = [
-        "",
-        "Adequacy",
-        "Intelligibility",
-        "Error rating",
-        "Critical errors",
-        "Fit to publish",
-    ];
-    (!rows.is_empty()).then(|| Section {
-        notes: vec![
-            "The scores are the segments’ own. The error rating is 100% with no serious errors, and with the \
-             usual weights 60% for good human work. To be published, MT must pass both scales and the error \
-             rating, with no critical error."
-                .into(),
-        ],
-        ..Section::table("Limited error review", &columns, 1, rows)
-    })
+    let rows =
+        (all.iter()).filter_map(|forecast| Some((forecast, forecast.limited_review.as_ref()?)));
+    let table = Table::of(rows)
+        .text("", |(forecast, _)| forecast_name(forecast))
+        .figure("Adequacy", |(_, review)| holistic(review.adequacy))
+        .figure("Intelligibility", |(_, review)| {
+            holistic(review.intelligibility)
+        })
+        .figure("Error rating", |(_, review)| {
+            review.error_rating.map(error_rating)
+        })
+        .figure("Critical errors", |(_, review)| {
+            review.critical_errors.to_string()
+        })
+        .figure("Fit to publish", |(_, review)| {
+            yes_or_no(review.publishable)
+        })
+        .build()?;
+    Some(Section::new("Limited error review", table).notes([
+        "The scores are the segments’ own. The error rating is 100% with no serious errors, and with the \
+         usual weights 60% for good human work. To be published, MT must pass both scales and the error \
+         rating, with no critical error.",
+    ]))
 }
 
 fn ranking(title: String, order: &Order) -> Section {
-    let row = |it: &postedit_review::Ranked| {
-        let counts = [it.wins, it.ties, it.losses].map(|it| whole(it as f64));
-        [it.rank.to_string(), it.name.clone()]
-            .into_iter()
-            .chain(counts)
-            .collect()
-    };
+    let table = Table::of(&order.ranks)
+        .text("Rank", |row| row.rank.to_string())
+        .text("", |row| row.name.as_str())
+        .figure("Won", |row| whole(row.wins as f64))
+        .figure("Tied", |row| whole(row.ties as f64))
+        .figure("Lost", |row| whole(row.losses as f64));
     let against = count(order.feedback_weight as usize, "net win");
     let mut notes = vec![match order.optimal {
         true => format!("This order goes against {against}, and no order goes against fewer."),
@@ -256,16 +201,9 @@ fn ranking(title: String, order: &Order) -> Section {
     }];
     notes[0] += " Those that no vote separates share a rank.";
     let unlinked = "Some of these were never compared, even through others, so their order among each other means nothing.";
-    Section {
-        paragraphs: Vec::from_iter((!order.connected).then(|| unlinked.into())),
-        notes,
-        ..Section::table(
-            &title,
-            &["Rank", "", "Won", "Tied", "Lost"],
-            2,
-            order.ranks.iter().map(row).collect(),
-        )
-    }
+    Section::new(title, table.build())
+        .says((!order.connected).then_some(unlinked))
+        .notes(notes)
 }
 
 fn systems(results: &Results) -> Vec<Section> {
@@ -275,77 +213,60 @@ fn systems(results: &Results) -> Vec<Section> {
         Some(lang) => format!("{}, {}", it.name, lang_name(lang)),
         None => it.name.clone(),
     };
-    let rated = |it: &SystemScores| {
-        let mean = |measure, places| {
-            or_missing(it.scales.get(&measure), |&it| {
-                with_interval(it, |it| decimals(it, places))
-            })
-        };
-        let cells = [
-            mean(Measure::Esa, 1),
-            mean(Measure::Adequacy, 2),
-            mean(Measure::Fluency, 2),
-        ];
-        (!it.scales.is_empty()).then(|| {
-            [name(it), whole(it.segments as f64)]
-                .into_iter()
-                .chain(cells)
-                .collect()
-        })
-    };
-    let annotated = |system: &SystemScores| {
-        let it = system.errors.as_ref()?;
-        // ESA's spans lead up to its score, and are not held to MQM's pass mark.
-        let is_mqm = !system.scales.contains_key(&Measure::Esa);
-        Some(vec![
-            name(system),
-            whole(system.segments as f64),
-            whole(it.errors as f64),
-            whole(it.points),
-            with_interval(it.penalty, |it| decimals(it, 2)),
-            or_missing(it.raw_score.filter(|_| is_mqm), tenths),
-            or_missing(it.calibrated_score.filter(|_| is_mqm), tenths),
-            match it.critical_errors {
-                0 => yes_or_no(it.passes.filter(|_| is_mqm)),
-                critical => format!("No\n{critical} critical"),
-            },
-        ])
-    };
-    let columns = ["", "Texts", "ESA score, 0 to 100", "Adequacy", "Fluency"];
-    let mut ratings = Section::table(
-        "Ratings",
-        &columns,
-        1,
-        all.iter().filter_map(rated).collect(),
-    );
-    ratings.notes.push(format!("Higher is better. {INTERVALS}"));
-    let columns = [
-        "",
-        "Texts",
-        "Errors",
-        "Points",
-        "Points per segment",
-        "Raw score",
-        "Calibrated",
-        "Passes",
+    let scales = [
+        ("ESA score, 0 to 100", Measure::Esa, 1),
+        ("Adequacy", Measure::Adequacy, 2),
+        ("Fluency", Measure::Fluency, 2),
     ];
-    let mut errors = Section::table(
-        "Errors",
-        &columns,
-        1,
-        all.iter().filter_map(annotated).collect(),
-    );
-    errors.notes.push(format!("Errors and points are all raters’ together; points per segment are their mean, and fewer is better. {INTERVALS}"));
-    if errors.columns.iter().any(|it| it == "Raw score") {
-        errors.notes.push(format!(
-            "The raw score is 100 less the points per 100 source words. The calibrated score stretches it, so \
-             that a raw {} is the pass mark of {}. A critical error fails a system whatever its score.",
-            decimals(results.raw_pass_mark, 1),
-            results.pass_mark,
-        ));
-    }
-    [ratings, errors]
-        .into_iter()
-        .filter(|it| !it.rows.is_empty())
-        .collect()
+    let ratings = Table::of(all.iter().filter(|system| !system.scales.is_empty()))
+        .text("", name)
+        .figure("Texts", |system| system.segments)
+        .each(scales, |table, (heading, measure, places)| {
+            table.figure(heading, |system| {
+                Some(interval(*system.scales.get(&measure)?, places))
+            })
+        });
+    let ratings = (ratings.build()).map(|table| {
+        Section::new("Ratings", table).notes([format!("Higher is better. {INTERVALS}")])
+    });
+
+    // ESA's spans lead up to its score, and are not held to MQM's pass mark.
+    let is_mqm = |system: &SystemScores| !system.scales.contains_key(&Measure::Esa);
+    let score = |system, mean: Option<Mean>| is_mqm(system).then_some(interval(mean?, 1));
+    let errors = Table::of(
+        all.iter()
+            .filter_map(|system| Some((system, system.errors.as_ref()?))),
+    )
+    .text("", |(system, _)| name(system))
+    .figure("Texts", |(system, _)| system.segments)
+    .figure("Errors", |(_, errors)| errors.errors)
+    .figure("Points", |(_, errors)| whole(errors.points))
+    .figure("Points per segment", |(_, errors)| {
+        interval(errors.penalty, 2)
+    })
+    .figure("Raw score", |(system, errors)| {
+        score(system, errors.raw_score)
+    })
+    .figure("Calibrated", |(system, errors)| {
+        score(system, errors.calibrated_score)
+    })
+    .figure("Passes", |(system, errors)| match errors.critical_errors {
+        0 => yes_or_no(errors.passes.filter(|_| is_mqm(system))),
+        critical => Cell::stacked("No", Some(format!("{critical} critical"))),
+    });
+    let errors = errors.build().map(|table| {
+        let about_scores = table.headings().any(|name| name == "Raw score").then(|| {
+            format!(
+                "The raw score is 100 less the points per 100 source words. The calibrated score stretches it, so \
+                 that a raw {} is the pass mark of {}. A critical error fails a system whatever its score.",
+                decimals(results.raw_pass_mark, 1),
+                results.pass_mark,
+            )
+        });
+        let about_points = format!(
+            "Errors and points are all raters’ together; points per segment are their mean, and fewer is better. {INTERVALS}"
+        );
+        Section::new("Errors", table).notes([about_points]).notes(about_scores)
+    });
+    ratings.into_iter().chain(errors).collect()
 }

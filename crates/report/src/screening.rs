@@ -4,6 +4,7 @@ use postedit_core::Lang;
 use serde::{Deserialize, Serialize};
 
 use crate::Section;
+use crate::table::{Cell, Table};
 use crate::wording::percent;
 
 /// What checks, estimates and metrics say. As JSON it is the output of `postedit screen --json`.
@@ -43,47 +44,32 @@ pub struct ScreenedEngine {
 impl Screening {
     /// The table, with a sentence on each figure.
     pub fn section(&self) -> Section {
-        let mut section = Section {
-            title: "Engines side by side".into(),
-            ..Section::default()
-        };
-        let all = || self.engines.iter();
-        let lang =
-            |it: &ScreenedEngine| Some(it.target_lang.as_ref()?.parse::<Lang>().ok()?.name());
-        section.add_languages(all().map(lang));
-        section.add_column("Engine", all().map(|it| Some(it.engine.clone())));
-        section.add_column("Made by", all().map(|it| it.made_by.clone()));
-        section.text_columns = section.columns.len();
-        section.add_column(
-            "Segments with a slip",
-            all().map(|it| Some(percent(it.flagged))),
-        );
-        section.add_column(
-            "Words to change, estimated",
-            all().map(|it| it.estimated_hter.map(percent)),
-        );
-        let score = |it: Option<f64>| it.map(|it| format!("{it:.1}"));
-        let standing = |it: &ScreenedEngine| {
-            if it.is_behind == Some(true) {
-                "\nbehind the best"
-            } else {
-                ""
-            }
-        };
-        section.add_column("chrF", all().map(|it| Some(score(it.chrf)? + standing(it))));
-        section.add_column("BLEU", all().map(|it| score(it.bleu)));
-        section.add_column("TER", all().map(|it| score(it.ter)));
-        section.paragraphs = vec!["These figures can rule a poor engine out. They cannot say what an engine saves: only timed work does.".into()];
-        let metrics = match all().any(|it| it.chrf.is_some()) {
+        let score = |score: Option<f64>| score.map(|score| format!("{score:.1}"));
+        let table = Table::of(&self.engines)
+            .languages(|row| Some(row.target_lang.as_ref()?.parse::<Lang>().ok()?.name()))
+            .text("Engine", |row| row.engine.as_str())
+            .text("Made by", |row| row.made_by.as_deref())
+            .figure("Segments with a slip", |row| percent(row.flagged))
+            .figure("Words to change, estimated", |row| {
+                row.estimated_hter.map(percent)
+            })
+            .figure("chrF", |row| {
+                let standing = (row.is_behind == Some(true)).then_some("behind the best");
+                Some(Cell::stacked(score(row.chrf)?, standing))
+            })
+            .figure("BLEU", |row| score(row.bleu))
+            .figure("TER", |row| score(row.ter));
+        let metrics = match self.engines.iter().any(|row| row.chrf.is_some()) {
             true => {
                 "chrF and BLEU rise, and TER falls, the closer the output is to the human translation. “Behind the best” is a gap in chrF that chance would give less than once in 20 times."
             }
             false => "With a human translation of the text, chrF, BLEU and TER would be shown too.",
         };
-        section.notes = vec![
-            "A slip is something that a rule can see, such as a changed number, a lost tag or untranslated text. The words to change are estimated by a model of other people’s post-edits, so compare engines by them but do not trust their level.".into(),
-            metrics.into(),
-        ];
-        section
+        Section::new("Engines side by side", table.build())
+            .says(["These figures can rule a poor engine out. They cannot say what an engine saves: only timed work does."])
+            .notes([
+                "A slip is something that a rule can see, such as a changed number, a lost tag or untranslated text. The words to change are estimated by a model of other people’s post-edits, so compare engines by them but do not trust their level.",
+                metrics,
+            ])
     }
 }

@@ -1,12 +1,10 @@
-//! The report's tables of figures.
+//! The report's tables of figures. Each is `None` where the data has nothing to show in it.
 
-use askama::Template;
 use postedit_analysis::{Comparison, EffortSummary, Exclusion, Findings, Range};
 
 use crate::charts::PARTICIPANT_ROWS;
-use crate::wording::{
-    Labels, MISSING, blank_repeats, duration, ends, or_missing, percent, signed_percent, whole,
-};
+use crate::table::{Cell, Table, TableBuilder};
+use crate::wording::{Labels, duration, name, percent, share_cell, signed_percent, whole};
 use crate::{answer, portions};
 
 /// With more than this, the rest of the exclusions are left to the table beside the report.
@@ -15,193 +13,114 @@ pub(crate) const EXCLUSION_ROWS: usize = 500;
 /// The most segments whose edit distance is on the page.
 pub(crate) const DISTANCE_ROWS: usize = 100;
 
-/// A table whose first columns are text, and whose others are figures.
-#[derive(Template)]
-#[template(path = "table.html")]
-pub(crate) struct Table {
-    columns: Vec<String>,
-    text_columns: usize,
-    /// Each row's heading, shown when it changes, and its cells.
-    rows: Vec<(String, Vec<String>)>,
-}
-
-impl Table {
-    /// Leaves out the columns that are empty throughout.
-    pub(crate) fn new(
-        columns: &[&str],
-        mut text_columns: usize,
-        mut rows: Vec<(String, Vec<String>)>,
-    ) -> Option<Self> {
-        blank_repeats(rows.iter_mut().map(|(heading, _)| heading));
-        let mut columns: Vec<_> = columns.iter().map(ToString::to_string).collect();
-        for index in (0..columns.len()).rev() {
-            if rows.iter().all(|(_, cells)| cells[index] == MISSING) {
-                columns.remove(index);
-                rows.iter_mut()
-                    .for_each(|(_, cells)| _ = cells.remove(index));
-                text_columns -= usize::from(index < text_columns);
-            }
-        }
-        (!rows.is_empty()).then_some(Self {
-            columns,
-            text_columns,
-            rows,
-        })
-    }
-}
-
-/// A row for each comparison that has a range and for which `cells` has something to say.
-fn comparison_rows(
+/// Starts a table of the comparisons that pass `filter`, by language and engine.
+pub(crate) fn of_comparisons(
     findings: &Findings,
-    cells: impl Fn(&Comparison) -> Option<Vec<String>>,
-) -> Vec<(String, Vec<String>)> {
+    filter: impl Fn(&Comparison) -> bool,
+) -> TableBuilder<&Comparison> {
     let labels = Labels(findings);
-    let row = |it: &Comparison| {
-        let name = vec![labels.condition(&it.condition)];
-        Some((labels.scope(&it.langs)?, [name, cells(it)?].concat()))
-    };
-    findings
-        .comparisons
-        .iter()
-        .filter(|it| it.has_range())
-        .filter_map(row)
-        .collect()
+    let all = findings.comparisons.iter();
+    Table::of(all.filter(|row| filter(row) && labels.scope(&row.langs).is_some()))
+        .grouped_by(|row| labels.scope(&row.langs).unwrap_or_default())
+        .text("", |row| labels.condition(&row.condition))
 }
 
 pub(crate) fn savings(findings: &Findings) -> Option<Table> {
-    let figure = |range: Option<Range>, format: fn(f64) -> String| {
-        or_missing(range, |it| {
-            format!(
-                "{}\n{}",
-                format(it.estimate),
-                ends(it, format).unwrap_or_default()
-            )
+    let share = |range: Range| share_cell(range, percent);
+    let change = |range: Range| share_cell(range, signed_percent);
+    of_comparisons(findings, Comparison::has_range)
+        .figure("Total time saved", |row| share(row.time_saved))
+        .figure("Saved on the typical segment", |row| {
+            row.typical_segment_saved.map(share)
         })
-    };
-    let rows = comparison_rows(findings, |it| {
-        Some(vec![
-            figure(Some(it.time_saved), percent),
-            figure(it.typical_segment_saved, percent),
-            figure(Some(it.throughput_gain), signed_percent),
-            figure(
-                Some(it.break_even_discount).filter(|_| findings.terms.overhead.is_some()),
-                percent,
-            ),
-            figure(it.shared_discount, percent),
-            figure(it.earnings_change, signed_percent),
-            figure(it.earnings_change_for_these_participants, signed_percent),
-        ])
-    });
-    let columns = [
-        "",
-        "Total time saved",
-        "Saved on the typical segment",
-        "Change in words an hour",
-        "Break-even discount",
-        "Discount that shares the gain",
-        "Pay an hour, any translator",
-        "Pay an hour, this team",
-    ];
-    Table::new(&columns, 1, rows)
+        .figure("Change in words an hour", |row| change(row.throughput_gain))
+        .figure("Break-even discount", |row| {
+            (findings.terms.overhead).map(|_| share(row.break_even_discount))
+        })
+        .figure("Discount that shares the gain", |row| {
+            row.shared_discount.map(share)
+        })
+        .figure("Pay an hour, any translator", |row| {
+            row.earnings_change.map(change)
+        })
+        .figure("Pay an hour, this team", |row| {
+            row.earnings_change_for_these_participants.map(change)
+        })
+        .build()
 }
 
 pub(crate) fn to_decide(findings: &Findings) -> Option<Table> {
-    let rows = comparison_rows(findings, |it| {
-        it.to_decide.map(|needed| {
-            vec![
-                format!(
-                    "{} {}",
-                    if needed.saving < 0.0 {
-                        "a loss of"
-                    } else {
-                        "a saving of"
-                    },
-                    percent(needed.saving.abs())
-                ),
-                answer::to_decide(needed),
-            ]
+    of_comparisons(findings, |row| row.has_range() && row.to_decide.is_some())
+        .text("To find", |row| {
+            let saving = row.to_decide?.saving;
+            let kind = if saving < 0.0 { "loss" } else { "saving" };
+            Some(format!("a {kind} of {}", percent(saving.abs())))
         })
-    });
-    Table::new(&["", "To find", "It would probably take"], 3, rows)
+        .text("It would probably take", |row| {
+            row.to_decide.map(answer::to_decide)
+        })
+        .build()
 }
 
 pub(crate) fn sensitivity(findings: &Findings) -> Option<Table> {
     let tenths = |share: f64| format!("{:.1}%", share * 100.0).replace('-', "−");
-    let rules = &findings.comparisons.first()?.sensitivity;
-    let columns: Vec<_> = [""]
-        .into_iter()
-        .chain(rules.iter().map(|it| it.rule.title()))
-        .collect();
-    let rows = comparison_rows(findings, |it| {
-        Some(
-            it.sensitivity
-                .iter()
-                .map(|it| or_missing(it.estimate, tenths))
-                .collect(),
-        )
-    });
-    Table::new(&columns, 1, rows)
+    let rules = findings.comparisons.first()?.sensitivity.iter();
+    of_comparisons(findings, Comparison::has_range)
+        .each(rules.enumerate(), |table, (index, under)| {
+            table.figure(under.rule.title(), |row| {
+                row.sensitivity[index].estimate.map(tenths)
+            })
+        })
+        .build()
 }
 
-const EFFORT_COLUMNS: [&str; 9] = [
-    "Segments",
-    "Time",
-    "Words an hour",
-    "Characters an hour",
-    "Keys a character",
-    "HTER",
-    "Left unedited",
-    "Pauses a word",
-    "Time in pauses",
-];
-
-fn effort_cells(names: Vec<String>, effort: &EffortSummary) -> Vec<String> {
+fn with_effort<'a, T: Clone>(
+    table: TableBuilder<T>,
+    effort: impl Fn(T) -> &'a EffortSummary,
+) -> Option<Table> {
     let hundredths = |number: f64| format!("{number:.2}");
-    let figures = vec![
-        whole(effort.segments as f64),
-        duration(effort.seconds),
-        or_missing(effort.words_per_hour, whole),
-        or_missing(
-            effort
-                .chars_per_hour
-                .filter(|_| effort.words_per_hour.is_none()),
-            whole,
-        ),
-        or_missing(effort.keys_per_char, hundredths),
-        or_missing(effort.hter, percent),
-        or_missing(effort.unedited_share, percent),
-        or_missing(effort.pauses_per_word, hundredths),
-        or_missing(effort.pause_share, percent),
-    ];
-    [names, figures].concat()
+    table
+        .figure("Segments", |row| effort(row).segments)
+        .figure("Time", |row| duration(effort(row).seconds))
+        .figure("Words an hour", |row| effort(row).words_per_hour.map(whole))
+        .figure("Characters an hour", |row| {
+            let effort = effort(row);
+            (effort.chars_per_hour.map(whole)).filter(|_| effort.words_per_hour.is_none())
+        })
+        .figure("Keys a character", |row| {
+            effort(row).keys_per_char.map(hundredths)
+        })
+        .figure("HTER", |row| effort(row).hter.map(percent))
+        .figure("Left unedited", |row| {
+            effort(row).unedited_share.map(percent)
+        })
+        .figure("Pauses a word", |row| {
+            effort(row).pauses_per_word.map(hundredths)
+        })
+        .figure("Time in pauses", |row| effort(row).pause_share.map(percent))
+        .build()
 }
 
 pub(crate) fn effort_by_language(findings: &Findings) -> Option<Table> {
     let labels = Labels(findings);
-    let rows = findings.languages.iter().map(|it| {
-        let names = vec![labels.condition(&it.condition)];
-        (labels.lang(&it.langs), effort_cells(names, &it.effort))
-    });
-    Table::new(&[&[""], &EFFORT_COLUMNS[..]].concat(), 1, rows.collect())
+    let table = Table::of(&findings.languages)
+        .grouped_by(|row| labels.lang(&row.langs))
+        .text("", |row| labels.condition(&row.condition));
+    with_effort(table, |row| &row.effort)
 }
 
 pub(crate) fn effort_by_participant(findings: &Findings) -> Option<Table> {
     let labels = Labels(findings);
-    let shown = findings
-        .participants
-        .iter()
-        .take(PARTICIPANT_ROWS * findings.conditions.len());
-    let rows = shown.map(|it| {
-        let names = vec![it.participant.to_string(), labels.condition(&it.condition)];
-        (labels.lang(&it.langs), effort_cells(names, &it.effort))
-    });
-    let mut rows: Vec<_> = rows.collect();
-    blank_repeats(rows.iter_mut().map(|(_, cells)| &mut cells[0]));
-    Table::new(
-        &[&["Translator", "Condition"], &EFFORT_COLUMNS[..]].concat(),
-        2,
-        rows,
-    )
+    let people = (findings.participants).chunk_by(|a, b| a.participant == b.participant);
+    let rows = people.flat_map(|work| work.iter().enumerate());
+    let table = Table::of(rows.take(PARTICIPANT_ROWS * findings.conditions.len()))
+        .grouped_by(|(_, row)| labels.lang(&row.langs))
+        .text("Translator", |(index, row)| match index {
+            0 => row.participant.as_str(),
+            _ => "",
+        })
+        .text("Condition", |(_, row)| labels.condition(&row.condition));
+    with_effort(table, |(_, row)| &row.effort)
 }
 
 /// The exclusions that are worth a line each. What was never worked on is only counted.
@@ -212,92 +131,44 @@ pub(crate) fn listed_exclusions(findings: &Findings) -> impl Iterator<Item = &Ex
     findings.excluded.iter().filter(is_listed)
 }
 
-fn of_cells((columns, rows): portions::Cells) -> Option<Table> {
-    Table::new(
-        &columns,
-        1,
-        rows.into_iter().map(|it| (String::new(), it)).collect(),
-    )
-}
-
 /// The kinds of segment, unless the first page has nothing else to show.
 pub(crate) fn portions(findings: &Findings) -> Option<Table> {
-    let own = findings.own_work.as_ref();
-    of_cells(portions::portions(own.filter(|it| {
-        it.edit_distance.is_some() || it.words_per_hour.is_some()
-    })?))
+    let own = findings.own_work.as_ref()?;
+    portions::portions(own).filter(|_| own.edit_distance.is_some() || own.words_per_hour.is_some())
 }
 
 /// The bands of edit distance, unless they are on the first page.
 pub(crate) fn bands(findings: &Findings) -> Option<Table> {
-    of_cells(portions::bands(
-        findings
-            .own_work
-            .as_ref()
-            .filter(|it| it.words_per_hour.is_some())?,
-    )?)
+    let own = findings.own_work.as_ref()?;
+    portions::bands(own).filter(|_| own.words_per_hour.is_some())
 }
 
 /// Each segment's edit distance, where there are no times to tell more.
 pub(crate) fn distances(findings: &Findings) -> Option<Table> {
-    let own = findings
-        .own_work
-        .as_ref()
-        .filter(|it| it.words_per_hour.is_none())?;
-    let mut segments: Vec<_> = own.edit_distance.as_ref()?.segments.iter().collect();
+    let own = (findings.own_work.as_ref()).filter(|own| own.words_per_hour.is_none())?;
+    let mut segments = Vec::from_iter(&own.edit_distance.as_ref()?.segments);
     segments.sort_by(|a, b| a.similarity.total_cmp(&b.similarity));
-    let rows = segments.into_iter().take(DISTANCE_ROWS).map(|it| {
-        let cells = vec![
-            or_missing(it.document.as_ref(), ToString::to_string),
-            or_missing(it.segment.as_ref(), ToString::to_string),
-            whole(it.source_words),
-            whole(it.character_edits as f64),
-            // Rounded down, so that the figure lies in its band.
-            percent((it.similarity * 100.0 + 1e-9).floor() / 100.0),
-            or_missing(it.hter, percent),
-        ];
-        (String::new(), cells)
-    });
-    Table::new(
-        &[
-            "Document",
-            "Segment",
-            "Words",
-            "Characters changed",
-            "Like the MT",
-            "HTER",
-        ],
-        2,
-        rows.collect(),
-    )
+    Table::of(segments.into_iter().take(DISTANCE_ROWS))
+        .text("Document", |row| name(&row.document))
+        .text("Segment", |row| name(&row.segment))
+        .figure("Words", |row| whole(row.source_words))
+        .figure("Characters changed", |row| Cell::from(row.character_edits))
+        // Rounded down, so that the figure lies in its band.
+        .figure("Like the MT", |row| {
+            percent((row.similarity * 100.0 + 1e-9).floor() / 100.0)
+        })
+        .figure("HTER", |row| row.hter.map(percent))
+        .build()
 }
 
 pub(crate) fn excluded(findings: &Findings) -> Option<Table> {
-    let row = |it: &Exclusion| {
-        let cells = vec![
-            or_missing(it.participant.as_ref(), ToString::to_string),
-            or_missing(it.document.as_ref(), ToString::to_string),
-            or_missing(it.segment.as_ref(), ToString::to_string),
-            or_missing(it.condition.as_ref(), ToString::to_string),
-            or_missing(it.source_words, whole),
-            or_missing(it.seconds, duration),
-        ];
-        (format!("Reason: {}", it.reason.explanation()), cells)
-    };
-    let rows = listed_exclusions(findings)
-        .take(EXCLUSION_ROWS)
-        .map(row)
-        .collect();
-    Table::new(
-        &[
-            "Translator",
-            "Document",
-            "Segment",
-            "Condition",
-            "Words",
-            "Time",
-        ],
-        4,
-        rows,
-    )
+    Table::of(listed_exclusions(findings).take(EXCLUSION_ROWS))
+        .grouped_by(|row| format!("Reason: {}", row.reason.explanation()))
+        .text("Translator", |row| name(&row.participant))
+        .text("Document", |row| name(&row.document))
+        .text("Segment", |row| name(&row.segment))
+        .text("Condition", |row| name(&row.condition))
+        .figure("Words", |row| row.source_words.map(whole))
+        .figure("Time", |row| row.seconds.map(duration))
+        .build()
 }

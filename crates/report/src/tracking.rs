@@ -3,16 +3,16 @@
 use askama::Template;
 use postedit_analysis::{Basis, Correlation, Findings, MetricTracking, Tracks};
 
-use crate::plot::{Mark, Plot, Row, Shape};
-use crate::tables::Table;
-use crate::wording::or_missing;
+use crate::chart::{Axis, Category, Chart, Series, Style};
+use crate::table::{Cell, Table};
+use crate::wording::decimals;
 
 /// The finished section.
 #[derive(Template)]
 #[template(path = "tracking.html")]
 pub(crate) struct Tracking {
     answers: Vec<String>,
-    plot: Plot,
+    chart: Chart,
     table: Table,
 }
 
@@ -29,7 +29,7 @@ pub(crate) fn section(findings: &Findings) -> Option<Tracking> {
     }
     Some(Tracking {
         answers,
-        plot: plot(metrics)?,
+        chart: chart(metrics)?,
         table: table(metrics)?,
     })
 }
@@ -51,11 +51,7 @@ fn name(metric: &MetricTracking) -> String {
 }
 
 fn figure(correlation: f64) -> String {
-    format!("{:.2}", (correlation * 100.0).round() / 100.0 + 0.0).replace('-', "−")
-}
-
-fn span((low, high): (f64, f64)) -> String {
-    format!("{} to {}", figure(low), figure(high))
+    decimals(correlation, 2)
 }
 
 /// What the best score of its kind says about them all.
@@ -73,70 +69,48 @@ fn answer(best: &MetricTracking) -> String {
     )
 }
 
-fn plot(metrics: &[MetricTracking]) -> Option<Plot> {
-    let row = |it: &MetricTracking| {
-        let estimate = it.turned(it.per_segment.estimate);
-        let ends = it.turned_ends(&it.per_segment);
-        let segments = ends
-            .map(|(low, high)| Shape::Thin(low, high))
-            .into_iter()
-            .chain([Shape::Dot(estimate)]);
-        let mut marks: Vec<_> = segments
-            .map(|shape| Mark::new(shape, 1).at_height(40.0))
-            .collect();
-        marks.extend(it.per_document.map(|documents| {
-            let estimate = it.turned(documents.estimate);
-            Mark::new(Shape::Triangle(estimate), 1)
-                .at_height(80.0)
+fn chart(metrics: &[MetricTracking]) -> Option<Chart> {
+    let rows = metrics.iter().map(|metric| {
+        let estimate = metric.turned(metric.per_segment.estimate);
+        let segments = Series::estimate(1, estimate, metric.turned_ends(&metric.per_segment));
+        let documents = metric.per_document.map(|documents| {
+            let estimate = metric.turned(documents.estimate);
+            Series::point(Style::Triangles, 1, estimate)
+                .lowered(0.3)
                 .with_tooltip(format!("Per document: {}", figure(estimate)))
-        }));
-        Row {
-            heading: heading(it.basis).into(),
-            label: name(it),
-            value: figure(estimate),
-            marks,
-        }
-    };
-    let mut legend = vec![
-        (Shape::Dot(0.0), "Per segment"),
-        (Shape::Thin(0.0, 1.0), "Its range"),
-    ];
-    if metrics.iter().any(|it| it.per_document.is_some()) {
-        legend.push((Shape::Triangle(0.0), "Per document"));
-    }
-    let title = "Correlation between a worse score and more time per word";
-    let plot = Plot::new(metrics.iter().map(row).collect(), title, figure, None, -1.0)?;
-    Some(
-        plot.with_legend(
-            legend
-                .into_iter()
-                .map(|(shape, name)| (Mark::new(shape, 1), name.into()))
-                .collect(),
-        ),
-    )
+        });
+        let marks = segments.into_iter().map(|mark| mark.lowered(-0.1));
+        let category = Category::new(heading(metric.basis), name(metric), figure(estimate));
+        (category, marks.chain(documents).collect())
+    });
+    let axis = Axis::new(
+        "Correlation between a worse score and more time per word",
+        figure,
+    );
+    let has_documents = metrics.iter().any(|metric| metric.per_document.is_some());
+    let chart = Chart::of_rows(axis.cut_at(-1.0), rows)?
+        .with_legend([
+            (Style::Dots, 1, "Per segment"),
+            (Style::Line, 1, "Its range"),
+        ])
+        .with_legend(has_documents.then_some((Style::Triangles, 1, "Per document")));
+    Some(chart)
 }
 
 fn table(metrics: &[MetricTracking]) -> Option<Table> {
-    let row = |it: &MetricTracking| {
-        let with_range = |correlation: Correlation| {
-            let ends = it.turned_ends(&correlation).map(span).unwrap_or_default();
-            format!("{}\n{ends}", figure(it.turned(correlation.estimate)))
-        };
-        let each = it.participants.iter().map(|own| it.turned(own.estimate));
-        let spread = each.clone().reduce(f64::min).zip(each.reduce(f64::max));
-        let cells = vec![
-            name(it),
-            with_range(it.per_segment),
-            or_missing(it.per_document, with_range),
-            or_missing(spread.filter(|_| it.participants.len() > 1), span),
-        ];
-        (heading(it.basis).to_owned(), cells)
+    let cell = |metric: &MetricTracking, correlation: Correlation| {
+        let estimate = metric.turned(correlation.estimate);
+        Cell::interval(estimate, metric.turned_ends(&correlation), figure)
     };
-    let columns = [
-        "",
-        "Per segment",
-        "Per document",
-        "Per segment, from translator to translator",
-    ];
-    Table::new(&columns, 1, metrics.iter().map(row).collect())
+    Table::of(metrics)
+        .grouped_by(|row| heading(row.basis))
+        .text("", name)
+        .figure("Per segment", |row| cell(row, row.per_segment))
+        .figure("Per document", |row| Some(cell(row, row.per_document?)))
+        .figure("Per segment, from translator to translator", |row| {
+            let each = row.participants.iter().map(|own| row.turned(own.estimate));
+            let (least, most) = each.clone().reduce(f64::min).zip(each.reduce(f64::max))?;
+            (row.participants.len() > 1).then(|| format!("{} to {}", figure(least), figure(most)))
+        })
+        .build()
 }

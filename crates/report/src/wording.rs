@@ -3,11 +3,13 @@
 use postedit_analysis::{Condition, ConditionKind, Findings, Langs, Range};
 use postedit_core::{ConditionId, Share};
 
+use crate::table::Cell;
+
 /// What stands in a cell that has no value.
 pub(crate) const MISSING: &str = "–";
 
 /// A share in whole percent, with a real minus sign.
-pub(crate) fn percent(share: f64) -> String {
+pub fn percent(share: f64) -> String {
     format!("{}%", whole(share * 100.0))
 }
 
@@ -49,8 +51,27 @@ pub(crate) fn ends(range: Range, format: fn(f64) -> String) -> Option<String> {
     })
 }
 
+/// A share over the ends of its interval.
+pub(crate) fn share_cell(range: Range, format: fn(f64) -> String) -> Cell {
+    Cell::stacked(format(range.estimate), ends(range, format))
+}
+
+/// A number to so many places, with a real minus sign.
+pub(crate) fn decimals(number: f64, places: usize) -> String {
+    let scale = 10_f64.powi(places as i32);
+    format!("{:.places$}", (number * scale).round() / scale + 0.0).replace('-', "−")
+}
+
+/// A number with as many places as it needs, up to six.
+pub(crate) fn number(number: f64) -> String {
+    match (number - number.round()).abs() < 1e-9 {
+        true => whole(number),
+        false => ((number * 1e6).round() / 1e6).to_string().replace('-', "−"),
+    }
+}
+
 /// A rounded number with its thousands set off.
-pub(crate) fn whole(number: f64) -> String {
+pub fn whole(number: f64) -> String {
     let digits = format!("{:.0}", number.abs().round());
     let mut text = String::from(if number.round() < 0.0 { "−" } else { "" });
     for (index, digit) in digits.chars().enumerate() {
@@ -78,7 +99,7 @@ pub(crate) fn rate(price: f64) -> String {
 }
 
 /// `1 translator` or `12 translators`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     format!(
         "{} {noun}{}",
         whole(number as f64),
@@ -97,28 +118,24 @@ pub(crate) fn duration(seconds: f64) -> String {
     }
 }
 
-pub(crate) fn or_missing<T>(value: Option<T>, format: impl Fn(T) -> String) -> String {
-    value.map_or_else(|| MISSING.to_owned(), format)
+/// An id that may be missing.
+pub(crate) fn name(id: &Option<impl ToString>) -> Option<String> {
+    id.as_ref().map(ToString::to_string)
+}
+
+/// Text with a capital first letter.
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    let first = letters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(letters).collect()
 }
 
 /// `a`, `a and b`, or `a, b and c`.
-pub(crate) fn list(items: impl IntoIterator<Item = String>) -> String {
+pub fn list(items: impl IntoIterator<Item = String>) -> String {
     let items: Vec<_> = items.into_iter().collect();
     match items.split_last() {
         Some((last, rest @ [_, ..])) => format!("{} and {last}", rest.join(", ")),
         _ => items.concat(),
-    }
-}
-
-/// Empties each heading that is the same as the one before it.
-pub(crate) fn blank_repeats<'a>(headings: impl Iterator<Item = &'a mut String>) {
-    let mut last = String::new();
-    for heading in headings {
-        if *heading == last {
-            heading.clear();
-        } else {
-            last.clone_from(heading);
-        }
     }
 }
 
@@ -183,7 +200,7 @@ impl<'a> Labels<'a> {
             .filter(|it| it.kind != ConditionKind::FromScratch);
         drafts
             .position(|it| it.id == *id)
-            .map_or(0, |it| it % 7 + 1)
+            .map_or(0, |place| place % 7 + 1)
     }
 
     pub(crate) fn has_several_langs(self) -> bool {

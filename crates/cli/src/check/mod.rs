@@ -1,7 +1,6 @@
 //! `postedit check`
 
 pub mod profile;
-mod summary;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -10,6 +9,7 @@ use postedit_checks::Check;
 use postedit_commands::check::{CheckOptions, Gate, ProfileOptions, Rules, Split, Text};
 use postedit_core::Share;
 use postedit_files::{Input, Reading};
+use postedit_report::terminal::named;
 
 use crate::input::InputArgs;
 use crate::terminal;
@@ -146,9 +146,12 @@ pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Readi
                 .for_each(|it| terminal::tell("note", it));
             checked.write_json(out)
         }
-        false => out.write_all(
-            terminal::harmless(&summary::text(&checked.report, page.as_deref())).as_bytes(),
-        ),
+        false => {
+            let hint = "Pass --out DIR for every segment, as a page and a workbook.";
+            let page = page.map_or(hint.into(), |page| page.display().to_string());
+            let page = terminal::harmless(&named("Report", &page));
+            write!(out, "{}{page}", checked.report.text())
+        }
     };
     let printed = printed.and_then(|()| out.flush());
     // A failed gate counts even if nobody reads the output, but bad input counts for more.

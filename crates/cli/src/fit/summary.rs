@@ -1,13 +1,12 @@
 //! A fit as tables for a terminal.
 
-use comfy_table::{CellAlignment, Table, presets};
 use postedit_commands::fit::{Fitted, Gaps, MeansOf};
+use postedit_report::table::{Table, TableBuilder};
+use postedit_report::terminal::{named, paragraph};
 use postedit_stats::Estimate;
 use postedit_stats::mixed::{
     Bootstrap, Coefficient, Comparison, Family, Fit, MarginalMeans, Method, RandomTerm, TermTest,
 };
-
-use crate::summary::named;
 
 /// How many of the rows that were left out are named.
 const ROWS_NAMED: usize = 8;
@@ -15,7 +14,7 @@ const ROWS_NAMED: usize = 8;
 pub fn text(fitted: &Fitted, with_effects: bool) -> String {
     let fit = &fitted.fit;
     let mut blocks = vec![
-        textwrap::fill(&fit.trust().to_string(), 100),
+        paragraph(fit.trust().to_string()),
         facts(fit, &fitted.gaps).trim_end().to_owned(),
         coefficients("Fixed effects", &fit.fixed),
         coefficients("Thresholds", &fit.thresholds),
@@ -114,14 +113,35 @@ fn facts(fit: &Fit, gaps: &Gaps) -> String {
     facts
 }
 
+/// Nothing for a table without rows.
+fn shown<T: Clone>(table: TableBuilder<T>) -> String {
+    table.build().map(|table| table.text()).unwrap_or_default()
+}
+
+/// Adds the columns of an estimate, which are blank where there is none.
+fn with_estimate<T: Clone>(
+    table: TableBuilder<T>,
+    estimate: impl Fn(T) -> Option<Estimate>,
+) -> TableBuilder<T> {
+    let cell = |row, show: fn(Estimate) -> String| estimate(row).map(show).unwrap_or_default();
+    table
+        .figure("Estimate", |row| {
+            estimate(row).map_or("not estimable".into(), |it| number(it.estimate))
+        })
+        .figure("SE", |row| cell(row, |it| number(it.se)))
+        .figure("95% interval", |row| {
+            cell(row, |it| interval(it.interval(0.95)))
+        })
+        .figure("df", |row| cell(row, |it| df(it.df)))
+}
+
 fn coefficients(title: &str, coefficients: &[Coefficient]) -> String {
-    let rows = coefficients.iter().map(|it| {
-        let Coefficient {
-            estimate, se, df, ..
-        } = *it;
-        tested(it.term.clone(), Some(Estimate { estimate, se, df }))
-    });
-    table(&[title, "Estimate", "SE", "95% interval", "df", "p"], rows)
+    let estimate = |&Coefficient {
+                        estimate, se, df, ..
+                    }: &Coefficient| Estimate { estimate, se, df };
+    let terms = Table::of(coefficients).text(title, |row| row.term.as_str());
+    let table = with_estimate(terms, |row| Some(estimate(row)));
+    shown(table.figure("p", |row| p(estimate(row).p_value())))
 }
 
 fn random_terms(fit: &Fit) -> String {
@@ -132,86 +152,58 @@ fn random_terms(fit: &Fit) -> String {
                 term.correlation(effect, other)
                     .map_or("–".into(), |it| format!("{it:5.2}"))
             };
-            rows.push(vec![
-                format!("{name} | {}", term.group),
-                term.levels.len().to_string(),
-                number(term.sd(effect)),
-                Vec::from_iter((0..effect).map(correlation)).join(" "),
-            ]);
+            let correlations = Vec::from_iter((0..effect).map(correlation)).join(" ");
+            let (name, levels) = (format!("{name} | {}", term.group), term.levels.len());
+            rows.push((name, levels.to_string(), term.sd(effect), correlations));
         }
     }
-    let residual = fit
-        .residual_sd
-        .map(|sd| vec!["Residual".into(), String::new(), number(sd)]);
-    let header = [
-        "Random effects",
-        "Levels",
-        "SD",
-        "Correlation with those above",
-    ];
-    table(&header, rows.into_iter().chain(residual))
+    rows.extend((fit.residual_sd).map(|sd| ("Residual".into(), String::new(), sd, String::new())));
+    let table = Table::of(rows)
+        .text("Random effects", |(name, ..)| name)
+        .figure("Levels", |(_, levels, ..)| levels)
+        .figure("SD", |(.., sd, _)| number(sd))
+        .text("Correlation with those above", |(.., correlations)| {
+            correlations
+        });
+    shown(table)
 }
 
 fn term_tests(tests: &[TermTest]) -> String {
-    let is_wald = tests.iter().all(|it| it.den_df.is_infinite());
-    let row = |it: &TermTest| {
-        let statistic = if is_wald {
-            it.f * it.num_df as f64
-        } else {
-            it.f
-        };
-        vec![
-            it.term.clone(),
-            number(statistic),
-            it.num_df.to_string(),
-            df(it.den_df),
-            p(it.p),
-        ]
+    let is_wald = tests.iter().all(|test| test.den_df.is_infinite());
+    let table = Table::of(tests).text("Terms (type III)", |test| test.term.as_str());
+    let table = match is_wald {
+        true => table.figure("Wald χ²", |test| number(test.f * test.num_df as f64)),
+        false => table.figure("F", |test| number(test.f)),
     };
-    let statistic = if is_wald { "Wald χ²" } else { "F" };
-    table(
-        &["Terms (type III)", statistic, "df", "Error df", "p"],
-        tests.iter().map(row),
-    )
+    let table = table
+        .figure("df", |test| test.num_df.to_string())
+        .figure("Error df", |test| df(test.den_df))
+        .figure("p", |test| p(test.p));
+    shown(table)
 }
 
 fn means(of: &MeansOf, groups: &[MarginalMeans]) -> String {
-    let (mut means, mut differences) = (Vec::new(), Vec::new());
-    for group in groups {
-        let within = |label: String| match group.by.is_empty() {
-            true => label,
-            false => format!("{label} | {}", group.by.join(" ")),
-        };
-        for mean in &group.means {
-            let mut row = tested(within(mean.levels.join(" ")), mean.estimate);
-            row.truncate(5);
-            means.push(row);
-        }
-        for difference in &group.differences {
-            let mut row = tested(within(group.label(difference)), difference.estimate);
-            row.extend(
-                [difference.p_holm, difference.p_tukey]
-                    .into_iter()
-                    .flatten()
-                    .map(p),
-            );
-            differences.push(row);
-        }
-    }
-    let title = format!("Means of {of}");
-    let header = [
-        "Differences",
-        "Estimate",
-        "SE",
-        "95% interval",
-        "df",
-        "p",
-        "Holm",
-        "Tukey",
-    ];
-    table(&[&title, "Estimate", "SE", "95% interval", "df"], means)
-        + "\n\n"
-        + &table(&header, differences)
+    let within = |group: &MarginalMeans, label: String| match group.by.is_empty() {
+        true => label,
+        false => format!("{label} | {}", group.by.join(" ")),
+    };
+    let means = (groups.iter()).flat_map(|group| group.means.iter().map(move |row| (group, row)));
+    let means = Table::of(means).text(format!("Means of {of}"), |(group, row)| {
+        within(group, row.levels.join(" "))
+    });
+    let means = with_estimate(means, |(_, row)| row.estimate);
+
+    let pairs =
+        (groups.iter()).flat_map(|group| group.differences.iter().map(move |row| (group, row)));
+    let pairs = Table::of(pairs).text("Differences", |(group, row)| {
+        within(group, group.label(row))
+    });
+    let p = |value: Option<f64>| value.map(p).unwrap_or_default();
+    let pairs = with_estimate(pairs, |(_, row)| row.estimate)
+        .figure("p", |(_, row)| p(row.estimate.map(|it| it.p_value())))
+        .figure("Holm", |(_, row)| p(row.p_holm))
+        .figure("Tukey", |(_, row)| p(row.p_tukey));
+    shown(means) + "\n\n" + &shown(pairs)
 }
 
 fn comparison(Comparison { full, null, test }: &Comparison) -> String {
@@ -243,20 +235,16 @@ fn comparison(Comparison { full, null, test }: &Comparison) -> String {
 }
 
 fn bootstrap(bootstrap: &Bootstrap, seed: u64) -> String {
-    let rows = bootstrap.parameters.iter();
-    let rows = rows.map(|it| {
-        vec![
-            it.term.clone(),
-            number(it.estimate),
-            number(it.sd),
-            interval(it.interval),
-        ]
-    });
+    let table = Table::of(&bootstrap.parameters)
+        .text("Bootstrap", |row| row.term.as_str())
+        .figure("Estimate", |row| number(row.estimate))
+        .figure("SD", |row| number(row.sd))
+        .figure("95% interval", |row| interval(row.interval));
     let failed = match bootstrap.failed {
         0 => String::new(),
         count => format!(". {count} more had no finite fit, so these intervals are too narrow"),
     };
-    let table = table(&["Bootstrap", "Estimate", "SD", "95% interval"], rows);
+    let table = shown(table);
     format!(
         "{table}\nFrom {} simulated data sets, with seed {seed}{failed}.",
         bootstrap.replicates
@@ -264,59 +252,14 @@ fn bootstrap(bootstrap: &Bootstrap, seed: u64) -> String {
 }
 
 fn effects(term: &RandomTerm) -> String {
-    let title = format!("Effects of {}", term.group);
-    let header = Vec::from_iter([&title].into_iter().chain(&term.terms).map(String::as_str));
-    let row = |(level, values): (&String, &Vec<f64>)| {
-        [level.clone()]
-            .into_iter()
-            .chain(values.iter().copied().map(number))
-            .collect()
-    };
-    table(&header, term.levels.iter().zip(&term.blups).map(row))
-}
-
-fn tested(label: String, estimate: Option<Estimate>) -> Vec<String> {
-    let Some(it) = estimate else {
-        return vec![label, "not estimable".into()];
-    };
-    vec![
-        label,
-        number(it.estimate),
-        number(it.se),
-        interval(it.interval(0.95)),
-        df(it.df),
-        p(it.p_value()),
-    ]
-}
-
-/// Leaves out the columns that are empty throughout.
-fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let rows = Vec::from_iter(rows);
-    let is_filled = |column: &usize| {
-        rows.iter()
-            .any(|row| row.get(*column).is_some_and(|it| !it.is_empty()))
-    };
-    let columns = Vec::from_iter((0..header.len()).filter(is_filled));
-    if columns.is_empty() {
-        return String::new();
-    }
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING);
-    table.set_header(columns.iter().map(|&column| header[column]));
-    for row in &rows {
-        table.add_row(
-            columns
-                .iter()
-                .map(|&column| row.get(column).map_or("", String::as_str)),
-        );
-    }
-    for (column, &position) in table.column_iter_mut().zip(&columns) {
-        column.set_padding((if position == 0 { 0 } else { 2 }, 0));
-        if position > 0 && !header[position].starts_with("Correlation") {
-            column.set_cell_alignment(CellAlignment::Right);
-        }
-    }
-    table.trim_fmt()
+    let table = Table::of(term.levels.iter().zip(&term.blups))
+        .text(format!("Effects of {}", term.group), |(level, _)| {
+            level.as_str()
+        })
+        .each(term.terms.iter().enumerate(), |table, (index, name)| {
+            table.figure(name.as_str(), |(_, effects)| number(effects[index]))
+        });
+    shown(table)
 }
 
 /// To four significant figures.

@@ -1,17 +1,18 @@
 //! Scores as tables for a terminal.
 
-use comfy_table::{Table, presets};
-use postedit_commands::score::{Against, Board, Cell, Scores, Standing};
+use postedit_commands::score::{Against, Board, Scores, Standing};
 use postedit_metrics::Metric;
 use postedit_metrics::significance::Method;
+use postedit_report::table::Table;
+use postedit_report::terminal::paragraph;
 
 pub fn text(scores: &Scores) -> String {
     let mut blocks: Vec<_> = scores
         .boards
         .iter()
-        .map(|it| format!("{}\n{}", heading(it), table(it)))
+        .map(|it| format!("{}\n{}", heading(it), table(it).text()))
         .collect();
-    blocks.push(textwrap::fill(&key(scores), 100));
+    blocks.push(paragraph(key(scores)));
     blocks.push(signatures(scores, false));
     blocks.join("\n\n")
 }
@@ -63,59 +64,48 @@ fn heading(board: &Board) -> String {
     )
 }
 
-fn table(board: &Board) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING);
-    let header = |it: &Metric| {
-        format!(
-            "{} {}",
-            it.label(),
-            if it.lower_is_better() { '↓' } else { '↑' }
+/// Scores are set to the left, so that their marks do not push them out of line.
+fn table(board: &Board) -> Table {
+    Table::of(board.systems().iter().enumerate())
+        .text("", |(_, name)| name.as_str())
+        .each(
+            board.metrics().iter().enumerate(),
+            |table, (index, metric)| {
+                let better = if metric.lower_is_better() {
+                    '↓'
+                } else {
+                    '↑'
+                };
+                let heading = format!("{} {better}", metric.label());
+                table.text(heading, |(system, _)| cell(board, index, system))
+            },
         )
-    };
-    table.set_header(
-        [String::new()]
-            .into_iter()
-            .chain(board.metrics().iter().map(header)),
-    );
-    for (system, name) in board.systems().iter().enumerate() {
-        let cells = (0..board.metrics().len()).map(|metric| cell(board, metric, system));
-        table.add_row([name.clone()].into_iter().chain(cells));
-    }
-    table
-        .column_iter_mut()
-        .for_each(|column| _ = column.set_padding((0, 3)));
-    table.trim_fmt()
+        .build_in_full()
 }
 
-fn cell(board: &Board, metric: usize, system: usize) -> String {
-    let Cell {
-        score: Some(score),
-        interval,
-        p_value,
-        standing,
-    } = board.cells[metric][system]
-    else {
-        return "–".into();
-    };
+fn cell(board: &Board, metric: usize, system: usize) -> Option<String> {
+    let cell = &board.cells[metric][system];
     let digits = match board.metrics()[metric] {
         Metric::Bleu(_) | Metric::Chrf(_) | Metric::Ter(_) => 2,
         _ => 4,
     };
-    let mark = match standing {
+    let mark = match cell.standing {
         Some(Standing::Best) => " *",
         Some(Standing::Tied) => " =",
         _ => "",
     };
-    let mut lines = vec![format!("{score:.digits$}{mark}")];
-    lines.extend(interval.map(|it| format!("{:.digits$} to {:.digits$}", it.low, it.high)));
-    lines.extend(p_value.map(|it| format!("p = {:.4}", it.max(1e-4))));
+    let mut lines = vec![format!("{:.digits$}{mark}", cell.score?)];
+    lines.extend(
+        cell.interval
+            .map(|it| format!("{:.digits$} to {:.digits$}", it.low, it.high)),
+    );
+    lines.extend(cell.p_value.map(|it| format!("p = {:.4}", it.max(1e-4))));
     let word_rate = board
         .details(metric, system)
         .into_iter()
         .find(|(name, _)| *name == "word_rate");
     lines.extend(word_rate.map(|(_, rate)| format!("words {rate:.digits$}")));
-    lines.join("\n")
+    Some(lines.join("\n"))
 }
 
 fn key(scores: &Scores) -> String {

@@ -1,6 +1,6 @@
 //! `postedit crawl`
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -47,7 +47,7 @@ pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Readi
     harvest.rows.save(&args.out)?;
     match json {
         true => writeln!(out, "{}", json!(harvest))?,
-        false => summarise(&harvest, &args.out, out)?,
+        false => super::summary::harvest(&harvest, &args.out, out)?,
     }
     Ok(Reading::default())
 }
@@ -146,104 +146,6 @@ fn tell_of(report: &SiteReport, has_pairs: bool, options: &CrawlOptions) {
                 pages.display()
             ),
         );
-    }
-}
-
-pub fn summarise(
-    harvest: &Harvest,
-    destination: &Destination,
-    out: &mut impl Write,
-) -> io::Result<()> {
-    let sites = harvest.sites.iter().map(|site| {
-        let pairs = harvest.page_pairs.iter().filter(|it| it.site == site.site);
-        let figures = [
-            site.pages,
-            site.forbidden,
-            site.failures.len(),
-            pairs.clone().count(),
-            pairs.map(|it| it.segments).sum(),
-        ];
-        let [pages, forbidden, failed, pairs, segments] = figures.map(|it| it.to_string());
-        [site.site.clone(), pages, forbidden, failed, pairs, segments]
-    });
-    writeln!(
-        out,
-        "{}\n",
-        super::table(
-            [
-                "Site",
-                "Pages",
-                "Forbidden",
-                "Failed",
-                "Page pairs",
-                "Segments"
-            ],
-            1,
-            sites
-        )
-    )?;
-    // With one site, all of them together are that site again.
-    let parts = harvest
-        .corpus
-        .iter()
-        .filter(|it| it.site.is_some() || harvest.corpus.len() > 4);
-    let corpus = parts.map(|part| {
-        let it = &part.figures;
-        let [tokens, words, sentences, paragraphs] =
-            [it.tokens, it.words, it.sentences, it.paragraphs].map(|it| it.to_string());
-        let ratio = it
-            .type_token_ratio
-            .map_or("-".into(), |it| format!("{:.1}%", 100.0 * it));
-        [
-            part.site.clone().unwrap_or("All".into()),
-            part.lang.to_string(),
-            tokens,
-            words,
-            sentences,
-            paragraphs,
-            ratio,
-        ]
-    });
-    writeln!(
-        out,
-        "{}\n",
-        super::table(
-            [
-                "Corpus",
-                "",
-                "Tokens",
-                "Words",
-                "Sentences",
-                "Paragraphs",
-                "Type-token ratio"
-            ],
-            2,
-            corpus
-        )
-    )?;
-    for (reason, count) in &harvest.refused_pairs {
-        writeln!(out, "Pages left unpaired because {reason}: {count}")?;
-    }
-    let dropped = harvest.dropped;
-    writeln!(
-        out,
-        "Segments dropped: {} untranslated, {} repeated, {} with no counterpart, {} with no usable text",
-        dropped.untranslated, dropped.duplicate, dropped.unmatched, dropped.unusable
-    )?;
-    writeln!(
-        out,
-        "Wrote {} segments to {}",
-        harvest.segments,
-        destination.path.display()
-    )?;
-    match &harvest.review {
-        Some(page) => writeln!(
-            out,
-            "Review them, and {} doubtful ones, in {}",
-            harvest.doubtful,
-            page.display()
-        ),
-        None => Ok(()),
     }
 }
 

@@ -3,11 +3,11 @@
 mod align;
 mod crawl;
 mod sample;
+mod summary;
 mod translate;
 
 use std::io::Write;
 
-use comfy_table::{CellAlignment, Table, presets};
 use postedit_files::{Destination, Reading};
 use postedit_test_sets::Translation;
 use serde_json::json;
@@ -78,9 +78,9 @@ fn whole_way(args: Args, seed: u64, json: bool, out: &mut impl Write) -> anyhow:
     let (sample, rows) =
         postedit_test_sets::sample(rows, &["site".into()], None, &design.design(seed))?;
     if !json {
-        crawl::summarise(&harvest, &whole, out)?;
+        summary::harvest(&harvest, &whole, out)?;
         writeln!(out)?;
-        sample::summarise(&sample, "segments", out)?;
+        summary::sample(&sample, "segments", out)?;
         writeln!(out)?;
         out.flush()?;
     }
@@ -96,22 +96,4 @@ fn destination(text: &str) -> anyhow::Result<Destination> {
 
 fn progress(message: &str) {
     terminal::tell("progress", message);
-}
-
-/// A table whose first `names` columns are text, and whose others are figures.
-fn table<const N: usize>(
-    header: [&str; N],
-    names: usize,
-    rows: impl Iterator<Item = [String; N]>,
-) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header);
-    table.add_rows(rows.map(|cells| cells.map(|it| terminal::harmless(&it))));
-    for (index, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((if index == 0 { 0 } else { 2 }, 0));
-        if index >= names {
-            column.set_cell_alignment(CellAlignment::Right);
-        }
-    }
-    table.trim_fmt()
 }

@@ -1,18 +1,16 @@
 //! `postedit sample` and `postedit sites`
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::num::NonZeroUsize;
 
 use postedit_core::Share;
-use postedit_corpus::sample::{Design, Sample, Size, z_of};
+use postedit_corpus::sample::{Design, Size, z_of};
 use postedit_files::{Destination, Input, Reading, Rows};
 use postedit_formats::Encoding;
 use serde_json::json;
 
+use super::summary;
 use crate::input::{self, InputArgs};
-
-/// Of more strata than this, only the largest are shown.
-const STRATA_SHOWN: usize = 60;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -125,7 +123,7 @@ pub fn run(args: Args, seed: u64, json: bool, out: &mut impl Write) -> anyhow::R
     if json {
         writeln!(out, "{}", json!(sample))?;
     } else {
-        summarise(&sample, "segments", out)?;
+        summary::sample(&sample, "segments", out)?;
         match args.out {
             Some(destination) => writeln!(out, "Wrote them to {}", destination.path.display())?,
             None => writeln!(out, "Pass --out FILE to write them.")?,
@@ -156,7 +154,7 @@ pub fn run_sites(
     if json {
         writeln!(out, "{}", json!(sample))?;
     } else {
-        summarise(&sample, "sites", out)?;
+        summary::sample(&sample, "sites", out)?;
         let path = args.out.path.display();
         writeln!(
             out,
@@ -164,42 +162,6 @@ pub fn run_sites(
         )?;
     }
     Ok(Reading::default())
-}
-
-pub fn summarise(sample: &Sample, things: &str, out: &mut impl Write) -> io::Result<()> {
-    if sample.strata.len() > 1 {
-        let mut strata: Vec<_> = sample.strata.iter().collect();
-        strata.sort_by_key(|it| std::cmp::Reverse(it.size));
-        let rows = strata
-            .iter()
-            .take(STRATA_SHOWN)
-            .map(|it| [it.name.clone(), it.size.to_string(), it.drawn.to_string()]);
-        writeln!(
-            out,
-            "{}",
-            super::table(["Stratum", "Size", "Drawn"], 1, rows)
-        )?;
-        if let more @ 1.. = strata.len().saturating_sub(STRATA_SHOWN) {
-            writeln!(out, "and {more} smaller strata, which --json lists")?;
-        }
-        writeln!(out)?;
-    }
-    write!(
-        out,
-        "Drew {} of {} {things}",
-        sample.drawn, sample.population
-    )?;
-    if sample.words > 0 {
-        write!(out, ", with {} source words", sample.words)?;
-    }
-    write!(out, ".")?;
-    if let Some(required) = sample.required.filter(|it| *it != sample.drawn) {
-        write!(out, " Required: {required}.")?;
-    }
-    if sample.kept > 0 {
-        write!(out, " Kept from the earlier sample: {}.", sample.kept)?;
-    }
-    writeln!(out)
 }
 
 fn confidence(text: &str) -> anyhow::Result<f64> {

@@ -146,36 +146,7 @@ impl EngineArgs {
             document["engines"] = json!(reports);
             writeln!(out, "{document}")?;
         } else {
-            let row = |it: &&EngineReport| {
-                let [segments, sent, characters] =
-                    [it.segments, it.to_send, it.characters].map(|it| it.to_string());
-                let langs = format!("{} to {}", it.settings.source, it.settings.target);
-                [
-                    it.name.to_string(),
-                    langs,
-                    it.settings.place.clone(),
-                    segments,
-                    sent,
-                    characters,
-                ]
-            };
-            let sent = if self.dry_run { "To send" } else { "Sent" };
-            writeln!(
-                out,
-                "{}\n",
-                super::table(
-                    [
-                        "Engine",
-                        "Languages",
-                        "Where",
-                        "Segments",
-                        sent,
-                        "Characters"
-                    ],
-                    3,
-                    reports.iter().map(row)
-                )
-            )?;
+            writeln!(out, "{}\n", super::summary::engines(&reports, self.dry_run))?;
             match self.dry_run {
                 true => writeln!(out, "This was a dry run, so nothing was sent.")?,
                 false => writeln!(out, "Wrote {rows} rows to {}", destination.path.display())?,

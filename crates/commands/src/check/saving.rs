@@ -7,7 +7,7 @@ use postedit_checks::{Row, Triage};
 use postedit_core::Lang;
 use postedit_files::{FileError, output};
 use postedit_formats::{Record, Spool, TableFormat};
-use postedit_report::checks::{WORKBOOK_SEGMENTS, write_workbook};
+use postedit_report::checks::WORKBOOK_SEGMENTS;
 use tempfile::SpooledTempFile;
 
 use super::Checked;
@@ -100,7 +100,7 @@ impl Checked {
         let mut files = output::Batch::default();
         files.add(&page, |out| out.write_all(self.report.html().as_bytes()))?;
         if let Some(Tables { spools, rows, .. }) = &mut self.tables {
-            files.add(&workbook, |out| write_workbook(&self.report, rows, out))?;
+            files.add(&workbook, |out| out.write_all(&self.report.workbook(rows)?))?;
             for (path, spool) in tables.iter().zip(spools) {
                 files.add(path, |out| spool.write(TableFormat::Csv, out))?;
             }

@@ -11,7 +11,8 @@ use postedit_core::Value;
 use postedit_files::report_folder::{RECIPE_LIST, RECIPES};
 use postedit_files::{FileError, output};
 use postedit_formats::{Record, TableFormat, write_table};
-use postedit_report::recipe::{Cell, RecipePage, Sheet};
+use postedit_report::recipe::RecipePage;
+use postedit_report::table::{Cell, Content, Table};
 
 use crate::Analysis;
 
@@ -30,10 +31,10 @@ impl Analysis {
         let folder = report.join(RECIPES[usize::from(recipe.name == Name::Green)]);
         let mut texts = page.exports();
         texts.push((PAGE.into(), page.to_string()));
-        let sheets = page
-            .sheets()
-            .map(|it| (format!("{}.csv", it.id), sheet(it)));
-        let mut tables: Vec<_> = sheets.collect();
+        let shown = page
+            .tables()
+            .map(|(id, table)| (format!("{id}.csv"), records(table)));
+        let mut tables = Vec::from_iter(shown);
         tables.push(("data.csv".into(), data(&recipe.data)));
         tables.push(("levels.csv".into(), levels(&recipe.data)));
         tables.push(("estimates.csv".into(), estimates(recipe)));
@@ -88,19 +89,20 @@ fn number(number: Option<f64>) -> Option<Value> {
     number.filter(|it| it.is_finite()).map(Value::Number)
 }
 
-fn sheet(sheet: &Sheet) -> Vec<Record> {
-    let record = |cells: &Vec<Cell>| {
+fn records(table: &Table) -> Vec<Record> {
+    let record = |cells: &[Cell]| {
         let mut record = Record::default();
-        for (column, cell) in sheet.columns.iter().zip(cells) {
-            let value = match cell {
-                Cell::Text(text) => Some(Value::Text(text.clone())),
-                Cell::Number(exact, _) => number(*exact),
+        for (column, cell) in table.headings().zip(cells) {
+            let value = match cell.content {
+                Content::Missing => None,
+                Content::Number(exact, _) => number(Some(exact)),
+                _ => Some(Value::Text(cell.text())),
             };
-            record.fill(column.as_str().into(), value);
+            record.fill(column.into(), value);
         }
         record
     };
-    sheet.rows.iter().map(record).collect()
+    table.cells().map(record).collect()
 }
 
 fn data(data: &Data) -> Vec<Record> {

@@ -2,13 +2,15 @@
 
 mod marks;
 mod page;
+mod terminal;
 mod workbook;
 
 use postedit_checks::{Check, Group, Tally, Triage, Version};
 use postedit_core::Lang;
 
-pub use workbook::{WORKBOOK_SEGMENTS, write_workbook};
+pub use workbook::WORKBOOK_SEGMENTS;
 
+use crate::table::{Cell, Table};
 use crate::wording::{count, percent, whole};
 
 /// The sums of a run, and all that a reader needs in order to trust them.
@@ -29,25 +31,9 @@ pub struct CheckReport {
     pub gate: Option<Vec<String>>,
 }
 
-/// A row of a table: the heading that it stands under, and its cells.
-pub type Line = (String, Vec<String>);
-
 /// What a score is, and is not.
-pub const ABOUT_SCORES: &str = "A score is points per source word, and 0 is best. Rules find slips, not \
+const ABOUT_SCORES: &str = "A score is points per source word, and 0 is best. Rules find slips, not \
     mistranslations: a segment to keep has no finding, and may still be wrong.";
-
-/// The columns of [`CheckReport::scores`].
-pub const SCORE_COLUMNS: [&str; 9] = [
-    "",
-    "Segments",
-    "Score",
-    "Complexity",
-    "Adequacy",
-    "Fluency",
-    "Keep",
-    "Post-edit",
-    "Discard",
-];
 
 impl CheckReport {
     /// The result in a sentence or two.
@@ -127,72 +113,52 @@ impl CheckReport {
         }
     }
 
-    /// A line for each version. A score's interval follows it on a line of its own.
-    pub fn scores(&self) -> Vec<Line> {
-        let line = |it: &Version| {
-            let interval = it
-                .interval()
-                .map(|[low, high]| format!("\n{}–{}", figure(low), figure(high)));
-            let start = [
-                self.name(it),
-                whole(it.segments as f64),
-                figure(it.score()) + &interval.unwrap_or_default(),
-            ];
-            let groups = Group::ALL.map(|group| figure(it.group_score(group)));
-            (
-                pair(&it.langs),
-                start
-                    .into_iter()
-                    .chain(groups)
-                    .chain(Triage::ALL.map(|triage| share(it.share(triage))))
-                    .collect(),
-            )
-        };
-        self.tally.versions.iter().map(line).collect()
+    /// A row for each version.
+    fn scores(&self) -> Option<Table> {
+        let groups = ["Complexity", "Adequacy", "Fluency"].into_iter();
+        let fates = ["Keep", "Post-edit", "Discard"].into_iter();
+        Table::of(&self.tally.versions)
+            .grouped_by(|version| pair(&version.langs))
+            .text("", |version| self.name(version))
+            .figure("Segments", |version| whole(version.segments as f64))
+            .figure("Score", |version| {
+                let ends = version.interval().map(|ends| ends.map(figure).join("–"));
+                Cell::stacked(figure(version.score()), ends)
+            })
+            .each(groups.zip(Group::ALL), |table, (heading, group)| {
+                table.figure(heading, |version| figure(version.group_score(group)))
+            })
+            .each(fates.zip(Triage::ALL), |table, (heading, triage)| {
+                table.figure(heading, |version| share(version.share(triage)))
+            })
+            .build()
     }
 
-    /// The columns and a line for each check that found something. A few versions stand side by side.
-    pub fn findings(&self) -> (Vec<String>, Vec<Line>) {
-        let versions = &self.tally.versions;
-        let (names, sets): (Vec<_>, Vec<_>) = match versions.len() {
-            2..=6 => (versions
-                .iter()
-                .map(|it| (self.full_name(it), std::slice::from_ref(it))))
-            .unzip(),
-            _ => (vec!["Findings".into()], vec![&versions[..]]),
+    /// A row for each check that found something. A few versions stand side by side.
+    fn findings(&self) -> Option<Table> {
+        let versions = &self.tally.versions[..];
+        let columns = match versions.len() {
+            2..=6 => Vec::from_iter(versions.chunks(1).map(|one| (self.full_name(&one[0]), one))),
+            _ => vec![("Findings".into(), versions)],
         };
-        let total = |set: &[Version], check: Check| {
-            set.iter()
-                .map(|it| it.findings[check as usize])
-                .sum::<u64>()
+        let total = |versions: &[Version], check: Check| -> u64 {
+            versions.iter().map(|it| it.findings[check as usize]).sum()
         };
-        let line = |check: Check| {
-            let counts = sets.iter().map(|set| whole(total(set, check) as f64));
-            let group = ["Source complexity", "Adequacy", "Fluency"][check.group() as usize];
-            (
-                group.to_owned(),
-                [check.id().into(), check.about().into()]
-                    .into_iter()
-                    .chain(counts)
-                    .collect(),
-            )
-        };
-        let lines = Check::ALL
-            .into_iter()
-            .filter(|&it| total(versions, it) > 0)
-            .map(line);
-        (
-            ["Check".into(), String::new()]
-                .into_iter()
-                .chain(names)
-                .collect(),
-            lines.collect(),
-        )
+        Table::of((Check::ALL.into_iter()).filter(|&check| total(versions, check) > 0))
+            .grouped_by(|check| {
+                ["Source complexity", "Adequacy", "Fluency"][check.group() as usize]
+            })
+            .text("Check", Check::id)
+            .text("", Check::about)
+            .each(columns, |table, (name, versions)| {
+                table.figure(name, |check| whole(total(versions, check) as f64))
+            })
+            .build()
     }
 }
 
 /// A score, with enough digits to tell good engines apart.
-pub fn figure(score: f64) -> String {
+fn figure(score: f64) -> String {
     if score == 0.0 {
         "0".into()
     } else {

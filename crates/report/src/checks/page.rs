@@ -5,10 +5,8 @@ use postedit_checks::{Row, Side, Translation, Triage, Version};
 use postedit_core::{Lang, words};
 
 use super::marks::{Piece, pieces};
-use super::{ABOUT_SCORES, CheckReport, SCORE_COLUMNS, figure, pair};
-use crate::plot::{self, Mark, Plot, Shape};
-use crate::tables::Table;
-use crate::xy_plot::{Scale, Series, Style, XyPlot};
+use super::{ABOUT_SCORES, CheckReport, figure, pair};
+use crate::chart::{Axis, Category, Chart, Series, Style};
 
 #[derive(Template)]
 #[template(path = "checks.html")]
@@ -23,48 +21,22 @@ impl CheckReport {
     }
 }
 
-/// Plots give points per 100 words, which read more easily than thousandths.
+/// Charts give points per 100 words, which read more easily than thousandths.
 const PER_HUNDRED: &str = "Points per 100 source words";
 
 impl Page<'_> {
-    fn scores(&self) -> Option<Table> {
-        Table::new(&SCORE_COLUMNS, 1, self.report.scores())
-    }
-
-    fn findings(&self) -> Option<Table> {
-        let (columns, lines) = self.report.findings();
-        Table::new(
-            &columns.iter().map(String::as_str).collect::<Vec<_>>(),
-            2,
-            lines,
-        )
-    }
-
-    fn side_by_side(&self) -> Option<Plot> {
-        let versions = &self.report.tally.versions;
-        let row = |version: &Version| {
-            let colour = 1 + self
-                .names()
-                .iter()
-                .position(|it| *it == &*version.name)
-                .unwrap_or(0)
-                % 7;
-            let interval = version
-                .interval()
-                .map(|[low, high]| Shape::Thin(100.0 * low, 100.0 * high));
-            let shapes = interval
-                .into_iter()
-                .chain([Shape::Dot(100.0 * version.score())]);
-            plot::Row {
-                heading: pair(&version.langs),
-                label: self.report.name(version),
-                value: format!("{:.2}", 100.0 * version.score()),
-                marks: shapes.map(|it| Mark::new(it, colour)).collect(),
-            }
-        };
+    fn side_by_side(&self) -> Option<Chart> {
+        let (versions, names) = (&self.report.tally.versions, self.names());
+        let rows = versions.iter().map(|version| {
+            let colour = 1 + (names.iter().position(|name| *name == &*version.name)).unwrap_or(0);
+            let ends = (version.interval()).map(|[low, high]| (100.0 * low, 100.0 * high));
+            let (score, name) = (100.0 * version.score(), self.report.name(version));
+            let category = Category::new(pair(&version.langs), name, format!("{score:.2}"));
+            (category, Series::estimate(colour, score, ends))
+        });
         let is_of_use = (2..=60).contains(&versions.len()) && !self.report.is_over_time;
-        let rows = versions.iter().filter(|_| is_of_use).map(row).collect();
-        Plot::new(rows, PER_HUNDRED, Scale::numbers("").format, None, 0.0)
+        let axis = Axis::numbers(PER_HUNDRED).cut_at(0.0);
+        Chart::of_rows(axis, rows.filter(|_| is_of_use))
     }
 
     fn names(&self) -> Vec<&str> {
@@ -77,9 +49,9 @@ impl Page<'_> {
         names
     }
 
-    /// For each language pair, a plot with a line for each engine, and what its numbers stand for.
-    fn over_time(&self) -> Vec<(String, Vec<&str>)> {
-        let plot = |versions: &'_ [Version], parts: &[&str]| {
+    /// For each language pair, a chart with a line for each engine, and what its numbers stand for.
+    fn over_time(&self) -> Vec<(Chart, Vec<&str>)> {
+        let chart = |versions: &'_ [Version], parts: &[&str]| {
             let mut series = vec![Series::new(
                 Style::Guide,
                 0,
@@ -103,32 +75,28 @@ impl Page<'_> {
                     String::new()
                 }
             };
-            let x = Scale {
-                format: steps,
-                ..Scale::numbers("Step, as listed below")
-            };
-            XyPlot {
-                title: pair(&versions[0].langs),
+            let x = Axis::new("Step, as listed below", steps);
+            Chart::new(
+                pair(&versions[0].langs),
                 x,
-                y: Scale::numbers(PER_HUNDRED),
+                Axis::numbers(PER_HUNDRED),
                 series,
-            }
-            .svg()
+            )
         };
         let pairs = self
             .report
             .tally
             .versions
             .chunk_by(|a, b| a.langs == b.langs);
-        let plots = pairs.filter(|_| self.report.is_over_time).map(|versions| {
+        let charts = pairs.filter(|_| self.report.is_over_time).map(|versions| {
             let mut parts: Vec<_> = versions
                 .iter()
                 .filter_map(|it| it.part.as_deref())
                 .collect();
             parts.dedup();
-            (plot(versions, &parts), parts)
+            (chart(versions, &parts), parts)
         });
-        plots.collect()
+        charts.collect()
     }
 
     fn source<'a>(&self, row: &'a Row) -> Vec<Piece<'a>> {

@@ -1,123 +1,109 @@
 //! The figures of a recipe.
 
-use postedit_analysis::recipes::{Effect, Model, Recipe, TranslatorEffect};
+use postedit_analysis::recipes::{Model, Recipe, TranslatorEffect};
 
-use super::{Figure, Names};
-use crate::xy_plot::{Scale, Series, Style, XyPlot};
+use super::{Exhibit, Names};
+use crate::chart::{Axis, Category, Chart, Series, Style};
 
 /// With more translators than this, only the table lists them.
 const MOST_TRANSLATORS: usize = 120;
 
 /// The residuals against the fitted values, and against the normal distribution.
-pub(super) fn diagnostics(recipe: &Recipe, model: &Model) -> [Figure; 2] {
+pub(super) fn diagnostics(recipe: &Recipe, model: &Model) -> [Exhibit; 2] {
     let name = Names(recipe).model(model);
     let span = |points: &[(f64, f64)]| {
         let across = points.iter().map(|it| it.0);
         [f64::min, f64::max].map(|end| across.clone().reduce(end).unwrap_or(0.0))
     };
-    let residuals = XyPlot {
-        title: format!("{name}: residuals"),
-        x: Scale::numbers("Fitted value"),
-        y: Scale::numbers("Residual"),
-        series: vec![
+    let residuals = Chart::new(
+        format!("{name}: residuals"),
+        Axis::numbers("Fitted value"),
+        Axis::numbers("Residual"),
+        vec![
             Series::new(Style::Dots, 1, model.residuals.iter().copied()),
             Series::new(Style::Guide, 7, span(&model.residuals).map(|it| (it, 0.0))),
         ],
-    };
+    );
     let quantiles = model.quantiles();
     let diagonal = span(&quantiles).map(|it| (it, it));
-    let normality = XyPlot {
-        title: format!("{name}: Q-Q plot"),
-        x: Scale::numbers("Quantile of the normal distribution"),
-        y: Scale::numbers("Standardised residual"),
-        series: vec![
+    let normality = Chart::new(
+        format!("{name}: Q-Q plot"),
+        Axis::numbers("Quantile of the normal distribution"),
+        Axis::numbers("Standardised residual"),
+        vec![
             Series::new(Style::Dots, 1, quantiles),
             Series::new(Style::Guide, 7, diagonal),
         ],
-    };
-    [("residuals", residuals), ("qq", normality)].map(|(kind, plot)| Figure {
-        id: format!("{kind}-{}", model.id),
-        svg: plot.svg(),
-    })
+    );
+    [("residuals", residuals), ("qq", normality)]
+        .map(|(kind, chart)| Exhibit::figure(&format!("{kind}-{}", model.id), chart))
 }
 
 /// Each translator's predicted time against the average, in each condition that has a slope.
-pub(super) fn translators(recipe: &Recipe) -> Option<Figure> {
+pub(super) fn translators(recipe: &Recipe) -> Option<Exhibit> {
     let people = recipe.translators.iter().filter_map(|it| {
         let (_, level) = it.effects.iter().find(|it| it.0 == "(Intercept)")?;
         Some((*level, it))
     });
     let mut people: Vec<_> = people.collect();
     people.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let dots = |(colour, condition): (usize, &String)| {
+    people.reverse();
+    let conditions = recipe.data.levels("condition").iter().enumerate();
+    let conditions = conditions.filter_map(|(colour, condition)| {
         let term = format!("condition{condition}");
         let point = |(place, (level, person)): (u32, &(f64, &TranslatorEffect))| {
             let slope = person.effects.iter().find(|it| it.0 == term).map(|it| it.1);
             let own = level + slope.or((colour == 0).then_some(0.0))?;
             Some((own.exp_m1(), f64::from(place)))
         };
-        let points = (0..).zip(&people).filter_map(point);
-        Series::new(Style::Dots, colour, points).named(condition)
-    };
-    let conditions = recipe.data.levels("condition").iter().enumerate();
-    let mut series: Vec<_> = conditions.map(dots).collect();
-    series.retain(|it| !it.points.is_empty());
-    if let [only] = &mut series[..] {
-        (only.name, only.colour) = (String::new(), 1);
-    }
-    let average = [-0.5, people.len() as f64 - 0.5].map(|it| (0.0, it));
-    series.insert(0, Series::new(Style::Guide, 7, average));
-    let plot = XyPlot {
-        title: "Translators".into(),
-        x: Scale::percent("Time against an average translator in the same condition"),
-        y: Scale::names(people.iter().map(|it| it.1.participant.clone()).collect()),
-        series,
-    };
-    (1..=MOST_TRANSLATORS)
-        .contains(&people.len())
-        .then(|| Figure {
-            id: "translators".into(),
-            svg: plot.svg(),
-        })
+        let points = Vec::from_iter((0..).zip(&people).filter_map(point));
+        (!points.is_empty()).then_some((colour, condition, points))
+    });
+    let conditions = Vec::from_iter(conditions);
+    let is_alone = conditions.len() == 1;
+    let series = conditions
+        .into_iter()
+        .map(|(colour, name, points)| match is_alone {
+            true => Series::new(Style::Dots, 1, points),
+            false => Series::new(Style::Dots, colour, points).named(name),
+        });
+    let names = (people.iter()).map(|(_, person)| Category::new("", &person.participant, ""));
+    let axis = Axis::percent("Time against an average translator in the same condition");
+    let chart = Chart::of_rows(axis, names.map(|name| (name, Vec::new())))?;
+    let chart = chart
+        .titled("Translators")
+        .with_guide(Some(0.0))
+        .with_series(series);
+    (people.len() <= MOST_TRANSLATORS).then(|| Exhibit::figure("translators", chart))
 }
 
 /// The effect on time in each language, with its interval.
-pub(super) fn effects(recipe: &Recipe) -> Option<Figure> {
+pub(super) fn effects(recipe: &Recipe) -> Option<Exhibit> {
     let names = Names(recipe);
     let main = names.main_model()?;
     let is_shown = |id: &String| {
         let model = recipe.models.iter().find(|it| it.id == *id);
         model.is_some_and(|it| it.outcome == "time" && it.trimmed_by == main.trimmed_by)
     };
-    let shown = recipe.effects.iter().filter(|it| is_shown(&it.model));
-    let shown: Vec<_> = shown.rev().collect();
-    let middle = [-0.5, shown.len() as f64 - 0.5].map(|it| (0.0, it));
-    let mut series = vec![Series::new(Style::Guide, 7, middle)];
-    for (place, effect) in (0..).map(f64::from).zip(&shown) {
-        let conditions = recipe.data.levels("condition");
-        let colour = conditions.iter().position(|it| *it == effect.condition)?;
+    let shown = recipe
+        .effects
+        .iter()
+        .filter(|effect| is_shown(&effect.model));
+    let rows = shown.map(|effect| {
+        let mut conditions = recipe.data.levels("condition").iter();
+        let colour = conditions.position(|name| *name == effect.condition)?;
+        let (change, (low, high)) = (effect.change.estimate, effect.change.ends()?);
         // An interval that is too wide to draw would squeeze all the others to nothing.
-        let (low, high) = effect.change.ends()?;
-        let ends = [low, high.min(effect.change.estimate + 2.0)];
-        series.push(Series::new(Style::Line, colour, ends.map(|it| (it, place))));
-        series.push(Series::new(
-            Style::Dots,
-            colour,
-            [(effect.change.estimate, place)],
-        ));
-    }
-    let label = |it: &&Effect| match names.lang(&it.lang) {
-        lang if lang.is_empty() => it.condition.clone(),
-        lang => format!("{lang}, {}", it.condition),
-    };
-    let plot = XyPlot {
-        title: format!("Time of the typical segment against {}", recipe.baseline),
-        x: Scale::percent("Change, with its 95% interval"),
-        y: Scale::names(shown.iter().map(label).collect()),
-        series,
-    };
-    (!shown.is_empty()).then(|| Figure {
-        id: "effects".into(),
-        svg: plot.svg(),
-    })
+        let marks = Series::estimate(colour, change, Some((low, high.min(change + 2.0))));
+        let category = Category::new(names.lang(&effect.lang), &effect.condition, "");
+        Some((category, marks))
+    });
+    let axis = Axis::percent("Change, with its 95% interval");
+    let chart = Chart::of_rows(axis, rows.collect::<Option<Vec<_>>>()?)?
+        .titled(format!(
+            "Time of the typical segment against {}",
+            recipe.baseline
+        ))
+        .with_guide(Some(0.0));
+    Some(Exhibit::figure("effects", chart))
 }

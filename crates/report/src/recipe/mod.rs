@@ -3,45 +3,74 @@
 mod figures;
 mod prose;
 mod script;
-mod sheet;
 mod tables;
 
 use askama::Template;
 use postedit_analysis::recipes::{Model, Name, Recipe};
 use postedit_analysis::{Caveat, Findings};
 use postedit_core::Lang;
-pub use sheet::{Cell, Rounding, Sheet};
 
 use crate::Context;
+use crate::chart::Chart;
+use crate::table::{Table, escape_latex, escape_markdown};
+use crate::terminal::{hanging, harmless};
+use crate::wording::capitalised;
 
 /// A recipe, worded and drawn. It displays as its HTML page.
 #[derive(Template)]
 #[template(path = "recipe.html")]
 pub struct RecipePage {
     /// Whose analysis it is.
-    pub title: String,
+    title: String,
     /// The main results, a sentence each.
-    pub results: Vec<String>,
+    results: Vec<String>,
     /// What could not be done.
-    pub notes: Vec<String>,
+    notes: Vec<String>,
     /// What a reader must know before any result.
-    pub warnings: Vec<String>,
+    warnings: Vec<String>,
     methods: String,
     command: String,
-    blocks: Vec<Block>,
+    exhibits: Vec<Exhibit>,
     /// Each further model under its name.
-    appendix: Vec<(String, Vec<Block>)>,
+    appendix: Vec<(String, Vec<Exhibit>)>,
     script: String,
 }
 
-enum Block {
-    Sheet(Sheet),
-    Figure(Figure),
+/// A table or a figure, which is also written to files of its own.
+struct Exhibit {
+    /// The stem of its files.
+    id: String,
+    content: Content,
 }
 
-struct Figure {
-    id: String,
-    svg: String,
+enum Content {
+    Table {
+        title: String,
+        caption: String,
+        table: Table,
+    },
+    Figure(Chart),
+}
+
+impl Exhibit {
+    fn table(id: &str, title: &str, caption: &str, table: Table) -> Self {
+        let (title, caption) = (title.into(), caption.into());
+        Self {
+            id: id.into(),
+            content: Content::Table {
+                title,
+                caption,
+                table,
+            },
+        }
+    }
+
+    fn figure(id: &str, chart: Chart) -> Self {
+        Self {
+            id: id.into(),
+            content: Content::Figure(chart),
+        }
+    }
 }
 
 impl RecipePage {
@@ -49,26 +78,24 @@ impl RecipePage {
     pub fn new(recipe: &Recipe, findings: &Findings, context: &Context) -> Self {
         let names = Names(recipe);
         let of_model = |model: &Model| {
-            let sheets = tables::model(recipe, model).into_iter().map(Block::Sheet);
-            let is_of_time = model.outcome.starts_with("time");
-            let plots = is_of_time.then(|| figures::diagnostics(recipe, model));
-            (sheets.chain(plots.into_iter().flatten().map(Block::Figure))).collect::<Vec<_>>()
+            let mut exhibits = tables::model(recipe, model);
+            if model.outcome.starts_with("time") {
+                exhibits.extend(figures::diagnostics(recipe, model));
+            }
+            exhibits
         };
         let main = names.main_model();
         let before = [
-            figures::effects(recipe).map(Block::Figure),
-            tables::effects(recipe).map(Block::Sheet),
-            tables::speeds(recipe).map(Block::Sheet),
-            tables::priming(recipe).map(Block::Sheet),
-            tables::paired_tests(recipe).map(Block::Sheet),
-            tables::steps(recipe).map(Block::Sheet),
+            figures::effects(recipe),
+            tables::effects(recipe),
+            tables::speeds(recipe),
+            tables::priming(recipe),
+            tables::paired_tests(recipe),
+            tables::steps(recipe),
         ];
-        let after = [
-            tables::translators(recipe).map(Block::Sheet),
-            figures::translators(recipe).map(Block::Figure),
-        ];
-        let blocks = before.into_iter().flatten();
-        let blocks = blocks.chain(main.into_iter().flat_map(of_model));
+        let after = [tables::translators(recipe), figures::translators(recipe)];
+        let exhibits = before.into_iter().flatten();
+        let exhibits = exhibits.chain(main.into_iter().flat_map(of_model));
         let others = (recipe.models.iter()).filter(|it| main.is_none_or(|main| main.id != it.id));
         let is_about_files =
             |it: &&Caveat| [Caveat::SIMULATED, Caveat::UNREAD_FILES].contains(&it.id);
@@ -88,22 +115,34 @@ impl RecipePage {
             .collect(),
             methods: prose::methods(recipe),
             command: context.command.clone(),
-            blocks: blocks.chain(after.into_iter().flatten()).collect(),
+            exhibits: exhibits.chain(after.into_iter().flatten()).collect(),
             appendix: others.map(|it| (names.model(it), of_model(it))).collect(),
             script: format!("{}\n", script::Script { recipe }),
         }
     }
 
-    fn all_blocks(&self) -> impl Iterator<Item = &Block> {
-        (self.blocks.iter()).chain(self.appendix.iter().flat_map(|it| &it.1))
+    fn all_exhibits(&self) -> impl Iterator<Item = &Exhibit> {
+        (self.exhibits.iter()).chain(self.appendix.iter().flat_map(|(_, exhibits)| exhibits))
     }
 
-    /// Every table.
-    pub fn sheets(&self) -> impl Iterator<Item = &Sheet> {
-        self.all_blocks().filter_map(|it| match it {
-            Block::Sheet(sheet) => Some(sheet),
-            Block::Figure(_) => None,
-        })
+    /// Every table, with the stem of its files.
+    pub fn tables(&self) -> impl Iterator<Item = (&str, &Table)> {
+        self.all_exhibits()
+            .filter_map(|exhibit| match &exhibit.content {
+                Content::Table { table, .. } => Some((exhibit.id.as_str(), table)),
+                Content::Figure(_) => None,
+            })
+    }
+
+    /// The main results for a terminal, and where the rest is.
+    pub fn text(&self, path: &std::path::Path) -> String {
+        let lines = self.warnings.iter().chain(&self.results).chain(&self.notes);
+        let lines = String::from_iter(lines.map(|line| hanging("- ", 2, line) + "\n"));
+        harmless(&format!(
+            "{}\n\n{lines}\nIts tables, figures, methods and R script: {}",
+            self.title,
+            path.display()
+        ))
     }
 
     /// The name and the text of each file beside the page, other than those in CSV.
@@ -112,23 +151,24 @@ impl RecipePage {
         let warned = |text: &str| [&self.warnings[..], &[text.into()]].concat().join(" ");
         let methods = warned(&self.methods);
         let mut files = vec![
-            ("methods.md".into(), sheet::markdown(&methods) + "\n"),
-            ("methods.tex".into(), sheet::latex(&methods) + "\n"),
+            ("methods.md".into(), escape_markdown(&methods) + "\n"),
+            ("methods.tex".into(), escape_latex(&methods) + "\n"),
             ("refit.R".into(), self.script.clone()),
         ];
-        for block in self.all_blocks() {
-            match block {
-                Block::Figure(it) => {
-                    files.push((format!("{}.svg", it.id), format!("{}\n", it.svg)))
-                }
-                Block::Sheet(it) => {
-                    let sheet = Sheet {
-                        caption: warned(&it.caption),
-                        ..it.clone()
-                    };
-                    files.push((format!("{}.md", it.id), sheet.markdown()));
-                    files.push((format!("{}.tex", it.id), sheet.latex()));
-                }
+        for Exhibit { id, content } in self.all_exhibits() {
+            match content {
+                Content::Figure(chart) => files.push((format!("{id}.svg"), chart.svg() + "\n")),
+                Content::Table {
+                    title,
+                    caption,
+                    table,
+                } => files.extend([
+                    (format!("{id}.md"), table.markdown(title, &warned(caption))),
+                    (
+                        format!("{id}.tex"),
+                        table.latex(id, title, &warned(caption)),
+                    ),
+                ]),
             }
         }
         files
@@ -162,7 +202,7 @@ impl<'a> Names<'a> {
         let engine = self.0.priming.iter().find(|it| it.model == model.id);
         let engine = engine.map(|it| it.condition.clone());
         let trimmed = model.trimmed_by.as_ref().map(|_| "trimmed".into());
-        let parts = [Some(capital(model.outcome)), engine, lang, trimmed];
+        let parts = [Some(capitalised(model.outcome)), engine, lang, trimmed];
         Vec::from_iter(parts.into_iter().flatten()).join(", ")
     }
 
@@ -188,10 +228,4 @@ impl<'a> Names<'a> {
         };
         Vec::from_iter(term.split(':').map(part)).join(" × ")
     }
-}
-
-fn capital(text: &str) -> String {
-    let mut letters = text.chars();
-    let first = letters.next().into_iter().flat_map(char::to_uppercase);
-    first.chain(letters).collect()
 }

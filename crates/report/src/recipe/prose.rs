@@ -3,7 +3,7 @@
 use postedit_analysis::recipes::{Effect, Likelihood, Name, Recipe, Robustness};
 
 use super::Names;
-use super::sheet::Rounding;
+use crate::table::Rounding;
 use crate::wording::{count, list, percent};
 
 /// A sentence for each main result.
@@ -58,7 +58,7 @@ fn change(effect: &Effect) -> String {
 
 fn p_value(p: f64) -> String {
     let equals = if p < 0.001 { "" } else { "= " };
-    format!("p {equals}{}", Rounding::P.show(p))
+    format!("p {equals}{}", Rounding::PValue.show(p))
 }
 
 fn refit(recipe: &Recipe, it: &Robustness) -> String {
