@@ -51,18 +51,12 @@ def _label(value: object) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def write(table: pyarrow.Table, sink: Any) -> None:
-    import pyarrow
-
-    with pyarrow.ipc.new_file(sink, table.schema) as writer:
-        writer.write_table(table.unify_dictionaries())
-
-
 def to_bytes(table: pyarrow.Table) -> bytes:
     import pyarrow
 
     sink = pyarrow.BufferOutputStream()
-    write(table, sink)
+    with pyarrow.ipc.new_file(sink, table.schema) as writer:
+        writer.write_table(table.unify_dictionaries())
     return bytes(sink.getvalue())
 
 

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import logging
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 from postedit import _arrow, _native
-from postedit._arguments import Files
+from postedit._arguments import Arguments
 from postedit._results import Findings, Result, Rows, Sample
-from postedit.errors import GateError, InputError, PosteditError
+from postedit.errors import PosteditError
 
 #: A path, a data frame, a dict of columns, a list of rows, or a list of any of them.
 Input: TypeAlias = Any
@@ -21,22 +19,17 @@ Lines: TypeAlias = Path | Sequence[str]
 
 T = TypeVar("T")
 
-log = logging.getLogger("postedit")
-
 
 def analyze(data: Input = (), **options: Any) -> Findings:
     """Finds out from timed work whether post-editing saves time. With ``study=NAME`` it needs no data."""
-    with _files() as files:
-        words = files.words("analyze", data, options)
-        analysis, messages = _native.analyze(words, [files.unnamed(it) for it in words])
-        return _checked(Findings(analysis), messages, files)
+    analysis, error = _native.analyze(Arguments().call("analyze", data, options))
+    return _checked(Findings(analysis), error)
 
 
 def read(data: Input, **options: Any) -> Rows:
     """Reads any input as the segment table, with effort and HTER: ``postedit convert``."""
-    with _files() as files:
-        printed, messages, _ = _native.run(files.words("convert --to=arrow", data, options))
-        return _checked(Rows(printed), messages, files)
+    printed, error = _native.run(Arguments().call("convert", data, {"to": "arrow", **options}))
+    return _checked(Rows(printed), error)
 
 
 def score(data: Input | Lines | Mapping[str, Lines], ref: Lines | Sequence[Lines] = (), **options: Any) -> Result:
@@ -46,11 +39,10 @@ def score(data: Input | Lines | Mapping[str, Lines], ref: Lines | Sequence[Lines
     """
     if len(_several(ref)) == 0:
         return run("score", data, **options)
-    with _files() as files:
-        named = data.items() if isinstance(data, Mapping) else (("system", it) for it in _several(data))
-        systems = [files.lines(name, it) for name, it in named]
-        references = [files.lines("ref", it) for it in _several(ref)]
-        return _run(files, "score", systems, {**options, "ref": references})
+    arguments = Arguments()
+    named = data.items() if isinstance(data, Mapping) else (("system", it) for it in _several(data))
+    systems = [arguments.lines(name, it) for name, it in named]
+    return run("score", systems, **options, ref=[arguments.lines("ref", it) for it in _several(ref)])
 
 
 def fit(data: Input, formula: str, **options: Any) -> Result:
@@ -91,54 +83,25 @@ def align(source: Lines, target: Lines, *, langs: str | Sequence[str], **options
     """Aligns two documents, or two lists of sentences."""
     if not isinstance(source, (str, os.PathLike)):
         options["presplit"] = True
-    with _files() as files:
-        paths = [files.lines("source", source), files.lines("target", target)]
-        return _run(files, "align", paths, {**options, "langs": langs})
+    arguments = Arguments()
+    return run("align", arguments.lines("source", source), arguments.lines("target", target), langs=langs, **options)
 
 
 def sample(data: Input, **options: Any) -> Sample:
     """Draws a random sample of segments, in proportion to strata."""
-    with _files() as files:
-        own = files.new("sample.arrow")
-        out = options.pop("out", None) or own
-        printed, messages, _ = _native.run(files.words("sample --json", data, {**options, "out": out}))
-        return _checked(Sample(printed, Rows(own.read_bytes()) if out is own else read(out)), messages, files)
+    (printed, rows), error = _native.sample(Arguments().call("sample", data, options))
+    return _checked(Sample(printed.encode(), read(options["out"]) if options.get("out") else Rows(rows)), error)
 
 
 def run(command: str, *inputs: Input, **options: Any) -> Result:
     """Runs any command but ``serve``, as in ``run("study status", "pilot")``."""
-    with _files() as files:
-        return _run(files, command, inputs, options)
+    printed, error = _native.run(Arguments().call(command, inputs, {"json": True, **options}))
+    return _checked(Result(printed), error)
 
 
-def _run(files: Files, command: str, inputs: Input, options: Mapping[str, Any]) -> Result:
-    printed, messages, has_passed = _native.run(files.words(f"{command} --json", inputs, options))
-    result = _checked(Result(files.unnamed_json(printed)), messages, files)
-    if not has_passed:
-        error = GateError("; ".join(text for label, text in messages if label == "gate failed") or "the gate failed")
-        error.result = result
-        raise error
-    return result
-
-
-@contextmanager
-def _files() -> Iterator[Files]:
-    with Files() as files:
-        try:
-            yield files
-        except PosteditError as error:
-            error.args = (files.unnamed(str(error)),)
-            raise
-
-
-def _checked(result: T, messages: list[tuple[str, str]], files: Files) -> T:
-    """Logs the notes, and raises if some file could not be read."""
-    for label, text in messages:
-        if label not in ("error", "gate failed"):
-            level = logging.WARNING if label in ("note", "warning") else logging.INFO
-            log.log(level, "%s: %s", label, files.unnamed(text))
-    if failures := [text for label, text in messages if label == "error"]:
-        error = InputError("\n".join(failures))
+def _checked(result: T, error: PosteditError | None) -> T:
+    """Raises the error that a result came with: a gate failed, or some file could not be read."""
+    if error:
         error.result = result
         raise error
     return result

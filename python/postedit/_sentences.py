@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from postedit import _native
-from postedit._arguments import Files
+from postedit._arguments import Arguments
 
 
 def ter(hypothesis: str, reference: str, **options: Any) -> float:
@@ -24,4 +24,4 @@ def chrf(hypothesis: str, reference: str, **options: Any) -> float:
 
 @lru_cache(maxsize=64)
 def _scorer(metric: str, /, **options: Any) -> _native.Scorer:
-    return _native.Scorer(Files().words(f"score --metric={metric}", "-", options))
+    return _native.Scorer(Arguments().call("score", "-", {"metric": metric, **options}))

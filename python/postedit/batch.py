@@ -17,7 +17,7 @@ import pyarrow
 import pyarrow.compute
 
 from postedit import _arrow, _native
-from postedit._arguments import Files
+from postedit._arguments import Arguments
 from postedit.errors import InputError, UsageError
 
 log = logging.getLogger("postedit")
@@ -41,7 +41,8 @@ class _Step:
         if len(tags) not in (0, 2):
             raise UsageError('langs takes two languages, as in ("en", "de")')
         self._langs = dict(zip(("source_lang", "target_lang"), tags, strict=False))
-        self._words = tuple(Files().words(self._command, "-", options))
+        command, _, keywords = Arguments().call(self._command, (), options)
+        self._call = (command, ("-",), tuple(keywords))
         # A model that is trained again under the same name must not be taken from the cache.
         self._key = uuid.uuid4()
 
@@ -60,7 +61,7 @@ class _Step:
         return cast(bytes, self._loaded().apply(texts))
 
     def _loaded(self) -> Any:
-        return _load(self._key, self._words)
+        return _load(self._key, self._call)
 
     def _texts(self, rows: Any) -> bytes:
         names = rows.schema.names
@@ -78,9 +79,9 @@ class _Step:
 
 
 @lru_cache(maxsize=4)
-def _load(_key: uuid.UUID, words: tuple[str, ...]) -> Any:
+def _load(_key: uuid.UUID, call: tuple[Any, ...]) -> Any:
     kinds: dict[str, Any] = {"check": _native.Checker, "estimate": _native.Estimator, "score": _native.Scorer}
-    return kinds[words[0]](words)
+    return kinds[call[0]](call)
 
 
 class Check(_Step):

@@ -1,9 +1,8 @@
 //! Checks, estimates and metrics that are loaded once, and then applied to batch after batch.
 
-use std::ffi::OsString;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use postedit::call::{self, Failure};
+use postedit::call::{Call, Failure, FailureKind};
 use postedit_commands::check::{Checkers, Verdict};
 use postedit_commands::estimates::{Estimate, Forecaster};
 use postedit_commands::score::{ScoreOptions, corpus_scores, score_share};
@@ -12,6 +11,7 @@ use postedit_metrics::Sum;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
+use crate::call::PyCall;
 use crate::columns::{self, numbers, texts};
 use crate::tasks::{self, exception};
 
@@ -26,7 +26,7 @@ fn apply<L: Send + 'static>(
     work: fn(&mut L, &[Segment]) -> Result<Vec<u8>, Failure>,
 ) -> PyResult<Vec<u8>> {
     let loaded = loaded.clone();
-    let (file, _) = tasks::run(py, move || {
+    tasks::run(py, move || {
         let mut segments = columns::segments(&batch)?;
         segments
             .iter_mut()
@@ -35,8 +35,7 @@ fn apply<L: Send + 'static>(
             &mut loaded.lock().unwrap_or_else(PoisonError::into_inner),
             &segments,
         )
-    })?;
-    Ok(file)
+    })
 }
 
 #[pyclass(frozen, module = "postedit._native")]
@@ -45,9 +44,9 @@ pub(crate) struct Checker(Arc<Mutex<Checkers>>);
 #[pymethods]
 impl Checker {
     #[new]
-    fn new(py: Python, words: Vec<OsString>) -> PyResult<Self> {
+    fn new(py: Python, call: PyCall) -> PyResult<Self> {
         Ok(Self(Arc::new(
-            tasks::run(py, || call::checkers(words))?.0.into(),
+            tasks::run(py, || Call::from(call).checkers())?.into(),
         )))
     }
 
@@ -74,7 +73,12 @@ impl Checker {
     fn notes(&self, py: Python) -> Vec<String> {
         py.detach(|| {
             let checkers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-            checkers.rules.notes.iter().cloned().collect()
+            checkers
+                .rules
+                .notes
+                .iter()
+                .map(|note| note.worded(postedit_wording::PYTHON.wording))
+                .collect()
         })
     }
 }
@@ -85,9 +89,9 @@ pub(crate) struct Estimator(Arc<Mutex<Forecaster>>);
 #[pymethods]
 impl Estimator {
     #[new]
-    fn new(py: Python, words: Vec<OsString>) -> PyResult<Self> {
+    fn new(py: Python, call: PyCall) -> PyResult<Self> {
         Ok(Self(Arc::new(
-            tasks::run(py, || call::forecaster(words))?.0.into(),
+            tasks::run(py, || Call::from(call).forecaster())?.into(),
         )))
     }
 
@@ -120,9 +124,9 @@ pub(crate) struct Scorer {
 #[pymethods]
 impl Scorer {
     #[new]
-    fn new(words: Vec<OsString>) -> PyResult<Self> {
+    fn new(call: PyCall) -> PyResult<Self> {
         Ok(Self {
-            options: call::score_options(words).map_err(exception)?,
+            options: Call::from(call).score_options().map_err(exception)?,
             buffers: Mutex::default(),
         })
     }
@@ -140,20 +144,19 @@ impl Scorer {
             ..=BRIEF_BYTES => score(),
             _ => py.detach(score),
         };
-        scored.map_err(|it| exception(it.cause.into()))
+        scored.map_err(|it| exception(FailureKind::Input.with(it.cause.to_string())))
     }
 
     /// Each row's scores, and the batch's summed statistics.
     fn apply(&self, py: Python, batch: PyBackedBytes) -> PyResult<(Vec<u8>, Vec<i128>)> {
         let metrics = self.options.metrics("");
-        let (scored, _) = tasks::run(py, move || {
+        tasks::run(py, move || {
             let share = score_share(&metrics, &columns::segments(&batch)?)?;
             let scores = metrics.iter().zip(&share.scores);
             let file =
                 columns::file(scores.map(|(metric, it)| (metric.name(), numbers(it, |it| *it))))?;
             Ok((file, share.sums.iter().map(|it| it.0).collect()))
-        })?;
-        Ok(scored)
+        })
     }
 
     /// The scores of a corpus with these summed statistics, as JSON.

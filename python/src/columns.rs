@@ -8,15 +8,15 @@ use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, Float64Array, RecordBatch, StringArray};
 use arrow_ipc::reader::FileReader;
 use arrow_ipc::writer::FileWriter;
-use postedit::call::Failure;
+use postedit::call::{Failure, FailureKind};
 use postedit_core::{Lang, Origin, Segment};
 
 /// A segment for every row, empty or not, from columns of large strings under the table's names.
 pub(crate) fn segments(file: &[u8]) -> Result<Vec<Segment>, Failure> {
     let (mut segments, mut langs) = (Vec::new(), HashMap::<String, Lang>::new());
     let name: Arc<str> = "the batch".into();
-    for batch in FileReader::try_new(Cursor::new(file), None)? {
-        let batch = batch?;
+    for batch in FileReader::try_new(Cursor::new(file), None).map_err(refusal)? {
+        let batch = batch.map_err(refusal)?;
         let columns = [
             "source",
             "mt",
@@ -68,10 +68,17 @@ pub(crate) fn file<'a>(
     columns: impl IntoIterator<Item = (&'a str, ArrayRef)>,
 ) -> Result<Vec<u8>, Failure> {
     // Whether a column may hold nulls must not depend on the batch.
-    let batch = RecordBatch::try_from_iter_with_nullable(
-        columns.into_iter().map(|(name, it)| (name, it, true)),
-    )?;
-    let mut writer = FileWriter::try_new(Vec::new(), &batch.schema())?;
-    writer.write(&batch)?;
-    Ok(writer.into_inner()?)
+    let write = || {
+        let batch = RecordBatch::try_from_iter_with_nullable(
+            columns.into_iter().map(|(name, it)| (name, it, true)),
+        )?;
+        let mut writer = FileWriter::try_new(Vec::new(), &batch.schema())?;
+        writer.write(&batch)?;
+        writer.into_inner()
+    };
+    write().map_err(refusal)
+}
+
+fn refusal(cause: impl ToString) -> Failure {
+    FailureKind::Input.with(cause.to_string())
 }

@@ -2,12 +2,17 @@
 
 mod analysis;
 mod batches;
+mod call;
 mod columns;
 mod tasks;
 
 use std::ffi::OsString;
 
+use postedit::call::Call;
+use postedit_formats::TableFormat;
 use pyo3::prelude::*;
+
+use crate::call::PyCall;
 
 /// Runs a command as the terminal does, and gives its exit status.
 #[pyfunction]
@@ -15,17 +20,22 @@ fn main(py: Python, words: Vec<OsString>) -> u8 {
     py.detach(|| postedit::main(words))
 }
 
-/// Runs a command. Gives what it prints, its messages, and whether any gate that was asked for held.
+/// Gives what a command prints.
 #[pyfunction]
-fn run(py: Python, words: Vec<OsString>) -> PyResult<(Vec<u8>, tasks::Messages, bool)> {
-    let ((printed, has_passed), messages) = tasks::run(py, || {
-        let mut printed = Vec::new();
-        match postedit::call::run(words, &mut printed) {
-            Err(postedit::call::Failure::Gate) => Ok((printed, false)),
-            other => other.map(|()| (printed, true)),
-        }
-    })?;
-    Ok((printed, messages, has_passed))
+fn run(py: Python, call: PyCall) -> PyResult<(Vec<u8>, Option<PyErr>)> {
+    call.run(py, Call::run)
+}
+
+/// A sample's sizes as JSON, and its rows as an Arrow file.
+type Drawn = (String, Vec<u8>);
+
+#[pyfunction]
+fn sample(py: Python, call: PyCall) -> PyResult<(Drawn, Option<PyErr>)> {
+    call.run(py, |call| {
+        let (((sample, rows), failure), mut file) = (call.sample()?, Vec::new());
+        rows.table().write(TableFormat::Arrow, &mut file)?;
+        Ok(((serde_json::json!(sample).to_string(), file), failure))
+    })
 }
 
 #[pymodule]
@@ -35,7 +45,7 @@ mod _native {
     #[pymodule_export]
     use super::batches::{Checker, Estimator, Scorer};
     #[pymodule_export]
-    use super::{main, run};
+    use super::{main, run, sample};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

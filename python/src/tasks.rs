@@ -1,9 +1,11 @@
-//! Runs long work without the GIL, stops it at Ctrl+C, and turns its failures into exceptions.
+//! Runs long work without the GIL, stops it at Ctrl+C, logs its notes, and turns its failures into exceptions.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::mpsc;
 use std::time::Duration;
 
-use postedit::call::Failure;
+use postedit::call::{Failure, FailureKind};
+use postedit_core::without_passwords;
+use postedit_wording::PYTHON;
 use postedit_work::Task;
 use pyo3::prelude::*;
 
@@ -13,19 +15,12 @@ const TICK: Duration = Duration::from_millis(50);
 /// How long cancelled work gets to delete what it was writing, before Python goes on without it.
 const GRACE: Duration = Duration::from_secs(2);
 
-/// What work had to say, each with a label such as `note`.
-pub(crate) type Messages = Vec<(String, String)>;
-
 pub(crate) fn run<T: Send + 'static>(
     py: Python,
     work: impl FnOnce() -> Result<T, Failure> + Send + 'static,
-) -> PyResult<(T, Messages)> {
-    let messages = Arc::new(Mutex::new(Messages::new()));
-    let inbox = messages.clone();
-    let hear = move |label: &str, text: &str| {
-        let mut inbox = inbox.lock().unwrap_or_else(PoisonError::into_inner);
-        inbox.push((label.into(), text.into()));
-    };
+) -> PyResult<T> {
+    let (sender, messages) = mpsc::channel();
+    let hear = move |label: &str, text: &str| _ = sender.send((label.to_owned(), text.to_owned()));
     let mut task = Task::start(hear, work);
     let outcome = loop {
         let waiting = &mut task;
@@ -38,8 +33,17 @@ pub(crate) fn run<T: Send + 'static>(
             return Err(interrupt);
         }
     };
-    let mut messages = messages.lock().unwrap_or_else(PoisonError::into_inner);
-    Ok((outcome.map_err(exception)?, std::mem::take(&mut messages)))
+    for (label, text) in messages.try_iter() {
+        let level = match &*label {
+            "note" | "warning" | "error" => "warning",
+            _ => "info",
+        };
+        let logger = py
+            .import("logging")?
+            .call_method1("getLogger", ("postedit",))?;
+        logger.call_method1(level, ("%s: %s", label, text))?;
+    }
+    outcome.map_err(exception)
 }
 
 pyo3::import_exception!(postedit.errors, UsageError);
@@ -48,10 +52,11 @@ pyo3::import_exception!(postedit.errors, StoreError);
 pyo3::import_exception!(postedit.errors, GateError);
 
 pub(crate) fn exception(failure: Failure) -> PyErr {
-    match failure {
-        Failure::Usage(message) => UsageError::new_err(message),
-        Failure::Input(message) => InputError::new_err(message),
-        Failure::Store(message) => StoreError::new_err(message),
-        Failure::Gate => GateError::new_err("the gate failed"),
+    let message = without_passwords(&failure.message.worded(PYTHON.wording)).into_owned();
+    match failure.kind {
+        FailureKind::Usage => UsageError::new_err(message),
+        FailureKind::Input | FailureKind::ClosedPipe => InputError::new_err(message),
+        FailureKind::Store => StoreError::new_err(message),
+        FailureKind::Gate => GateError::new_err(message),
     }
 }

@@ -110,7 +110,7 @@ def test_lists_of_sentences_are_aligned():
 
 
 def test_each_kind_of_failure_has_its_exception(example, corpus, tmp_path):
-    with pytest.raises(postedit.UsageError, match="--offer"):
+    with pytest.raises(postedit.UsageError, match="^offer="):
         postedit.analyze(example, ofer="35%")
     with pytest.raises(postedit.InputError, match=r"^frame.arrow, line 2"):
         postedit.analyze(pandas.read_csv(example, dtype=str).assign(seconds=lambda it: ["5", "soon", *it.seconds[2:]]))

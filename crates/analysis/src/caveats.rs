@@ -1,6 +1,7 @@
 //! What a reader must know before acting on the findings.
 
-use postedit_core::group_by;
+use postedit_core::remedy::{Change, Remedy, Setting};
+use postedit_core::{Message, group_by};
 use serde::Serialize;
 
 use crate::comparisons::langs_with_both;
@@ -28,6 +29,9 @@ pub struct Caveat {
     pub id: &'static str,
     /// The limit, and what to do about it, in plain words.
     pub message: String,
+    /// The same before any front end has worded its remedies.
+    #[serde(skip)]
+    pub cause: Message,
 }
 
 impl Caveat {
@@ -49,12 +53,26 @@ impl Caveat {
     pub const IN_PROGRESS: &str = "in-progress";
     pub(crate) const STRAY_PARTICIPANTS: &str = "stray-participants";
 
+    /// A caveat whose remedies are still to be worded.
+    pub fn new(id: &'static str, cause: impl Into<Message>) -> Self {
+        let cause = cause.into();
+        Self {
+            id,
+            message: cause.to_string(),
+            cause,
+        }
+    }
+
     /// The caveats among those that are given with whether they hold.
-    pub(crate) fn those_that_hold(
-        candidates: impl IntoIterator<Item = (&'static str, bool, String)>,
+    pub fn those_that_hold(
+        candidates: impl IntoIterator<Item = (&'static str, bool, impl Into<Message>)>,
     ) -> Vec<Self> {
-        let applies = |(id, holds, message): (_, bool, _)| holds.then_some(Self { id, message });
-        candidates.into_iter().filter_map(applies).collect()
+        let holding = candidates.into_iter().filter(|(_, holds, _)| *holds);
+        holding.map(|(id, _, cause)| Self::new(id, cause)).collect()
+    }
+
+    pub(crate) fn add_remedy(&mut self, remedy: Remedy) {
+        self.cause = std::mem::take(&mut self.cause).with(remedy);
     }
 }
 
@@ -130,7 +148,7 @@ pub(crate) fn find(
             design == Design::NoBaseline,
             "Nothing was translated from scratch, so no saving can be measured. To get a baseline, \
              have the same translators do part of the next job without MT, and swap the parts \
-             between them. If one of the conditions was from scratch, name it with --scratch."
+             between them."
                 .into(),
         ),
         (
@@ -206,7 +224,18 @@ pub(crate) fn find(
             format!("{too_long} segments are too long to align, and are not in the HTER."),
         ),
     ];
-    Caveat::those_that_hold(candidates)
+    let mut caveats = Caveat::those_that_hold(candidates);
+    if let Some(caveat) = caveats
+        .iter_mut()
+        .find(|caveat| caveat.id == Caveat::NO_BASELINE)
+    {
+        caveat.add_remedy(
+            Setting::Scratch
+                .fix(Change::Give)
+                .when("if one of the conditions was from scratch"),
+        );
+    }
+    caveats
 }
 
 /// `12 of 90 in pe` for each condition, as the rows name it, that has lost many of them.

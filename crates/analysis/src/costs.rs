@@ -90,6 +90,6 @@ pub(crate) fn add(findings: &mut Findings, segments: &[Segment], prices: &[(Engi
     findings.caveats.extend(Caveat::those_that_hold([(
         UNPRICED,
         !prices.is_empty() && conditions().any(is_unpriced),
-        "An engine whose price was not given counts as free.".into(),
+        "An engine whose price was not given counts as free.",
     )]));
 }

@@ -1,6 +1,7 @@
 //! Why a set of rows cannot be analysed.
 
-use postedit_core::{ConditionId, Origin};
+use postedit_core::remedy::{Change, Fix, Remedy, Setting};
+use postedit_core::{ConditionId, Explain, Message, Origin};
 
 use crate::Exclusion;
 
@@ -8,11 +9,11 @@ use crate::Exclusion;
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum AnalysisError {
-    #[error("unknown condition \"{wanted}\" in --scratch; the rows have: {found}")]
+    #[error("unknown condition \"{wanted}\" for work from scratch; the rows have: {found}")]
     NoSuchBaseline { wanted: ConditionId, found: String },
     #[error(
         "{origin}: unknown condition \"{condition}\", which only {rows} of the rows have (the \
-         others: {others}); correct it, or pass --condition \"{condition}\" if it is meant"
+         others: {others}); correct it"
     )]
     StrayCondition {
         origin: Origin,
@@ -22,8 +23,7 @@ pub enum AnalysisError {
     },
     #[error(
         "{origin}: unknown condition \"{condition}\": it looks like work without MT, but is not \
-         named ht or scratch; rename it or pass --scratch \"{condition}\" if it is from scratch, \
-         or pass --condition \"{condition}\" if it is post-editing"
+         named ht or scratch; rename it if it is from scratch"
     )]
     ConditionWithoutMt {
         origin: Origin,
@@ -31,7 +31,7 @@ pub enum AnalysisError {
     },
     #[error(
         "the rows have {found} conditions or engines and the limit is {limit}; check which column \
-         was read as the condition, or pass --pool-engines"
+         was read as the condition"
     )]
     TooManyConditions { found: usize, limit: usize },
     #[error(
@@ -47,8 +47,7 @@ pub enum AnalysisError {
     #[error(
         "{second}: this person has another time for this text ({first}), and {count} rows are like \
          that; they may be visits to one segment or a text that occurs again, so add a segment \
-         column, with the same number for visits and another for each occurrence{}",
-        if *has_row_ids { "; if the ids do name segments, pass --column segment=id" } else { "" }
+         column, with the same number for visits and another for each occurrence"
     )]
     VisitsOrRepetitions {
         first: Origin,
@@ -89,14 +88,14 @@ pub enum AnalysisError {
     },
     #[error(
         "{fastest}, but {slowest}; give all times in one unit, \
-         or remove the rows of someone who did not really work, or pass --time-unit if the times are right"
+         or remove the rows of someone who did not really work"
     )]
     MixedUnits { fastest: String, slowest: String },
     #[error("there are no rows to analyse; pass a log or a segment table")]
     NoRows,
     #[error(
         "{origin}: none of the {rows} rows can be used (this one: {reason}); analysis needs \
-         finished work with its times, so check --time-unit, and for PET pass the .per log"
+         finished work with its times, which from PET is the .per log"
     )]
     NothingUsable {
         origin: Origin,
@@ -105,6 +104,36 @@ pub enum AnalysisError {
     },
     #[error(transparent)]
     TooManyItems(#[from] postedit_review::TooManyItems),
+}
+
+impl Explain for AnalysisError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::NoSuchBaseline { .. } => text.with(Setting::Scratch.fix(Change::Check)),
+            Self::StrayCondition { condition, .. } => {
+                text.or(Setting::Condition.set(condition).when("if it is meant"))
+            }
+            Self::ConditionWithoutMt { condition, .. } => text
+                .or(Setting::Scratch.set(condition))
+                .or(Setting::Condition
+                    .set(condition)
+                    .when("if it is post-editing")),
+            Self::TooManyConditions { .. } => text.or(Setting::PoolEngines.fix(Change::TurnOn)),
+            Self::VisitsOrRepetitions {
+                has_row_ids: true, ..
+            } => {
+                let (role, header) = (Some("segment".into()), Some("id".into()));
+                text.or(Remedy::from(Fix::NameColumn { role, header })
+                    .when("if the ids do name segments"))
+            }
+            Self::MixedUnits { .. } => text.or(Setting::TimeUnit
+                .fix(Change::Give)
+                .when("if the times are right")),
+            Self::NothingUsable { .. } => text.with(Setting::TimeUnit.fix(Change::Check)),
+            _ => text,
+        }
+    }
 }
 
 impl AnalysisError {

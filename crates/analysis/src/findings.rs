@@ -18,7 +18,7 @@ pub(crate) const SIGNATURE: &str = concat!(
     env!("CARGO_PKG_VERSION")
 );
 
-/// The result of an analysis. As JSON it is the output of `postedit analyze --json`.
+/// The result of an analysis.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Findings {
     /// Whether the same texts were done with and without MT.

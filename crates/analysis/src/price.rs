@@ -60,19 +60,6 @@ pub enum OfferVerdict {
 }
 
 impl Terms {
-    /// The arguments of `analyze` that give these terms.
-    pub fn arguments(&self) -> impl Iterator<Item = String> + use<> {
-        let shares = [
-            ("offer", self.offer),
-            ("overhead", self.overhead),
-            ("buyer-share", self.buyer_share),
-        ];
-        let figures = shares.map(|(flag, share)| (flag, share.map(Share::fraction)));
-        let figures = figures.into_iter().chain([("rate", self.rate)]);
-        let figures = figures.filter_map(|(flag, figure)| Some(format!("--{flag}={}", figure?)));
-        figures.chain(self.currency.as_ref().map(|it| format!("--currency={it}")))
-    }
-
     /// The discount at which hourly earnings stay as they are: the share of all time saved.
     pub(crate) fn break_even(&self, time_saved: Range) -> Range {
         time_saved.map(|saved| saved * self.timed_share())

@@ -75,10 +75,12 @@ impl Findings {
                                       faster or slower than the rest, the result is wrong."
                         .into()
                 }
-                _ => caveat.message = without_flags(&caveat.message),
+                _ => caveat.message = caveat.cause.to_string(),
             }
         }
-        shared.caveats.retain(|it| !it.message.is_empty());
+        shared
+            .caveats
+            .retain(|caveat| caveat.id != Caveat::UNUSED_BASELINE);
         shared
     }
 
@@ -193,13 +195,6 @@ impl Findings {
         ids.extend(process.time_by_part.iter_mut().map(|it| &mut it.condition));
         ids
     }
-}
-
-/// A message less its sentences about the command line, which the reader of a page does not have.
-fn without_flags(message: &str) -> String {
-    let sentences = message.split_inclusive(". ");
-    let kept: String = sentences.filter(|it| !it.contains(" --")).collect();
-    kept.trim_end().to_owned()
 }
 
 /// Numbers names in the order that they are met.

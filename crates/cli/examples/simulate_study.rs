@@ -22,10 +22,10 @@ const CONDITIONS: [(&str, [f64; 2]); 3] = [
     ("beta", [-0.28, -0.08]),
 ];
 
-fn main() -> anyhow::Result<()> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     let mut out = csv::Writer::from_writer(std::io::stdout());
-    out.write_record("participant source_lang target_lang document segment condition seconds source mt target k_total n_pause_geq_1000 len_pause_geq_1000".split(' '))?;
+    out.write_record("participant source_lang target_lang document segment condition seconds source mt target k_total n_pause_geq_1000 len_pause_geq_1000 simulated".split(' '))?;
     let documents: Vec<Vec<_>> = CONTENT
         .split("# ")
         .skip(1)
@@ -97,7 +97,12 @@ fn main() -> anyhow::Result<()> {
                         &mt,
                         &target,
                     ];
-                    out.write_record(cells.into_iter().chain(counts.iter().map(String::as_str)))?;
+                    out.write_record(
+                        cells
+                            .into_iter()
+                            .chain(counts.iter().map(String::as_str))
+                            .chain(["yes"]),
+                    )?;
                 }
             }
         }

@@ -1,22 +1,20 @@
 //! `postedit analyze`
 
-use std::ffi::OsString;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use postedit_analysis::recipes::Recipe;
 use postedit_analysis::{Options, Terms};
-use postedit_commands::Analysis;
+use postedit_commands::analyze::{Analysis, FrontEnd, Request, analyze};
 use postedit_core::typed::{below_all, currency, fee, rate, speed};
 use postedit_core::{ConditionId, EngineId, Share};
-use postedit_files::{Input, Reading, TaggedText};
+use postedit_files::Input;
+use postedit_report::FirstPage;
 use postedit_report::recipe::RecipePage;
-use postedit_report::{Context, FirstPage};
 
+use crate::failure::{BadValue, Failure};
 use crate::input::{InputArgs, name};
-use crate::judgements::QualityArgs;
-use crate::recipe::{self, RecipeArgs};
-use crate::store::StoreArgs;
+use crate::judgements::ProfileArg;
+use crate::recipe::RecipeArgs;
+use crate::session::{GlobalArgs, Outcome, Session};
 
 const DEFAULT_FOLDER: &str = "postedit-report";
 
@@ -28,7 +26,7 @@ pub struct Args {
     study: Option<String>,
     /// The folder for report.html and its tables [default: postedit-report; with --json, none]
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub out: Option<PathBuf>,
     /// The discount offered for post-editing, such as 35%
     #[arg(long, value_name = "SHARE", value_parser = below_all, help_heading = "Price")]
     offer: Option<Share>,
@@ -82,174 +80,102 @@ pub struct Args {
     /// The sources' parts of speech, for a language other than English
     #[arg(long, value_name = "FILE", help_heading = "Study")]
     conllu: Option<Input>,
-    #[command(flatten)]
-    quality: QualityArgs,
+    /// Tables of human judgements of the final texts or of the MT; may be repeated
+    #[arg(long, value_name = "FILE|DIR", help_heading = "Quality")]
+    judgements: Vec<Input>,
+    /// A review in the store, beside the study's own; may be repeated
+    #[arg(long = "review", value_name = "NAME", help_heading = "Quality")]
+    reviews: Vec<String>,
+    #[command(flatten, next_help_heading = "Quality")]
+    profile: ProfileArg,
     #[command(flatten)]
     recipe: RecipeArgs,
     #[command(flatten)]
     input: InputArgs,
 }
 
-/// A study, analysed as the arguments say.
-pub struct Analysed {
-    /// The findings and their tables.
-    pub analysis: Analysis,
-    context: Context,
-    recipe: Option<Recipe>,
-    /// The folder that `--out` named.
-    pub out: Option<PathBuf>,
+impl Args {
+    pub fn request(&self) -> Result<Request, Failure> {
+        Ok(Request {
+            inputs: self.input.inputs(),
+            study: self.study.clone(),
+            reviews: self.reviews.clone(),
+            options: Options {
+                declared_conditions: self.conditions.clone(),
+                pool_engines: self.pool_engines,
+                baseline: self.baseline,
+                is_unfinished: self.unfinished,
+                is_randomised: self.randomised,
+                engine_prices: self.engine_prices.clone(),
+                terms: Terms {
+                    rate: self.rate,
+                    currency: self.currency.clone(),
+                    offer: self.offer,
+                    overhead: self.overhead,
+                    buyer_share: self.buyer_share,
+                },
+                ..Options::default()
+            },
+            judgements: self.judgements.clone(),
+            profile: self.profile.profile.clone(),
+            conllu: self.conllu.clone(),
+            screening: self.screening.clone(),
+            title: self.title.clone(),
+            engine_notes: self.engine_notes.clone(),
+            shares_earnings: self.share_earnings,
+            recipe: self.recipe.request()?,
+        })
+    }
+
+    pub fn analysis(&self, global: &GlobalArgs, front_end: FrontEnd) -> Result<Analysis, Failure> {
+        let request = self.request()?;
+        match request.study.is_some() || !request.reviews.is_empty() {
+            true => global.ask(async |store| store.analyze(request, front_end).await),
+            false => Ok(analyze(request, front_end)?),
+        }
+    }
 }
 
-pub fn run(
-    args: Args,
-    store: &StoreArgs,
-    words: &[OsString],
-    json: bool,
-    out: &mut impl Write,
-) -> anyhow::Result<Reading> {
-    let analysed = analyse(args, store, words)?;
-    let folder = (analysed.out.clone()).or_else(|| (!json).then(|| DEFAULT_FOLDER.into()));
-    let saved = folder.map(|it| analysed.save(&it)).transpose()?;
-    if json {
-        analysed.write_json(out)?;
-    } else if let Some((report, about_recipe)) = saved {
-        writeln!(
-            out,
+pub fn run(args: Args, session: &mut Session) -> Outcome {
+    let analysis = args.analysis(&session.global, session.front_end)?;
+    let folder = args
+        .out
+        .or_else(|| (!session.global.json).then(|| DEFAULT_FOLDER.into()));
+    let saved = folder.map(|folder| analysis.save(&folder)).transpose()?;
+    session.show(&analysis.to_json(), || {
+        let (report, recipe_page) = saved.unwrap_or_default();
+        let mut text = format!(
             "{}\nReport: {}\nTo share, with no text and no names: {}",
-            analysed.summary(),
+            first_page(&analysis),
             report.display(),
             report
                 .with_file_name(postedit_files::report_folder::SHAREABLE)
                 .display()
-        )?;
-        if let Some(text) = about_recipe {
-            writeln!(out, "\n{text}")?;
-        }
-    }
-    Ok(analysed.analysis.reading)
-}
-
-pub fn analyse(args: Args, store: &StoreArgs, words: &[OsString]) -> anyhow::Result<Analysed> {
-    let (reviewed, judged) = args.quality.read(store)?;
-    let options = Options {
-        reviewed,
-        scratch: args.input.scratch.clone(),
-        declared_conditions: args.conditions,
-        pool_engines: args.pool_engines,
-        baseline: args.baseline,
-        is_unfinished: args.unfinished,
-        is_randomised: args.randomised,
-        engine_prices: args.engine_prices,
-        terms: Terms {
-            rate: args.rate,
-            currency: args.currency,
-            offer: args.offer,
-            overhead: args.overhead,
-            buyer_share: args.buyer_share,
-        },
-        ..Options::default()
-    };
-    let context = Context {
-        title: args.title.or(args.study.clone()),
-        engine_notes: args.engine_notes,
-        screening: args
-            .screening
-            .map(|it| postedit_commands::screening::read(&it))
-            .transpose()?
-            .unwrap_or_default(),
-        command: command_line(words),
-        shares_earnings: args.share_earnings,
-    };
-    let tagged = args.conllu.as_ref().map(TaggedText::read).transpose()?;
-    let wanted = (args.recipe).request(&args.input.options(), tagged.as_ref())?;
-    let mut analysis = match &args.study {
-        Some(name) => store.with(false, async |it| {
-            Ok(it.analyze(name, &options, tagged).await?)
-        })?,
-        None => postedit_commands::analyze(
-            &args.input.paths,
-            &args.input.options(),
-            &options,
-            tagged.as_ref(),
-        )?,
-    };
-    analysis.reading.append(judged);
-    let noted = context.engine_notes.iter().map(|it| ("note", &it.0));
-    for (flag, engine) in noted.chain(options.engine_prices.iter().map(|it| ("price", &it.0))) {
-        anyhow::ensure!(
-            (analysis.findings.conditions.iter()).any(|it| it.condition.goes_by(engine)),
-            "--engine-{flag} names \"{engine}\", which is no engine or condition in the data; correct the name"
         );
-    }
-    let recipe = wanted
-        .map(|it| analysis.follow(&it, &options))
-        .transpose()?;
-    Ok(Analysed {
-        analysis,
-        context,
-        recipe,
-        out: args.out,
-    })
-}
-
-impl Analysed {
-    /// Writes the report's folder. Gives the report's path, and what a recipe found.
-    pub fn save(&self, folder: &Path) -> anyhow::Result<(PathBuf, Option<String>)> {
-        let mut about_recipe = None;
-        if let Some(recipe) = &self.recipe {
-            let page = RecipePage::new(recipe, &self.analysis.findings, &self.context);
-            let path = self.analysis.save_recipe(recipe, &page, folder)?;
-            about_recipe = Some(page.text(&path));
+        if let Some((recipe, path)) = analysis.recipe.as_ref().zip(recipe_page) {
+            let page = RecipePage::new(recipe, &analysis.findings, &analysis.context);
+            text += &format!("\n\n{}", page.text(&path));
         }
-        Ok((self.analysis.save(folder, &self.context)?, about_recipe))
-    }
-
-    /// Writes what `--json` prints.
-    pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
-        match &self.recipe {
-            Some(it) => serde_json::to_writer_pretty(&mut *out, &recipe::json(&self.analysis, it)),
-            None => serde_json::to_writer_pretty(&mut *out, &self.analysis.findings),
-        }?;
-        writeln!(out)
-    }
-
-    /// Writes the report.
-    pub fn write_html(&self, out: &mut impl Write) -> io::Result<()> {
-        postedit_report::write_html(&self.analysis.findings, &self.context, out)
-    }
-
-    /// The report's first page, as text.
-    pub fn summary(&self) -> String {
-        FirstPage::new(&self.analysis.findings, &self.context).text()
-    }
+        text
+    })?;
+    Ok(analysis.reading)
 }
 
-/// The command as it was typed, less what has no part in the report.
-fn command_line(given: &[OsString]) -> String {
-    let mut words = Vec::new();
-    let mut arguments = given.iter().map(|it| it.to_string_lossy().into_owned());
-    while let Some(argument) = arguments.next() {
-        match argument.as_str() {
-            // The database's address may hold a password.
-            "--out" | "--db" => _ = arguments.next(),
-            word if word == "--json" || word.starts_with("--out=") || word.starts_with("--db=") => {
-            }
-            _ => words.push(argument),
-        }
-    }
-    postedit_commands::command_line(words)
+/// The report's first page, as text.
+pub fn first_page(analysis: &Analysis) -> String {
+    FirstPage::new(&analysis.findings, &analysis.context).text()
 }
 
-fn engine_price(text: &str) -> anyhow::Result<(EngineId, f64)> {
+fn engine_price(text: &str) -> Result<(EngineId, f64), BadValue> {
     let Some((engine, price)) = text.rsplit_once('=') else {
-        anyhow::bail!("write an engine and its price, as in deepl=25");
+        return Err("write an engine and its price, as in deepl=25".into());
     };
-    Ok((name(engine)?, fee(price).map_err(anyhow::Error::msg)?))
+    Ok((name(engine)?, fee(price)?))
 }
 
-fn engine_note(text: &str) -> anyhow::Result<(EngineId, String)> {
+fn engine_note(text: &str) -> Result<(EngineId, String), BadValue> {
     let Some((engine, note)) = text.split_once('=') else {
-        anyhow::bail!("write an engine and a note, as in \"deepl=March 2026\"");
+        return Err("write an engine and a note, as in \"deepl=March 2026\"".into());
     };
     Ok((name(engine)?, note.trim().to_owned()))
 }

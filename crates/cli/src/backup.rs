@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use postedit_studies::Whole;
 use serde_json::{Value, json};
 
-use crate::store::StoreArgs;
+use crate::failure::Failure;
+use crate::session::GlobalArgs;
 
 #[derive(clap::Args)]
 pub struct BackupArgs {
@@ -17,12 +18,10 @@ pub struct BackupArgs {
 
 impl BackupArgs {
     /// Gives the JSON and the summary.
-    pub fn run(self, whole: Whole, store: &StoreArgs) -> anyhow::Result<(Value, String)> {
+    pub fn run(self, whole: Whole, global: &GlobalArgs) -> Result<(Value, String), Failure> {
         let Self { name, out } = self;
         let path = out.unwrap_or_else(|| format!("{name}.backup.jsonl.gz").into());
-        store.with(false, async |it| {
-            Ok(it.save_backup(whole, &name, &path).await?)
-        })?;
+        global.ask(async |store| store.save_backup(whole, &name, &path).await)?;
         let path = path.display().to_string();
         let text = format!(
             "Wrote {name} to {path}. It holds people's links and work, so keep it private."
@@ -32,7 +31,7 @@ impl BackupArgs {
 }
 
 /// Gives the JSON and the summary.
-pub fn restore(file: &Path, store: &StoreArgs) -> anyhow::Result<(Value, String)> {
-    let name = store.with(true, async |studies| Ok(studies.restore(file).await?))?;
+pub fn restore(file: &Path, global: &GlobalArgs) -> Result<(Value, String), Failure> {
+    let name = global.with_store(true, async |store| store.restore(file).await)?;
     Ok((json!({ "name": name }), format!("Restored {name}.")))
 }

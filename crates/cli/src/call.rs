@@ -1,108 +1,90 @@
-//! The commands for another program to call, with the same arguments and the same results.
+//! The commands for Python to call, with the same options and the same results.
 //!
 //! Call them within a [`postedit_work::Task`], which gets their notes.
 
-use std::ffi::OsString;
-use std::io::Write;
-
-use postedit_commands::check::Checkers;
+use postedit_commands::analyze::Analysis;
+use postedit_commands::check::{Checkers, Rules};
 use postedit_commands::estimates::Forecaster;
 use postedit_commands::score::ScoreOptions;
-use postedit_studies::StudyError;
+use postedit_corpus::sample::Sample;
+use postedit_files::{Reading, Rows};
+use postedit_wording::PYTHON;
 
-use crate::check::GateFailed;
-use crate::{Cli, Command, analyze, terminal};
+pub use crate::analyze::first_page;
+pub use crate::failure::{Failure, FailureKind};
+pub use crate::keywords::{Call, Value};
+use crate::{Command, session, test_set};
 
-pub use crate::analyze::Analysed;
+/// A result, and the failure that it comes with if a gate failed or only some files could be read.
+pub type Partial<T> = Result<(T, Option<Failure>), Failure>;
 
-/// Why a call failed.
-#[derive(Debug)]
-pub enum Failure {
-    /// The arguments are wrong.
-    Usage(String),
-    /// The input is.
-    Input(String),
-    /// The database cannot be used.
-    Store(String),
-    /// A gate that was asked for failed. The result has been written all the same.
-    Gate,
-}
+impl Call {
+    /// What any command but `serve` and `open` prints.
+    pub fn run(self) -> Partial<Vec<u8>> {
+        let (cli, mut printed) = (self.parse()?, Vec::new());
+        if let Command::Serve(_) | Command::Open(_) = cli.command {
+            return Err(FailureKind::Usage.with("run `postedit serve` as a program of its own"));
+        }
+        match cli.run(PYTHON, &mut printed) {
+            Ok(reading) => Ok((printed, told(&reading))),
+            Err(failure) if failure.kind == FailureKind::Gate => Ok((printed, Some(failure))),
+            Err(failure) => Err(failure),
+        }
+    }
 
-impl<E: Into<anyhow::Error>> From<E> for Failure {
-    fn from(error: E) -> Self {
-        let error = error.into();
-        let message = postedit_core::without_passwords(&error.to_string()).into_owned();
-        match error.downcast_ref() {
-            Some(StudyError::Store(_)) => Self::Store(message),
-            _ if error.is::<GateFailed>() => Self::Gate,
-            _ if error.is::<clap::Error>() => {
-                let cause = message
-                    .split("\n\nUsage:")
-                    .flat_map(|it| it.split("\n\nFor more"))
-                    .next();
-                Self::Usage(
-                    cause
-                        .unwrap_or_default()
-                        .trim_start_matches("error: ")
-                        .into(),
-                )
-            }
-            _ => Self::Input(message),
+    /// What `analyze` finds, kept for its report and its tables.
+    pub fn analysis(self) -> Partial<Analysis> {
+        let cli = self.parse()?;
+        let Command::Analyze(args) = cli.command else {
+            return Err(another_command());
+        };
+        let analysis = args.analysis(&cli.global, PYTHON)?;
+        args.out.map(|folder| analysis.save(&folder)).transpose()?;
+        let failure = told(&analysis.reading);
+        Ok((analysis, failure))
+    }
+
+    /// What `sample` draws.
+    pub fn sample(self) -> Partial<(Sample, Rows)> {
+        let cli = self.parse()?;
+        let Command::TestSet(test_set::Command::Sample(args)) = cli.command else {
+            return Err(another_command());
+        };
+        let (sample, rows) = args.request(cli.global.seed).draw()?;
+        let failure = told(&rows.reading);
+        Ok(((sample, rows), failure))
+    }
+
+    /// The checks that `check` would go by.
+    pub fn checkers(self) -> Result<Checkers, Failure> {
+        match self.parse()?.command {
+            Command::Check(args) => Ok(Checkers::new(Rules::load(&args.rules.options())?)),
+            _ => Err(another_command()),
+        }
+    }
+
+    /// The model that `estimate` would go by.
+    pub fn forecaster(self) -> Result<Forecaster, Failure> {
+        match self.parse()?.command {
+            Command::Estimate(args) => Ok(Forecaster::new(&args.options(PYTHON.wording))?),
+            _ => Err(another_command()),
+        }
+    }
+
+    /// The metrics that `score` would go by.
+    pub fn score_options(self) -> Result<ScoreOptions, Failure> {
+        match self.parse()?.command {
+            Command::Score(args) => args.options(),
+            _ => Err(another_command()),
         }
     }
 }
 
-/// Runs any command but `serve` and `open`. A file that could not be read beside others is told as an `error`.
-pub fn run(words: Vec<OsString>, out: impl Write + Send) -> Result<(), Failure> {
-    let cli = Cli::of(words)?;
-    if let Command::Serve(_) | Command::Open(_) = cli.command {
-        return Err(Failure::Usage(
-            "run `postedit serve` as a program of its own".into(),
-        ));
-    }
-    terminal::report_reading(&crate::run(cli, out)?);
-    Ok(())
+fn told(reading: &Reading) -> Option<Failure> {
+    session::tell_notes(reading, PYTHON);
+    session::unread(reading).err()
 }
 
-/// What `analyze` finds, kept for its report and its tables. The report names `shown` as its arguments.
-pub fn analyse(words: Vec<OsString>, shown: &[OsString]) -> Result<Analysed, Failure> {
-    let cli = Cli::of(words)?;
-    let Command::Analyze(args) = cli.command else {
-        return Err(not("analyze"));
-    };
-    let analysed = analyze::analyse(*args, &cli.store, shown)?;
-    analysed
-        .out
-        .iter()
-        .try_for_each(|it| analysed.save(it).map(drop))?;
-    terminal::report_reading(&analysed.analysis.reading);
-    Ok(analysed)
-}
-
-/// The checks that `check` would go by.
-pub fn checkers(words: Vec<OsString>) -> Result<Checkers, Failure> {
-    match Cli::of(words)?.command {
-        Command::Check(args) => Ok(Checkers::new(args.rules.load()?)),
-        _ => Err(not("check")),
-    }
-}
-
-/// The model that `estimate` would go by.
-pub fn forecaster(words: Vec<OsString>) -> Result<Forecaster, Failure> {
-    match Cli::of(words)?.command {
-        Command::Estimate(args) => Ok(Forecaster::new(&args.options())?),
-        _ => Err(not("estimate")),
-    }
-}
-
-/// The metrics that `score` would go by.
-pub fn score_options(words: Vec<OsString>) -> Result<ScoreOptions, Failure> {
-    match Cli::of(words)?.command {
-        Command::Score(args) => Ok(args.options()?),
-        _ => Err(not("score")),
-    }
-}
-
-fn not(command: &str) -> Failure {
-    Failure::Usage(format!("these are not the arguments of {command}"))
+fn another_command() -> Failure {
+    FailureKind::Usage.with("these are the options of another command")
 }

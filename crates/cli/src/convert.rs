@@ -1,14 +1,16 @@
 //! `postedit convert`
 
 use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Context;
-use postedit_files::{Conversion, Reading};
+use postedit_core::Message;
+use postedit_core::remedy::{Change, Setting};
+use postedit_files::{Conversion, Destination};
 use postedit_formats::TableFormat;
 use serde_json::json;
 
 use crate::input::InputArgs;
+use crate::session::{Outcome, Session};
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -30,27 +32,20 @@ pub struct Output {
     pub out: Option<PathBuf>,
 }
 
-pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
-    let conversion = postedit_files::convert(
-        &args.input.paths,
-        &args.input.options(),
-        args.input.scratch.as_ref(),
-    )?;
-    args.output.write(conversion, json, out)
+pub fn run(args: Args, session: &mut Session) -> Outcome {
+    args.output
+        .write(postedit_files::convert(&args.input.inputs())?, session)
 }
 
 impl Output {
-    pub fn write(
-        self,
-        conversion: Conversion,
-        json: bool,
-        out: &mut impl Write,
-    ) -> anyhow::Result<Reading> {
+    pub fn write(self, conversion: Conversion, session: &mut Session) -> Outcome {
         let format = match (self.to, &self.out) {
             (Some(format), _) => format,
-            (None, Some(path)) => format_of(path).context(
-                "--out names no known format; pass --to jsonl, csv, tsv, xlsx, parquet, arrow, tmx or xliff",
-            )?,
+            (None, Some(path)) => {
+                Destination::new(path)
+                    .map_err(|error| Message::new(error).or(Setting::To.fix(Change::Give)))?
+                    .format
+            }
             (None, None) => TableFormat::JsonLines,
         };
         for origin in &conversion.too_long {
@@ -64,23 +59,24 @@ impl Output {
             Some(path) => {
                 conversion.save(format, path)?;
                 let path = path.display().to_string();
-                match json {
-                    true => writeln!(out, "{}", json!({ "rows": rows, "out": path }))?,
-                    false => writeln!(out, "Wrote {rows} rows to {path}")?,
-                }
+                session.show_compact(&json!({ "rows": rows, "out": path }), || {
+                    format!("Wrote {rows} rows to {path}")
+                })?;
             }
-            None if json => write_document(&conversion, out)?,
+            None if session.global.json => write_document(&conversion, session.out)?,
             None if format.is_binary() && io::stdout().is_terminal() => {
-                anyhow::bail!("this format cannot be shown in a terminal; pass --out FILE")
+                return Err(Message::new("this format cannot be shown in a terminal")
+                    .with(Setting::Out.fix(Change::Give))
+                    .into());
             }
-            None => conversion.write(format, out)?,
+            None => conversion.write(format, &mut session.out)?,
         }
         Ok(conversion.reading)
     }
 }
 
 /// The rows as one JSON document.
-fn write_document(conversion: &Conversion, out: &mut impl Write) -> io::Result<()> {
+fn write_document(conversion: &Conversion, out: &mut dyn Write) -> io::Result<()> {
     let mut lines = Vec::new();
     conversion.write(TableFormat::JsonLines, &mut lines)?;
     let objects: Vec<_> = lines
@@ -94,9 +90,4 @@ fn write_document(conversion: &Conversion, out: &mut impl Write) -> io::Result<(
 
 fn format(text: &str) -> Result<TableFormat, &'static str> {
     TableFormat::named(text).ok_or("choose jsonl, csv, tsv, xlsx, parquet, arrow, tmx or xliff")
-}
-
-pub fn format_of(path: &Path) -> Option<TableFormat> {
-    let name = path.file_name()?.to_str()?;
-    TableFormat::named(name.trim_end_matches(".gz").rsplit_once('.')?.1)
 }

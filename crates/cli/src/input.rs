@@ -1,9 +1,11 @@
 //! The arguments of every command that reads segments.
 
 use postedit_core::{ConditionId, Lang, ParticipantId};
-use postedit_files::{Input, InputOptions};
+use postedit_files::{Destination, Input, InputOptions, Inputs};
 use postedit_formats::Encoding;
 use postedit_formats::table::{self, DecimalMark, Role, TimeUnit};
+
+use crate::failure::BadValue;
 
 #[derive(clap::Args)]
 pub struct InputArgs {
@@ -15,11 +17,9 @@ pub struct InputArgs {
     reading: ReadingArgs,
 }
 
-impl std::ops::Deref for InputArgs {
-    type Target = ReadingArgs;
-
-    fn deref(&self) -> &ReadingArgs {
-        &self.reading
+impl InputArgs {
+    pub fn inputs(&self) -> Inputs {
+        self.reading.inputs(&self.paths)
     }
 }
 
@@ -38,7 +38,7 @@ pub struct ReadingArgs {
     time_unit: Option<TimeUnit>,
     /// The name of the from-scratch condition [default: ht or scratch]
     #[arg(long, value_name = "NAME", value_parser = name::<ConditionId>)]
-    pub scratch: Option<ConditionId>,
+    scratch: Option<ConditionId>,
     /// The translator, for rows that name none and for all the work in a translation tool's files
     #[arg(long, value_name = "NAME", value_parser = name::<ParticipantId>)]
     participant: Option<ParticipantId>,
@@ -63,8 +63,9 @@ pub struct ReadingArgs {
 }
 
 impl ReadingArgs {
-    pub fn options(&self) -> InputOptions {
-        InputOptions {
+    pub fn inputs(&self, items: &[Input]) -> Inputs {
+        let options = InputOptions {
+            scratch: self.scratch.clone(),
             table: table::Options {
                 columns: self.columns.clone(),
                 time_unit: self.time_unit,
@@ -78,25 +79,31 @@ impl ReadingArgs {
             pretranslated: self.pretranslated.clone(),
             memory_is_mt: self.memory_is_mt,
             parallel: self.parallel.clone(),
+        };
+        Inputs {
+            items: items.to_vec(),
+            options,
         }
     }
 }
 
-pub fn name<T: for<'a> From<&'a str>>(text: &str) -> anyhow::Result<T> {
-    anyhow::ensure!(!text.trim().is_empty(), "the name is empty");
+pub fn name<T: for<'a> From<&'a str>>(text: &str) -> Result<T, BadValue> {
+    if text.trim().is_empty() {
+        return Err("the name is empty".into());
+    }
     Ok(text.trim().into())
 }
 
-pub fn langs(text: &str) -> anyhow::Result<(Lang, Lang)> {
+pub fn langs(text: &str) -> Result<(Lang, Lang), BadValue> {
     let Some((source, target)) = text.split_once(',') else {
-        anyhow::bail!("write two languages with a comma between them, as in en,de");
+        return Err("write two languages with a comma between them, as in en,de".into());
     };
     Ok((source.parse()?, target.parse()?))
 }
 
-fn column(text: &str) -> anyhow::Result<(Role, String)> {
+fn column(text: &str) -> Result<(Role, String), BadValue> {
     let Some((role, header)) = text.split_once('=') else {
-        anyhow::bail!("write a role and a header, as in seconds=Dauer");
+        return Err("write a role and a header, as in seconds=Dauer".into());
     };
     Ok((role.parse()?, header.trim().to_owned()))
 }
@@ -118,4 +125,8 @@ pub fn encoding(text: &str) -> Result<&'static Encoding, &'static str> {
     postedit_formats::encoding_named(text).ok_or(
         "name an encoding of the WHATWG standard or its Windows code page, such as shift_jis or cp1251",
     )
+}
+
+pub fn destination(text: &str) -> Result<Destination, BadValue> {
+    Ok(Destination::new(text.as_ref())?)
 }

@@ -1,14 +1,13 @@
 //! What an installed `postedit` carries within itself: the example, completions and the manual.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::Context;
 use clap::CommandFactory;
+use postedit_files::{FileError, Reading};
 use serde_json::json;
 
 use crate::Cli;
-use crate::study::present;
+use crate::session::{Outcome, Session};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -28,39 +27,41 @@ pub enum Command {
     },
 }
 
-pub fn run(command: Command, json: bool, out: &mut impl Write) -> anyhow::Result<()> {
+pub fn run(command: Command, session: &mut Session) -> Outcome {
     let mut text = Vec::new();
     match command {
         Command::Example { out: folder } => {
             let path = postedit_commands::save_example(&folder)?
                 .display()
                 .to_string();
-            let next = format!("Wrote a simulated study. Try: postedit analyze {path} --offer 35%");
-            return Ok(present(&json!({ "out": path }), &next, json, out)?);
+            let next =
+                || format!("Wrote a simulated study. Try: postedit analyze {path} --offer 35%");
+            session.show(&json!({ "out": path }), next)?;
         }
         Command::Man { out: Some(folder) } => {
-            let path = folder.display().to_string();
             let written = std::fs::create_dir_all(&folder)
                 .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder));
-            written.map_err(|cause| {
-                anyhow::anyhow!("{path}: cannot write ({cause}); choose another --out")
+            let path = folder.display().to_string();
+            written.map_err(|cause| FileError::Write {
+                path: folder,
+                cause,
             })?;
-            return Ok(present(
-                &json!({ "out": path }),
-                &format!("Wrote the man pages to {path}"),
-                json,
-                out,
-            )?);
+            session.show(&json!({ "out": path }), || {
+                format!("Wrote the man pages to {path}")
+            })?;
         }
         Command::Man { out: None } => clap_mangen::Man::new(Cli::command()).render(&mut text)?,
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Cli::command(), "postedit", &mut text)
         }
     }
-    let text = String::from_utf8(text).context("the text is not UTF-8")?;
-    let written: io::Result<()> = match json {
-        true => writeln!(out, "{}", json!({ "text": text })),
-        false => out.write_all(text.as_bytes()),
-    };
-    Ok(written?)
+    match session.global.json && !text.is_empty() {
+        true => writeln!(
+            session.out,
+            "{}",
+            json!({ "text": String::from_utf8_lossy(&text) })
+        )?,
+        false => session.out.write_all(&text)?,
+    }
+    Ok(Reading::default())
 }

@@ -1,6 +1,6 @@
-//! The commands: each parses, calls one use case, and presents the result.
+//! The commands: each fills a request, calls one use case, and presents the result.
 //!
-//! [`main`] runs them in a terminal, and [`call`] within another program, such as Python.
+//! [`main`] runs them in a terminal, and [`call`] within Python.
 
 mod analyze;
 mod backup;
@@ -8,21 +8,24 @@ pub mod call;
 mod check;
 mod convert;
 mod estimate;
+mod failure;
 mod fit;
 mod input;
 mod install;
 mod judgements;
+mod keywords;
 mod open;
 mod plan;
 mod recipe;
 mod review;
 mod score;
-mod screen;
 mod serve;
-mod store;
+mod session;
 mod study;
 mod terminal;
 mod test_set;
+#[cfg(test)]
+mod tests;
 mod train;
 mod watch;
 
@@ -30,7 +33,12 @@ use std::ffi::OsString;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use clap::{Parser, Subcommand};
-use postedit_files::Reading;
+use postedit_commands::analyze::FrontEnd;
+use postedit_files::Rows;
+use postedit_wording::TERMINAL;
+
+use crate::failure::FailureKind;
+use crate::session::{GlobalArgs, Outcome, Session};
 
 /// The exit status when a gate that the user asked for fails.
 const GATE_FAILED: u8 = 1;
@@ -47,24 +55,8 @@ const INTERRUPTED: u8 = 130;
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Print one JSON document in place of the summary
-    #[arg(long, global = true)]
-    json: bool,
-    /// The seed of whatever is drawn at random, such as a study's assignments
-    #[arg(long, global = true, default_value_t = 1)]
-    seed: u64,
     #[command(flatten)]
-    store: store::StoreArgs,
-    /// The arguments as they were given.
-    #[arg(skip)]
-    words: Vec<OsString>,
-}
-
-impl Cli {
-    fn of(words: Vec<OsString>) -> Result<Self, clap::Error> {
-        let parsed = Self::try_parse_from(["postedit".into()].into_iter().chain(words.clone()))?;
-        Ok(Self { words, ..parsed })
-    }
+    global: GlobalArgs,
 }
 
 #[derive(Subcommand)]
@@ -119,7 +111,7 @@ pub fn main(mut words: Vec<OsString>) -> u8 {
     if words.is_empty() && io::stdin().is_terminal() && io::stdout().is_terminal() {
         words.push("open".into());
     }
-    let cli = match Cli::of(words) {
+    let cli = match Cli::try_parse_from(["postedit".into()].into_iter().chain(words)) {
         Ok(cli) => cli,
         Err(error) => {
             // Whoever reads the help, such as `head`, may have seen enough.
@@ -129,63 +121,64 @@ pub fn main(mut words: Vec<OsString>) -> u8 {
     };
     // The server has its own threads, and its own way to stop.
     let outcome = match cli.command {
-        Command::Serve(_) | Command::Open(_) => Some(run(cli, io::stdout())),
-        _ => watch::until_interrupted(|out| run(cli, out)),
+        Command::Serve(_) | Command::Open(_) => Some(cli.run(TERMINAL, io::stdout())),
+        _ => watch::until_interrupted(|out| cli.run(TERMINAL, out)),
     };
-    match outcome {
-        None => INTERRUPTED,
-        Some(Ok(reading)) => {
-            terminal::report_reading(&reading);
-            if reading.failures.is_empty() {
-                0
-            } else {
-                BAD_INPUT
-            }
-        }
-        Some(Err(error)) if error.is::<check::GateFailed>() => GATE_FAILED,
-        Some(Err(error)) if is_closed_pipe(&error) => 0,
-        Some(Err(error)) => {
-            terminal::tell("error", &error.to_string());
-            BAD_INPUT
-        }
+    let Some(outcome) = outcome else {
+        return INTERRUPTED;
+    };
+    let Err(failure) = outcome.and_then(|reading| {
+        session::tell_notes(&reading, TERMINAL);
+        session::unread(&reading)
+    }) else {
+        return 0;
+    };
+    let (label, status) = match failure.kind {
+        FailureKind::ClosedPipe => return 0,
+        FailureKind::Gate => ("gate failed", GATE_FAILED),
+        _ => ("error", BAD_INPUT),
+    };
+    terminal::tell(label, &failure.message.worded(TERMINAL.wording));
+    status
+}
+
+impl Cli {
+    fn run(self, front_end: FrontEnd, out: impl Write + Send) -> Outcome {
+        let out = &mut BufWriter::with_capacity(1 << 16, out);
+        let session = &mut Session {
+            global: self.global,
+            front_end,
+            out,
+        };
+        let reading = match self.command {
+            Command::Score(args) => score::run(*args, session),
+            Command::Analyze(args) => analyze::run(*args, session),
+            Command::Fit(args) => fit::run(args, session),
+            Command::Train(args) => train::run(args, session),
+            Command::Estimate(args) => estimate::run(args, session),
+            Command::Convert(args) => convert::run(args, session),
+            Command::Plan(args) => plan::run(*args, session),
+            Command::Check(args) => check::run(*args, session),
+            Command::Profile(command) => check::profile::run(command, session),
+            Command::TestSet(command) => test_set::run(command, session),
+            Command::Study(command) => study::run(command, session),
+            Command::Review(command) => review::run(command, session),
+            Command::Lqa(args) => judgements::lqa(args, session),
+            Command::Rank(args) => judgements::rank(args, session),
+            Command::Agreement(args) => judgements::agreement(args, session),
+            Command::Install(command) => install::run(command, session),
+            Command::Screen(input) => screen(*input, session),
+            Command::Open(args) => open::run(args, session),
+            Command::Serve(args) => serve::run(args, session),
+        }?;
+        session.out.flush()?;
+        Ok(reading)
     }
 }
 
-fn run(cli: Cli, out: impl Write + Send) -> anyhow::Result<Reading> {
-    let mut out = BufWriter::with_capacity(1 << 16, out);
-    let reading = match cli.command {
-        Command::Score(args) => score::run(*args, cli.json, &mut out)?,
-        Command::Analyze(args) => analyze::run(*args, &cli.store, &cli.words, cli.json, &mut out)?,
-        Command::Fit(args) => fit::run(args, cli.seed, cli.json, &mut out)?,
-        Command::Train(args) => train::run(args, &cli.store, cli.seed, cli.json, &mut out)?,
-        Command::Estimate(args) => estimate::run(args, cli.json, &mut out)?,
-        Command::Convert(args) => convert::run(args, cli.json, &mut out)?,
-        Command::Plan(args) => plan::run(*args, cli.seed, cli.json, &mut out)?,
-        Command::Check(args) => check::run(*args, cli.json, &mut out)?,
-        Command::Profile(command) => check::profile::run(command, cli.json, &mut out)?,
-        Command::TestSet(command) => test_set::run(command, cli.seed, cli.json, &mut out)?,
-        Command::Study(command) => study::run(command, &cli.store, cli.seed, cli.json, &mut out)?,
-        Command::Review(command) => review::run(command, &cli.store, cli.seed, cli.json, &mut out)?,
-        Command::Lqa(args) => judgements::lqa(args, cli.json, &mut out)?,
-        Command::Rank(args) => judgements::rank(args, cli.json, &mut out)?,
-        Command::Agreement(args) => judgements::agreement(args, cli.json, &mut out)?,
-        Command::Install(command) => {
-            install::run(command, cli.json, &mut out).map(|()| Reading::default())?
-        }
-        Command::Screen(input) => screen::run(*input, cli.json, &mut out)?,
-        Command::Open(args) => {
-            open::run(args, &cli.store, cli.json, &mut out).map(|()| Reading::default())?
-        }
-        Command::Serve(args) => {
-            serve::run(args, &cli.store, cli.json, &mut out).map(|()| Reading::default())?
-        }
-    };
-    out.flush()?;
-    Ok(reading)
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error
-        .downcast_ref::<io::Error>()
-        .is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe)
+fn screen(input: input::InputArgs, session: &mut Session) -> Outcome {
+    let rows = Rows::read(&input.inputs())?;
+    let screening = postedit_commands::screening::screen(&rows, None)?;
+    session.show(&screening, || judgements::sections(&[screening.section()]))?;
+    Ok(rows.reading)
 }

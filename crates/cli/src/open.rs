@@ -1,17 +1,20 @@
 //! `postedit open`, which is also what `postedit` alone does in a terminal.
 
-use std::io::Write;
 use std::net::{Ipv4Addr, SocketAddr};
 
-use anyhow::Context;
+use postedit_core::Message;
+use postedit_core::remedy::{Change, Setting};
+use postedit_files::Reading;
 use postedit_projects::{Projects, Reach};
 use postedit_server::Local;
 use postedit_studies::secret;
+use postedit_wording::PAGES;
 use serde_json::json;
 use tokio::net::TcpListener;
 
+use crate::failure::Failure;
 use crate::serve::{self, ProjectArgs};
-use crate::store::StoreArgs;
+use crate::session::{Outcome, Session};
 use crate::terminal;
 
 /// The ports that are tried in turn. Each leaves the next free, for the local network.
@@ -29,15 +32,16 @@ pub struct Args {
     projects: ProjectArgs,
 }
 
-pub fn run(args: Args, store: &StoreArgs, json: bool, out: &mut impl Write) -> anyhow::Result<()> {
+pub fn run(args: Args, session: &mut Session) -> Outcome {
     serve::start_log(serve::LogForm::Text, tracing::Level::WARN);
     let folder = args.projects.folder()?;
-    store.with(true, async |studies| {
+    let (json, out) = (session.global.json, &mut session.out);
+    session.global.with_store(true, async |studies| {
         let stop = serve::stop_signal()?;
         let ports = args.port.map_or(PORTS.to_vec(), |it| vec![it]).into_iter();
         let places = Vec::from_iter(ports.map(|it| SocketAddr::from((Ipv4Addr::LOCALHOST, it))));
         let listener = TcpListener::bind(&places[..]).await;
-        let listener = listener.map_err(|cause| anyhow::anyhow!("cannot listen on that port ({cause}); choose another --port"))?;
+        let listener = listener.map_err(|cause| Message::new(format!("cannot listen on that port ({cause})")).with(Setting::Port.fix(Change::Replace)))?;
         let (address, ticket) = (listener.local_addr()?, secret()?);
         let url = format!("http://{address}/enter/{ticket}");
         match json {
@@ -54,8 +58,9 @@ pub fn run(args: Args, store: &StoreArgs, json: bool, out: &mut impl Write) -> a
         if !args.no_browser && ::open::that_detached(&url).is_err() {
             terminal::tell("note", "no browser could be started; open the address yourself");
         }
-        let projects = Projects::new(folder, studies.clone(), Reach::Own);
+        let projects = Projects::new(folder, studies.clone(), Reach::Own, PAGES);
         let local = Some(Local::new(ticket, address.port()));
-        postedit_server::serve(listener, studies.clone(), projects, local, stop).await.context("the server failed")
+        postedit_server::serve(listener, studies.clone(), projects, local, stop).await?;
+        Ok::<_, Failure>(Reading::default())
     })
 }

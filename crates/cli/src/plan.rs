@@ -1,18 +1,24 @@
 //! `postedit plan`
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
-use postedit_analysis::plan::{
-    Amount, Evidence, Goal, Pay, PublicStudy, Request, USUAL_SAVING, plan,
-};
-use postedit_analysis::{Audience, Options};
+use postedit_analysis::Audience;
+use postedit_analysis::plan::Amount;
+use postedit_analysis::plan::Evidence;
+use postedit_analysis::plan::Goal;
+use postedit_analysis::plan::Pay;
+use postedit_analysis::plan::PublicStudy;
+use postedit_analysis::plan::Request;
+use postedit_analysis::plan::USUAL_SAVING;
 use postedit_core::typed::{hourly_rate, rate, whole_number};
 use postedit_core::{ConditionId, Share};
-use postedit_files::{Input, Reading};
+use postedit_files::Input;
 use postedit_report::plan_text;
 
+use crate::failure::BadValue;
 use crate::input::{ReadingArgs, name};
+use crate::session::Outcome;
+use crate::session::Session;
 
 #[derive(clap::Args)]
 #[command(
@@ -78,9 +84,9 @@ pub struct Args {
     reading: ReadingArgs,
 }
 
-pub fn run(args: Args, seed: u64, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
-    let (evidence, reading) = evidence(&args)?;
-    let plan = plan(&Request {
+pub fn run(args: Args, session: &mut Session) -> Outcome {
+    let is_wanted = |study: &PublicStudy| args.like.is_empty() || args.like.contains(study);
+    let design = Request {
         languages: args.languages,
         audience: args.audience,
         participants: args.participants,
@@ -89,56 +95,45 @@ pub fn run(args: Args, seed: u64, json: bool, out: &mut impl Write) -> anyhow::R
         segments_per_document: args.segments_per_document,
         saving: args.saving.unwrap_or(USUAL_SAVING),
         goal: (args.power.map(Goal::Power)).or(args.width.map(Goal::IntervalWidth)),
-        evidence,
+        evidence: Evidence::PublicStudies(PublicStudy::ALL.into_iter().filter(is_wanted).collect()),
         pay: (args.rate.map(Pay::PerWord)).or(args.hourly_rate.map(Pay::PerHour)),
         setup_hours: args.setup_hours,
         replicates: args.replicates,
-        seed,
+        seed: session.global.seed,
+    };
+    let (pilot, conditions, plot) = (args.reading.inputs(&args.pilot), args.conditions, args.plot);
+    let (plan, reading) = postedit_commands::plan::plan(postedit_commands::plan::Request {
+        design,
+        pilot,
+        conditions,
+        plot,
     })?;
-    if let Some(path) = &args.plot {
-        postedit_commands::save_plan_plot(&plan, path, &reading)?;
-    }
-    if json {
-        serde_json::to_writer_pretty(&mut *out, &plan).map_err(io::Error::from)?;
-        writeln!(out)?;
-    } else {
-        write!(out, "{}", plan_text(&plan))?;
-    }
+    session.show(&plan, || plan_text(&plan))?;
     Ok(reading)
 }
 
-fn evidence(args: &Args) -> anyhow::Result<(Evidence, Reading)> {
-    if args.pilot.is_empty() {
-        let is_wanted = |it: &PublicStudy| args.like.is_empty() || args.like.contains(it);
-        let studies = PublicStudy::ALL.into_iter().filter(is_wanted).collect();
-        return Ok((Evidence::PublicStudies(studies), Reading::default()));
-    }
-    let options = Options {
-        scratch: args.reading.scratch.clone(),
-        declared_conditions: args.conditions.clone(),
-        ..Options::default()
-    };
-    let (pilot, reading) =
-        postedit_commands::pilot(&args.pilot, &args.reading.options(), &options)?;
-    Ok((Evidence::Pilot(pilot), reading))
-}
-
-fn saving(text: &str) -> anyhow::Result<f64> {
+fn saving(text: &str) -> Result<f64, BadValue> {
     let loss = text.trim().strip_prefix(['-', '−']);
     let size = loss.unwrap_or(text).parse::<Share>()?.fraction();
-    anyhow::ensure!(size <= 0.95, "it must be from -95% to 95%");
+    if !(size <= 0.95) {
+        return Err("it must be from -95% to 95%".into());
+    }
     Ok(if loss.is_some() { 0.0 - size } else { size })
 }
 
-fn power(text: &str) -> anyhow::Result<f64> {
+fn power(text: &str) -> Result<f64, BadValue> {
     let power = text.parse::<Share>()?.fraction();
-    anyhow::ensure!((0.5..=0.99).contains(&power), "it must be from 50% to 99%");
+    if !((0.5..=0.99).contains(&power)) {
+        return Err("it must be from 50% to 99%".into());
+    }
     Ok(power)
 }
 
-fn width(text: &str) -> anyhow::Result<f64> {
+fn width(text: &str) -> Result<f64, BadValue> {
     let width = text.parse::<Share>()?.fraction();
-    anyhow::ensure!(width >= 0.01, "it must be at least 1%");
+    if !(width >= 0.01) {
+        return Err("it must be at least 1%".into());
+    }
     Ok(width)
 }
 

@@ -1,10 +1,13 @@
 //! `postedit analyze --recipe`
 
 use clap::ValueEnum;
-use postedit_analysis::recipes::{Name, Recipe};
-use postedit_commands::Analysis;
+use postedit_analysis::recipes::Name;
 use postedit_commands::recipes::Request;
-use postedit_files::{Input, InputOptions, TaggedText};
+use postedit_core::Message;
+use postedit_core::remedy::{Command, Setting};
+use postedit_files::Input;
+
+use crate::failure::{Failure, ensure};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Recipe")]
@@ -37,33 +40,22 @@ enum Choice {
 }
 
 impl RecipeArgs {
-    pub fn request(
-        self,
-        input: &InputOptions,
-        tagged: Option<&TaggedText>,
-    ) -> anyhow::Result<Option<Request>> {
-        anyhow::ensure!(
+    pub fn request(&self) -> Result<Option<Request>, Failure> {
+        let other_recipe = Message::new("only DivEMT's recipe takes a formula")
+            .with(Setting::Recipe.set("divemt"))
+            .or(Command::Fit.run("on the data.csv of Green's"));
+        ensure(
             self.formula.is_none() || self.recipe == Some(Choice::Divemt),
-            "--formula is for --recipe divemt; to fit another model of Green's recipe, pass its \
-             data.csv to `postedit fit`"
-        );
+            other_recipe,
+        )?;
         Ok(self.recipe.map(|choice| Request {
             name: match choice {
                 Choice::Divemt => Name::Divemt,
                 Choice::Green => Name::Green,
             },
-            joins: self.joins,
-            encoding: input.encoding,
-            covariates: self.covariates,
-            formula: self.formula,
-            tagged: tagged.cloned(),
+            joins: self.joins.clone(),
+            covariates: self.covariates.clone(),
+            formula: self.formula.clone(),
         }))
     }
-}
-
-/// The findings, with the recipe as one more field.
-pub fn json(analysis: &Analysis, recipe: &Recipe) -> serde_json::Value {
-    let mut document = serde_json::json!(analysis.findings);
-    document["recipe"] = serde_json::json!(recipe);
-    document
 }

@@ -1,11 +1,11 @@
 //! `postedit review`
 
-use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Context;
 use clap::{Subcommand, ValueEnum};
-use postedit_files::judgements::ranks_per_sentence;
+use postedit_core::Message;
+use postedit_core::remedy::{Change, Setting};
+use postedit_files::judgements::{ranks_per_sentence, read_profile};
 use postedit_files::{Input, Reading};
 use postedit_report::Section;
 use postedit_review::{Content, Pairs, Profile, Protocol, Texts, Use};
@@ -14,10 +14,10 @@ use serde_json::json;
 
 use crate::backup::{BackupArgs, restore};
 use crate::convert::Output;
+use crate::failure::{Failure, ensure};
 use crate::input::ReadingArgs;
 use crate::judgements::{self, ProfileArg, SheetArgs};
-use crate::store::StoreArgs;
-use crate::study::present;
+use crate::session::{Outcome, Session};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -174,36 +174,33 @@ enum PairsName {
     Connected,
 }
 
-pub fn run(
-    command: Command,
-    store: &StoreArgs,
-    seed: u64,
-    json: bool,
-    out: &mut impl Write,
-) -> anyhow::Result<Reading> {
+pub fn run(command: Command, session: &mut Session) -> Outcome {
+    let global = &session.global;
     let invited = |it: RaterOverview| (json!(it), line(&it));
     let (document, text) = match command {
-        Command::New(args) => return new(*args, store, seed, json, out),
-        Command::Backup(args) => args.run(Whole::Review, store)?,
-        Command::Restore { file } => restore(&file, store)?,
+        Command::New(args) => return new(*args, session),
+        Command::Backup(args) => args.run(Whole::Review, global)?,
+        Command::Restore { file } => restore(&file, global)?,
         Command::Template => (
             json!({ "file": Profile::TEMPLATE }),
             Profile::TEMPLATE.into(),
         ),
         Command::Status { name: None } => {
-            let reviews = store.with(false, async |it| Ok(it.reviews().await?))?;
+            let reviews = global.ask(async |store| store.reviews().await)?;
             (
                 json!({ "reviews": reviews }),
                 reviews.iter().map(|it| format!("{}\n", it.name)).collect(),
             )
         }
         Command::Status { name: Some(name) } => {
-            let team = store.with(false, async |it| Ok(it.review_overview(&name).await?))?;
+            let team = global.ask(async |store| store.review_overview(&name).await)?;
             (json!({ "raters": team }), team.iter().map(line).collect())
         }
         Command::Results { name } => {
-            let results = store.with(false, async |it| Ok(it.review_results(&name).await?))?;
-            judgements::present(&json!(results), &Section::of_review(&results), json, out)?;
+            let results = global.ask(async |store| store.review_results(&name).await)?;
+            session.show(&results, || {
+                judgements::sections(&Section::of_review(&results))
+            })?;
             return Ok(Reading::default());
         }
         Command::Export {
@@ -211,13 +208,17 @@ pub fn run(
             output,
             ranks,
         } => {
-            let rows = store.with(false, async |it| match ranks {
-                true => ranks_per_sentence(&it.review_results(&name).await?)
-                    .ok()
-                    .context("this review has no votes on pairs; leave out --ranks"),
-                false => Ok(it.export_review(&name).await?),
-            })?;
-            return output.write(rows, json, out);
+            let rows = match ranks {
+                true => ranks_per_sentence(
+                    &global.ask(async |store| store.review_results(&name).await)?,
+                )
+                .map_err(|_| {
+                    Message::new("this review has no votes on pairs")
+                        .with(Setting::Ranks.fix(Change::Omit))
+                })?,
+                false => global.ask(async |store| store.export_review(&name).await)?,
+            };
+            return output.write(rows, session);
         }
         Command::Sheet {
             name,
@@ -225,15 +226,12 @@ pub fn run(
             output,
         } => {
             if let Some(path) = output.out.as_ref().filter(|it| it.is_file()) {
-                anyhow::bail!(
-                    "{}: this file may hold a rater's answers; choose another --out",
-                    path.display()
-                );
+                let text = Message::new("this file may hold a rater's answers").at(path.display());
+                return Err(text.with(Setting::Out.fix(Change::Replace)).into());
             }
-            let rows = store.with(false, async |it| {
-                Ok(it.rater_sheet(&it.rater(&name, &rater).await?).await?)
-            })?;
-            return output.write(rows, json, out);
+            let rows = global
+                .ask(async |store| store.rater_sheet(&store.rater(&name, &rater).await?).await)?;
+            return output.write(rows, session);
         }
         Command::Import {
             name,
@@ -241,31 +239,29 @@ pub fn run(
             file,
             reading,
         } => {
-            let added = store.with(false, async |it| {
-                Ok(it
-                    .import_sheet(&it.rater(&name, &rater).await?, &file, &reading.into())
-                    .await?)
+            let added = global.ask(async |store| {
+                store
+                    .import_sheet(&store.rater(&name, &rater).await?, &file, &reading.into())
+                    .await
             })?;
             (
                 json!({ "added": added }),
                 format!("New answers from {rater}: {added}."),
             )
         }
-        Command::Replace { name, rater } => invited(
-            store.with(false, async |it| {
-                Ok(it.replace_rater(&name, &rater).await?)
-            })?,
-        ),
+        Command::Replace { name, rater } => {
+            invited(global.ask(async |store| store.replace_rater(&name, &rater).await)?)
+        }
         Command::Relink {
             name,
             rater,
             revoke,
-        } => invited(store.with(false, async |it| {
-            Ok(it.relink_rater(&name, &rater, !revoke).await?)
-        })?),
+        } => invited(global.ask(async |store| store.relink_rater(&name, &rater, !revoke).await)?),
         Command::Erase { name, rater, .. } => {
-            store.with(false, async |it| {
-                Ok(it.withdraw_rater(&it.rater(&name, &rater).await?).await?)
+            global.ask(async |store| {
+                store
+                    .withdraw_rater(&store.rater(&name, &rater).await?)
+                    .await
             })?;
             (
                 json!({ "erased": rater }),
@@ -273,26 +269,29 @@ pub fn run(
             )
         }
     };
-    present(&document, &text, json, out)?;
+    session.show(&document, || text)?;
     Ok(Reading::default())
 }
 
 impl NewArgs {
-    fn protocol(&self) -> anyhow::Result<Protocol> {
+    fn protocol(&self) -> Result<Protocol, Failure> {
         let is_forecast = self.purpose.is_some() || self.kind.is_some();
         let name = self.protocol.unwrap_or(if is_forecast {
             ProtocolName::Holistic
         } else {
             ProtocolName::Esa
         });
-        anyhow::ensure!(
+        ensure(
             !is_forecast || name == ProtocolName::Holistic,
-            "--use and --kind choose among the holistic protocols; leave them out, or leave out --protocol"
-        );
-        anyhow::ensure!(
+            Message::new("only the holistic protocols have a use and a kind; leave those out")
+                .or(Setting::Protocol.fix(Change::Omit)),
+        )?;
+        ensure(
             self.pairs.is_none() || name == ProtocolName::Ranking,
-            "--pairs needs --protocol ranking"
-        );
+            Message::new("only a ranking has pairs")
+                .with(Setting::Protocol.set("ranking"))
+                .or(Setting::Pairs.fix(Change::Omit)),
+        )?;
         Ok(match name {
             ProtocolName::Holistic => Protocol::Holistic(
                 match self.purpose {
@@ -311,10 +310,16 @@ impl NewArgs {
         })
     }
 
-    fn options(&self, seed: u64) -> anyhow::Result<ReviewOptions> {
+    fn options(&self, seed: u64) -> Result<ReviewOptions, Failure> {
         let usual = ReviewOptions::new(self.protocol()?);
         Ok(ReviewOptions {
-            profile: self.profile.read()?,
+            profile: self
+                .profile
+                .profile
+                .as_ref()
+                .map(read_profile)
+                .transpose()?
+                .unwrap_or_default(),
             texts: self.texts.map(|it| match it {
                 TextsName::Mt => Texts::Mt,
                 TextsName::Target => Texts::Target,
@@ -340,25 +345,18 @@ impl NewArgs {
     }
 }
 
-fn new(
-    args: NewArgs,
-    store: &StoreArgs,
-    seed: u64,
-    json: bool,
-    out: &mut impl Write,
-) -> anyhow::Result<Reading> {
-    let (options, name) = (args.options(seed)?, args.name.as_deref());
+fn new(args: NewArgs, session: &mut Session) -> Outcome {
+    let global = &session.global;
+    let (options, name) = (args.options(global.seed)?, args.name.as_deref());
     let planned = match &args.study {
-        Some(study) => store.with(false, async |it| {
-            Ok(it.plan_review(study, name, options).await?)
-        })?,
+        Some(study) => global.ask(async |store| store.plan_review(study, name, options).await)?,
         None => NewReview::plan(
             name.unwrap_or_default(),
-            (&args.content, &args.reading.options()),
+            &args.reading.inputs(&args.content),
             options,
         )?,
     };
-    let team = store.with(true, async |it| Ok(it.create_review(&planned).await?))?;
+    let team = global.with_store(true, async |store| store.create_review(&planned).await)?;
     let (review, texts) = (&planned.review, planned.texts());
     let mut text = format!(
         "Made the review {}, of {texts} texts. {}.\n",
@@ -373,7 +371,7 @@ fn new(
     text += &format!("\n{}\n", team.iter().map(line).collect::<String>());
     text += "Run `postedit serve`, and send each person its address followed by their path.";
     let document = json!({ "name": review.name, "protocol": review.protocol.name(), "texts": texts, "notes": review.notes, "raters": team });
-    present(&document, &text, json, out)?;
+    session.show(&document, || text)?;
     Ok(planned.reading)
 }
 

@@ -3,15 +3,19 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Context;
+use postedit_core::Message;
+use postedit_core::remedy::{Change, Setting};
+use postedit_files::Reading;
 use postedit_projects::{Projects, Reach};
+use postedit_wording::PAGES;
 use serde_json::json;
 use tokio::net::TcpListener;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::store::StoreArgs;
+use crate::failure::Failure;
+use crate::session::{Outcome, Session};
 
 /// Each participant holds a connection or two, and many systems allow only 1,024 at first.
 const OPEN_FILES: u64 = 65_536;
@@ -61,7 +65,7 @@ pub enum LogForm {
     Json,
 }
 
-pub fn run(args: Args, store: &StoreArgs, json: bool, out: &mut impl Write) -> anyhow::Result<()> {
+pub fn run(args: Args, session: &mut Session) -> Outcome {
     // If the limit cannot be raised, the server still serves fewer people.
     _ = rlimit::increase_nofile_limit(OPEN_FILES);
     start_log(
@@ -73,10 +77,11 @@ pub fn run(args: Args, store: &StoreArgs, json: bool, out: &mut impl Write) -> a
         },
     );
     let folder = args.projects.folder()?;
-    store.with(true, async |studies| {
+    let (json, out) = (session.global.json, &mut session.out);
+    session.global.with_store(true, async |studies| {
         let stop = stop_signal()?;
         let listener = TcpListener::bind(&args.listen).await;
-        let listener = listener.map_err(|cause| anyhow::anyhow!("cannot listen on {} ({cause}); choose another --listen", args.listen))?;
+        let listener = listener.map_err(|cause| Message::new(format!("cannot listen on {} ({cause})", args.listen)).with(Setting::Listen.fix(Change::Replace)))?;
         let address = listener.local_addr()?;
         let (url, key) = (format!("http://{address}"), studies.first_key().await?);
         if !address.ip().is_loopback() {
@@ -93,8 +98,9 @@ pub fn run(args: Args, store: &StoreArgs, json: bool, out: &mut impl Write) -> a
         }
         out.flush()?;
         // Even on loopback, a proxy may let others in.
-        let projects = Projects::new(folder, studies.clone(), Reach::Hosts(args.hosts.concat()));
-        postedit_server::serve(listener, studies.clone(), projects, None, stop).await.context("the server failed")
+        let projects = Projects::new(folder, studies.clone(), Reach::Hosts(args.hosts.concat()), PAGES);
+        postedit_server::serve(listener, studies.clone(), projects, None, stop).await?;
+        Ok::<_, Failure>(Reading::default())
     })
 }
 

@@ -1,20 +1,21 @@
 //! `postedit study`
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::{Subcommand, ValueEnum};
-use postedit_core::Lang;
+use postedit_core::Explain;
+use postedit_core::remedy::Setting;
+use postedit_core::{Lang, Message};
 use postedit_files::{Input, Reading};
-use postedit_studies::{Invitation, NewStudy, Overview, Whole};
+use postedit_studies::{Invitation, NewStudy, Overview, StudyRequest, Whole};
 use postedit_study::{Hints, Logging, Preset, Settings};
 use serde_json::json;
 
 use crate::backup::{BackupArgs, restore};
 use crate::convert::Output;
+use crate::failure::ensure;
 use crate::input::ReadingArgs;
-use crate::store::StoreArgs;
-use crate::terminal::harmless;
+use crate::session::{Outcome, Session};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -134,31 +135,24 @@ pub struct NewArgs {
     reading: ReadingArgs,
 }
 
-pub fn run(
-    command: Command,
-    store: &StoreArgs,
-    seed: u64,
-    json: bool,
-    out: &mut (impl Write + Send),
-) -> anyhow::Result<Reading> {
+pub fn run(command: Command, session: &mut Session) -> Outcome {
+    let global = &session.global;
     let (document, text) = match command {
-        Command::New(args) => return new(*args, store, seed, json, out),
+        Command::New(args) => return new(*args, session),
         Command::Export {
             name,
             output,
             all,
             answers,
         } => {
-            let conversion = store.with(false, async |studies| match answers {
-                true => Ok(studies.export_answers(&name).await?),
-                false => Ok(studies.export(&name, all).await?),
+            let conversion = global.ask(async |store| match answers {
+                true => store.export_answers(&name).await,
+                false => store.export(&name, all).await,
             })?;
-            return output.write(conversion, json, out);
+            return output.write(conversion, session);
         }
         Command::Events { name } => {
-            store.with(false, async |studies| {
-                Ok(studies.export_events(&name, out).await??)
-            })?;
+            global.ask(async |store| store.export_events(&name, &mut session.out).await)??;
             return Ok(Reading::default());
         }
         Command::Template { preset } => {
@@ -166,23 +160,21 @@ pub fn run(
             (json!({ "file": file }), file)
         }
         Command::Status { name: None } => {
-            let names = store.with(false, async |studies| Ok(studies.names().await?))?;
+            let names = global.ask(async |store| store.names().await)?;
             (json!({ "studies": names }), names.join("\n"))
         }
         Command::Status { name: Some(name) } => {
-            let team = store.with(false, async |studies| Ok(studies.overview(&name).await?))?;
+            let team = global.ask(async |store| store.overview(&name).await)?;
             (
                 json!({ "participants": team }),
                 team.iter().map(status_line).collect(),
             )
         }
         Command::Add { name, lang } => {
-            invited(store.with(false, async |it| Ok(it.add(&name, lang.as_ref()).await?))?)
+            invited(global.ask(async |store| store.add(&name, lang.as_ref()).await)?)
         }
         Command::Replace { name, participant } => {
-            let new = store.with(false, async |it| {
-                Ok(it.replace(&name, &participant).await?)
-            })?;
+            let new = global.ask(async |store| store.replace(&name, &participant).await)?;
             let (document, link) = invited(new);
             let text = format!("{participant}'s work is kept, but has left the analysis.");
             (document, format!("{text} In their place:\n{link}"))
@@ -191,64 +183,44 @@ pub fn run(
             name,
             participant,
             revoke,
-        } => invited(store.with(false, async |it| {
-            Ok(it.change_link(&name, &participant, !revoke).await?)
-        })?),
+        } => invited(
+            global.ask(async |store| store.change_link(&name, &participant, !revoke).await)?,
+        ),
         Command::Erase {
             name, participant, ..
         } => {
-            store.with(false, async |it| {
-                Ok(it
-                    .withdraw(&it.participant(&name, &participant).await?)
-                    .await?)
+            global.ask(async |store| {
+                store
+                    .withdraw(&store.participant(&name, &participant).await?)
+                    .await
             })?;
             (
                 json!({ "erased": participant }),
                 format!("Erased all of {participant}'s work and answers."),
             )
         }
-        Command::Backup(args) => args.run(Whole::Study, store)?,
-        Command::Restore { file } => restore(&file, store)?,
+        Command::Backup(args) => args.run(Whole::Study, global)?,
+        Command::Restore { file } => restore(&file, global)?,
         Command::Key => {
-            let key = store.with(false, async |studies| Ok(studies.new_key().await?))?;
+            let key = global.ask(async |store| store.new_key().await)?;
             (
                 json!({ "key": key }),
                 format!("Your new key to the dashboard, shown only this once: {key}"),
             )
         }
     };
-    present(&document, &text, json, out)?;
+    session.show(&document, || text)?;
     Ok(Reading::default())
 }
 
-pub fn present(
-    document: &serde_json::Value,
-    text: &str,
-    json: bool,
-    out: &mut impl Write,
-) -> io::Result<()> {
-    match json {
-        true => writeln!(out, "{document:#}"),
-        false => writeln!(out, "{}", harmless(text.trim_end())),
-    }
-}
-
-fn new(
-    args: NewArgs,
-    store: &StoreArgs,
-    seed: u64,
-    json: bool,
-    out: &mut impl Write,
-) -> anyhow::Result<Reading> {
+fn new(args: NewArgs, session: &mut Session) -> Outcome {
+    let global = &session.global;
     let preset = args.preset.map_or(Preset::Rotation, Preset::from);
     let mut settings = match &args.file {
         None => preset.settings(),
         Some(path) => {
-            let in_file =
-                |cause: &dyn std::fmt::Display| anyhow::anyhow!("{}: {cause}", path.display());
-            let file = std::fs::read_to_string(path)
-                .map_err(|it| in_file(&format!("{it}; check the path, and that it is UTF-8")))?;
-            Settings::parse(&file, preset).map_err(|it| in_file(&it))?
+            let file = Input::from(&**path).text(None)?;
+            Settings::parse(&file, preset).map_err(|cause| cause.explain().at(path.display()))?
         }
     };
     if args.no_questionnaires {
@@ -262,23 +234,24 @@ fn new(
         Some(HintsName::Always) => Hints::Always,
         None => settings.design.hints,
     };
-    anyhow::ensure!(
+    ensure(
         settings.design.hints != Hints::Off || !args.rules.are_given(),
-        "a profile, glossary or dictionary is used only for hints; pass --hints compare or always"
-    );
-    let content = (&args.content[..], &args.reading.options());
-    let mut planned = NewStudy::plan(
-        &args.name,
-        content,
-        settings,
-        args.participants,
-        args.warmup,
-        seed,
+        Message::new("a profile, glossary or dictionary is used only for hints")
+            .with(Setting::Hints.set("compare"))
+            .or(Setting::Hints.set("always")),
     )?;
-    for note in planned.add_hints(args.rules.load()?)? {
-        crate::terminal::tell("note", &note);
+    let mut planned = NewStudy::plan(StudyRequest {
+        name: args.name.clone(),
+        content: args.reading.inputs(&args.content),
+        settings,
+        participants: args.participants,
+        warmup: args.warmup,
+        seed: global.seed,
+    })?;
+    for note in planned.add_hints(&args.rules.options())? {
+        session.tell("note", &note);
     }
-    let team = store.with(true, async |studies| Ok(studies.create(&planned).await?))?;
+    let team = global.with_store(true, async |store| store.create(&planned).await)?;
 
     let mut text = format!("Made the study {}.\n", args.name);
     let mut detects = Vec::new();
@@ -308,11 +281,9 @@ fn new(
     text += "That supposes times that vary as in three public studies. `postedit plan` tries other sizes.\n";
     text += &format!("\n{}\n", team.iter().map(link_line).collect::<String>());
     text += "Run `postedit serve`, and send each person its address followed by their path.";
-    present(
+    session.show(
         &json!({ "name": args.name, "participants": team, "detects": detects }),
-        &text,
-        json,
-        out,
+        || text,
     )?;
     Ok(planned.reading)
 }

@@ -1,148 +1,304 @@
-//! From logs to findings, and from findings to a folder with the report.
+//! From timed work to findings, and from findings to a folder with the report.
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use postedit_analysis::{Caveat, Findings, Options, Reason, Repeats};
-use postedit_core::{ConditionId, Segment};
+use postedit_analysis::plan::PlanError;
+use postedit_analysis::recipes::Recipe;
+use postedit_analysis::{AnalysisError, Caveat, Findings, Options, Reason, Repeats};
+use postedit_core::remedy::{Change, Setting};
+use postedit_core::{EngineId, Explain, Message, Segment, Value, Wording};
+use postedit_files::judgements::{JudgementError, SheetOptions, read_profile};
 use postedit_files::{
-    FileError, Input, InputOptions, Reading, TaggedText, file_name, output, report_folder,
-    segments, tagged_text,
+    FileError, Input, Inputs, Reading, TaggedText, file_name, output, report_folder, tagged_text,
 };
 use postedit_formats::table::Role;
 use postedit_report::Context;
 
+use crate::recipes::{self, RecipeError};
 use crate::report_tables;
+use crate::screening::{self, ScreenError};
+
+/// What to analyse, and what the report is to say besides.
+#[derive(Debug, Clone, Default)]
+pub struct Request {
+    /// The timed work, unless it is a study's.
+    pub inputs: Inputs,
+    /// A study in the store.
+    pub study: Option<String>,
+    /// Reviews in the store, beside the study's own.
+    pub reviews: Vec<String>,
+    /// The terms, and what is known of the design.
+    pub options: Options,
+    /// Tables of human judgements.
+    pub judgements: Vec<Input>,
+    /// The profile that they are scored by.
+    pub profile: Option<Input>,
+    /// The sources' parts of speech.
+    pub conllu: Option<Input>,
+    /// The JSON of the engines' screening.
+    pub screening: Option<Input>,
+    /// What the study or its content is called.
+    pub title: Option<String>,
+    /// The version or date of some engines.
+    pub engine_notes: Vec<(EngineId, String)>,
+    /// Whether the page to share shows the pay for an hour.
+    pub shares_earnings: bool,
+    /// A published analysis to follow too.
+    pub recipe: Option<recipes::Request>,
+}
+
+/// What a report needs from whoever asks for it.
+#[derive(Debug, Clone, Copy)]
+pub struct FrontEnd {
+    /// The words for remedies.
+    pub wording: Wording,
+    /// The command that makes a request again.
+    pub command_line: fn(&Request) -> String,
+}
+
+/// For findings that nobody reads as a report.
+impl Default for FrontEnd {
+    fn default() -> Self {
+        Self {
+            wording: Wording::default(),
+            command_line: |_| String::new(),
+        }
+    }
+}
 
 /// An analysed study.
 pub struct Analysis {
     /// What was found.
     pub findings: Findings,
+    /// What the report says besides.
+    pub context: Context,
+    /// The published analysis, if one was followed.
+    pub recipe: Option<Recipe>,
     /// What became of each file.
     pub reading: Reading,
+    pub(crate) options: Options,
     pub(crate) segments: Vec<Segment>,
     /// The rows that repeat others, and were never analysed.
     pub(crate) dropped: Vec<(Segment, Reason)>,
-    pub(crate) scratch: Option<ConditionId>,
-    pub(crate) other_numbers: crate::recipes::OtherNumbers,
+    pub(crate) other_numbers: recipes::OtherNumbers,
 }
 
 /// Why timed work could not be analysed, or a study planned from it.
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum AnalyzeError {
+    #[error("\"{0}\" is no engine or condition in the data")]
+    NoSuchEngine(EngineId, Setting),
     #[error(transparent)]
     File(#[from] FileError),
     #[error(transparent)]
-    Analysis(#[from] postedit_analysis::AnalysisError),
+    Judgements(#[from] JudgementError),
     #[error(transparent)]
-    Plan(#[from] postedit_analysis::plan::PlanError),
+    Screening(#[from] ScreenError),
+    #[error(transparent)]
+    Analysis(#[from] AnalysisError),
+    #[error(transparent)]
+    Recipe(#[from] RecipeError),
+    #[error(transparent)]
+    Plan(#[from] PlanError),
 }
 
-/// Reads the inputs and analyses them.
-pub fn analyze(
-    inputs: &[Input],
-    input: &InputOptions,
-    options: &Options,
-    tagged: Option<&TaggedText>,
-) -> Result<Analysis, AnalyzeError> {
-    let (segments, repeats, reading) = read_timed_work(inputs, input)?;
-    let mut analysis = Analysis::of(segments, reading, options.clone(), tagged)?;
-    repeats.record(&mut analysis.findings);
-    analysis.dropped = repeats.dropped;
-    analysis.other_numbers = crate::recipes::other_numbers(&analysis.segments);
-    postedit_analysis::keep_only_scores(&mut analysis.segments);
-    Ok(analysis)
-}
-
-/// Reads rows that say who took how long over what, and how they worked: one for each piece of work.
-pub(crate) fn read_timed_work(
-    inputs: &[Input],
-    input: &InputOptions,
-) -> Result<(Vec<Segment>, Repeats, Reading), AnalyzeError> {
-    let mut input = input.clone();
-    input.table.required = vec![
-        &[Role::Seconds],
-        &[Role::Condition],
-        &[Role::Segment, Role::Source, Role::Document],
-        &[Role::Source, Role::SourceWords, Role::SourceChars],
-    ];
-    input.table.takes_own_work = true;
-    if input.participant.is_none() {
-        input.table.required.insert(0, &[Role::Participant]);
+impl Explain for AnalyzeError {
+    fn explain(&self) -> Message {
+        match self {
+            Self::NoSuchEngine(_, setting) => Message::new(self).with(setting.fix(Change::Check)),
+            Self::File(cause) => cause.explain(),
+            Self::Judgements(cause) => cause.explain(),
+            Self::Screening(cause) => cause.explain(),
+            Self::Analysis(cause) => cause.explain(),
+            Self::Recipe(cause) => cause.explain(),
+            Self::Plan(cause) => cause.explain(),
+        }
     }
-    input.table.keep_other_columns = true;
-    let (mut segments, mut reading) = segments::read(inputs, &input)?;
-    let mut repeats = Repeats::settle(&mut segments)?;
-    reading.notes.append(&mut repeats.notes);
-    Ok((segments, repeats, reading))
 }
 
-impl Analysis {
-    /// Analyses rows that have been read.
-    pub fn of(
-        segments: Vec<Segment>,
-        reading: Reading,
-        mut options: Options,
-        tagged: Option<&TaggedText>,
-    ) -> Result<Self, AnalyzeError> {
+/// Analyses a request that needs nothing from the store.
+pub fn analyze(request: Request, front_end: FrontEnd) -> Result<Analysis, AnalyzeError> {
+    Prepared::new(request, front_end)?.run(None)
+}
+
+/// A request whose side files have been read, and to which a store may add what it knows.
+pub struct Prepared {
+    /// The request, with its judgements among its options.
+    pub request: Request,
+    context: Context,
+    wording: Wording,
+    tagged: Option<TaggedText>,
+    judged: Reading,
+}
+
+impl Prepared {
+    /// Reads everything but the timed work.
+    pub fn new(mut request: Request, front_end: FrontEnd) -> Result<Self, AnalyzeError> {
+        let profile = request.profile.as_ref().map(read_profile).transpose()?;
+        let (evidence, judged) = SheetOptions::default()
+            .read(&request.judgements, &profile.clone().unwrap_or_default())?;
+        let context = Context {
+            title: request.title.clone().or(request.study.clone()),
+            engine_notes: request.engine_notes.clone(),
+            screening: request
+                .screening
+                .as_ref()
+                .map(screening::read)
+                .transpose()?
+                .unwrap_or_default(),
+            command: (front_end.command_line)(&request),
+            shares_earnings: request.shares_earnings,
+        };
+        let options = &mut request.options;
+        (options.reviewed.evidence, options.reviewed.profile) = (evidence, profile);
+        options.scratch.clone_from(&request.inputs.options.scratch);
+        let tagged = request.conllu.as_ref().map(TaggedText::read).transpose();
+        Ok(Self {
+            tagged: tagged.map_err(FileError::from)?,
+            wording: front_end.wording,
+            request,
+            context,
+            judged,
+        })
+    }
+
+    /// Analyses a study's rows, or with none the request's inputs.
+    pub fn run(self, study: Option<Vec<Segment>>) -> Result<Analysis, AnalyzeError> {
+        let Request {
+            inputs,
+            mut options,
+            recipe,
+            ..
+        } = self.request;
+        let (mut segments, repeats, mut reading) = match study {
+            Some(segments) => (segments, None, Reading::default()),
+            None => read_timed_work(&inputs)
+                .map(|(rows, repeats, reading)| (rows, Some(repeats), reading))?,
+        };
         postedit_work::stage("Analysing", None);
-        options.process.parts_of_speech = tagged_text::tag(&segments, tagged);
+        options.process.parts_of_speech = tagged_text::tag(&segments, self.tagged.as_ref());
         let mut findings = match postedit_analysis::analyze(&segments, &options) {
-            Ok(findings) => findings,
             // What is wrong with the rest may well come from the file that is missing.
             Err(_) if !reading.failures.is_empty() => {
                 return Err(FileError::NothingRead(reading.failures).into());
             }
-            Err(error) => return Err(error.into()),
+            other => other?,
         };
-        findings.caveats.splice(0..0, caveats_about_files(&reading));
+        findings
+            .caveats
+            .splice(0..0, caveats_about_input(&segments, &reading));
         findings.input.tables.clone_from(&reading.tables);
-        Ok(Self {
+        reading.append(self.judged);
+        let (mut dropped, mut other_numbers) = Default::default();
+        if let Some(repeats) = repeats {
+            repeats.record(&mut findings);
+            (dropped, other_numbers) = (repeats.dropped, recipes::other_numbers(&segments));
+            postedit_analysis::keep_only_scores(&mut segments);
+        }
+        let noted = self
+            .context
+            .engine_notes
+            .iter()
+            .map(|(engine, _)| (engine, Setting::EngineNote));
+        let priced = options
+            .engine_prices
+            .iter()
+            .map(|(engine, _)| (engine, Setting::EnginePrice));
+        for (engine, setting) in noted.chain(priced) {
+            if !findings
+                .conditions
+                .iter()
+                .any(|it| it.condition.goes_by(engine))
+            {
+                return Err(AnalyzeError::NoSuchEngine(engine.clone(), setting));
+            }
+        }
+        let (context, encoding) = (self.context, inputs.options.encoding);
+        let mut analysis = Analysis {
             findings,
+            context,
+            recipe: None,
             reading,
+            options,
             segments,
-            dropped: Vec::new(),
-            scratch: options.scratch,
-            other_numbers: Vec::new(),
-        })
+            dropped,
+            other_numbers,
+        };
+        if let Some(recipe) = recipe {
+            analysis.follow(&recipe, encoding, self.tagged.as_ref())?;
+        }
+        for caveat in &mut analysis.findings.caveats {
+            caveat.message = caveat.cause.worded(self.wording);
+        }
+        Ok(analysis)
     }
 }
 
-fn caveats_about_files(reading: &Reading) -> Vec<Caveat> {
-    let mut caveats = Vec::new();
-    if reading
-        .files
-        .iter()
-        .any(|it| file_name(it.name()).to_lowercase().starts_with("simulated"))
-    {
-        caveats.push(Caveat {
-            id: Caveat::SIMULATED,
-            message: "Simulated data: these figures say nothing about real translators or engines."
-                .into(),
-        });
-    }
-    if !reading.failures.is_empty() {
-        let names: Vec<_> = reading
-            .failures
-            .iter()
-            .map(|it| file_name(it.file()))
-            .collect();
-        caveats.push(Caveat {
-            id: Caveat::UNREAD_FILES,
-            message: format!(
+/// Reads rows that say who took how long over what, and how they worked: one for each piece of work.
+pub(crate) fn read_timed_work(
+    inputs: &Inputs,
+) -> Result<(Vec<Segment>, Repeats, Reading), AnalyzeError> {
+    let (mut segments, mut reading) = inputs.read(|table| {
+        table.required = vec![
+            &[Role::Seconds],
+            &[Role::Condition],
+            &[Role::Segment, Role::Source, Role::Document],
+            &[Role::Source, Role::SourceWords, Role::SourceChars],
+        ];
+        if inputs.options.participant.is_none() {
+            table.required.insert(0, &[Role::Participant]);
+        }
+        (table.takes_own_work, table.keep_other_columns) = (true, true);
+    })?;
+    let mut repeats = Repeats::settle(&mut segments)?;
+    reading
+        .notes
+        .extend(repeats.notes.drain(..).map(Message::from));
+    Ok((segments, repeats, reading))
+}
+
+fn caveats_about_input(segments: &[Segment], reading: &Reading) -> Vec<Caveat> {
+    let unread = Vec::from_iter(reading.failures.iter().map(|it| file_name(it.file())));
+    Caveat::those_that_hold([
+        (
+            Caveat::SIMULATED,
+            segments.iter().any(is_simulated),
+            "Simulated data: these figures say nothing about real translators or engines.".into(),
+        ),
+        (
+            Caveat::UNREAD_FILES,
+            !unread.is_empty(),
+            format!(
                 "Incomplete: these results lack what could not be read ({}).",
-                names.join(", ")
+                unread.join(", ")
             ),
-        });
-    }
-    caveats
+        ),
+    ])
+}
+
+/// Whether the row says so itself, in a column `simulated`.
+fn is_simulated(segment: &Segment) -> bool {
+    let mut cells = segment.other.iter();
+    cells.any(|(header, cell)| {
+        header.eq_ignore_ascii_case("simulated")
+            && match cell {
+                Value::Number(number) => *number != 0.0,
+                Value::Text(text) => ["yes", "y", "true"].contains(&&*text.trim().to_lowercase()),
+            }
+    })
 }
 
 impl Analysis {
-    /// Writes the report, its shareable version and its tables into a folder, and gives the report's path.
-    ///
-    /// It overwrites an earlier report, and nothing else.
-    pub fn save(&self, folder: &Path, context: &Context) -> Result<PathBuf, FileError> {
+    /// Writes the report, its shareable version, its tables and any recipe into a folder, and gives
+    /// the paths of the report and of the recipe's page. It overwrites only an earlier report.
+    pub fn save(&self, folder: &Path) -> Result<(PathBuf, Option<PathBuf>), FileError> {
+        let recipe = self
+            .recipe
+            .as_ref()
+            .map(|recipe| self.save_recipe(recipe, folder))
+            .transpose()?;
         for path in report_folder::FILES.map(|name| folder.join(name)) {
             output::spare_inputs(&path, &self.reading)?;
             if path.exists() && !report_folder::is_part_of_one(&path) {
@@ -152,17 +308,32 @@ impl Analysis {
         let mut files = output::Batch::default();
         report_tables::write(self, folder, &mut files)?;
         let report = folder.join(report_folder::REPORT);
-        files.add(&report, |out| {
-            postedit_report::write_html(&self.findings, context, out)
-        })?;
+        files.add(&report, |out| self.write_html(out))?;
         files.add(&folder.join(report_folder::SHAREABLE), |out| {
-            postedit_report::write_html(
-                &self.findings.shareable(context.shares_earnings),
-                &Context::shareable(),
-                out,
-            )
+            let findings = self.findings.shareable(self.context.shares_earnings);
+            postedit_report::write_html(&findings, &Context::shareable(), out)
         })?;
         files.finish()?;
-        Ok(report)
+        Ok((report, recipe))
+    }
+
+    /// Writes the report.
+    pub fn write_html(&self, out: &mut dyn Write) -> io::Result<()> {
+        postedit_report::write_html(&self.findings, &self.context, out)
+    }
+
+    /// The findings, with the recipe as one more field.
+    pub fn to_json(&self) -> impl serde::Serialize {
+        #[derive(serde::Serialize)]
+        struct Document<'a> {
+            #[serde(flatten)]
+            findings: &'a Findings,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            recipe: &'a Option<Recipe>,
+        }
+        Document {
+            findings: &self.findings,
+            recipe: &self.recipe,
+        }
     }
 }

@@ -1,30 +1,48 @@
-//! From a pilot's files to its variation, and from a plan to its plot.
+//! Plans a study, from a pilot's files or from public studies.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use postedit_analysis::Options;
-use postedit_analysis::plan::{Pilot, Plan};
-use postedit_files::{FileError, Input, InputOptions, Reading, output};
+use postedit_analysis::plan::{self, Evidence, Pilot, Plan};
+use postedit_core::ConditionId;
+use postedit_files::{FileError, Inputs, Reading, output};
 
-use crate::analyze;
+use crate::analyze::{AnalyzeError, read_timed_work};
 
-/// Reads a study as `analyze` does, and finds how its times vary.
-pub fn pilot(
-    inputs: &[Input],
-    input: &InputOptions,
-    options: &Options,
-) -> Result<(Pilot, Reading), crate::AnalyzeError> {
-    let (segments, _, reading) = analyze::read_timed_work(inputs, input)?;
-    // Money is spent on a plan, so it is not made from part of the pilot.
-    match reading.failures.is_empty() {
-        true => Ok((Pilot::fit(&segments, options)?, reading)),
-        false => Err(FileError::NothingRead(reading.failures).into()),
-    }
+/// What to plan.
+pub struct Request {
+    /// The question, and what is known of the study.
+    pub design: plan::Request,
+    /// Timed work to take the variation from, in place of the design's own evidence.
+    pub pilot: Inputs,
+    /// The pilot's conditions that are meant, though they look like mistakes.
+    pub conditions: Vec<ConditionId>,
+    /// An SVG file for the plot.
+    pub plot: Option<PathBuf>,
 }
 
-/// Writes a plan's plot as SVG.
-pub fn save_plan_plot(plan: &Plan, path: &Path, reading: &Reading) -> Result<(), FileError> {
-    output::spare_inputs(path, reading)?;
-    let svg = postedit_report::plan_chart(plan).svg();
-    output::replace(path, |out| writeln!(out, "{svg}"))
+/// Simulates the design that is given, or finds the cheapest that reaches the goal.
+pub fn plan(mut request: Request) -> Result<(Plan, Reading), AnalyzeError> {
+    let mut reading = Reading::default();
+    if !request.pilot.items.is_empty() {
+        let segments;
+        (segments, _, reading) = read_timed_work(&request.pilot)?;
+        // Money is spent on a plan, so it is not made from part of the pilot.
+        if !reading.failures.is_empty() {
+            return Err(FileError::NothingRead(reading.failures).into());
+        }
+        let options = Options {
+            scratch: request.pilot.options.scratch,
+            declared_conditions: request.conditions,
+            ..Options::default()
+        };
+        request.design.evidence = Evidence::Pilot(Pilot::fit(&segments, &options)?);
+    }
+    let plan = plan::plan(&request.design)?;
+    if let Some(path) = &request.plot {
+        output::spare_inputs(path, &reading)?;
+        let svg = postedit_report::plan_chart(&plan).svg();
+        output::replace(path, |out| writeln!(out, "{svg}"))?;
+    }
+    Ok((plan, reading))
 }

@@ -11,7 +11,7 @@ use postedit_formats::{Record, TableFormat, write_table};
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use crate::Analysis;
+use crate::analyze::Analysis;
 
 pub(crate) fn write(
     analysis: &Analysis,
@@ -137,7 +137,7 @@ fn segments(analysis: &Analysis) -> Vec<Record> {
     let reasons: HashMap<_, _> = excluded
         .map(|it| ((&it.origin, &it.segment), it.reason.id()))
         .collect();
-    let scratch = analysis.scratch.as_ref();
+    let scratch = analysis.options.scratch.as_ref();
     let (mut records, _) =
         segment_rows::records(&analysis.segments, |it| is_post_edit(it, scratch));
     for (record, segment) in records.iter_mut().zip(&analysis.segments) {

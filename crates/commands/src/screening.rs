@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use postedit_core::{Segment, Value, group_in_order};
-use postedit_files::{FileError, Input, InputOptions, Rows, provenance_column};
+use postedit_core::remedy::Command;
+use postedit_core::{Explain, Message, Segment, Value, group_in_order};
+use postedit_files::{FileError, Input, Inputs, Rows, provenance_column};
 use postedit_metrics::Metric;
 use postedit_report::{ScreenedEngine, Screening};
 
-use crate::check::{self, CheckError, CheckOptions, Rules, Text};
+use crate::check::{self, CheckError, Text};
 use crate::estimates::{EstimateError, Forecaster, JobOptions};
 use crate::score::{self, Against, ScoreError, ScoreOptions, Standing};
 
@@ -17,7 +18,7 @@ use crate::score::{self, Against, ScoreError, ScoreOptions, Standing};
 pub enum ScreenError {
     #[error("no row has a source and a machine translation; name their columns source and mt:NAME")]
     NoOutputs,
-    #[error("{0}: this is not what `postedit screen --json` printed ({1}); save that again")]
+    #[error("{0}: this is not the JSON of a screening ({1})")]
     NotAScreening(String, serde_json::Error),
     #[error(transparent)]
     Input(#[from] postedit_files::InputError),
@@ -31,21 +32,34 @@ pub enum ScreenError {
     Score(#[from] ScoreError),
 }
 
+impl Explain for ScreenError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::Input(cause) => cause.explain(),
+            Self::File(cause) => cause.explain(),
+            Self::Check(cause) => cause.explain(),
+            Self::Estimate(cause) => cause.explain(),
+            Self::Score(cause) => cause.explain(),
+            Self::NotAScreening(..) => text.with(Command::Screen.run("to save that again")),
+            Self::NoOutputs => text,
+        }
+    }
+}
+
 /// Screens the engines of some rows. The report on their checks goes into `folder`, if there is one.
 pub fn screen(rows: &Rows, folder: Option<&Path>) -> Result<Screening, ScreenError> {
     let rows = Rows::of(rows.segments.iter().filter_map(with_outputs).collect());
     if rows.segments.is_empty() {
         return Err(ScreenError::NoOutputs);
     }
-    let sample = [Input::segments("sample", rows.segments.clone())];
-    let input = InputOptions::default();
-    let options = CheckOptions {
+    let sample = Inputs::from(Input::segments("sample", rows.segments.clone()));
+    let checked = check::check(check::Request {
+        inputs: sample.clone(),
         texts: vec![Text::Mt],
-        keeps_report: folder.is_some(),
-        ..CheckOptions::default()
-    };
-    let mut checked = check::check(&sample, &input, Rules::load(&Default::default())?, &options)?;
-    folder.map(|it| checked.save(it)).transpose()?;
+        out: folder.map(Into::into),
+        ..Default::default()
+    })?;
     let options = ScoreOptions {
         metrics: vec![
             Metric::Chrf(Default::default()),
@@ -57,7 +71,14 @@ pub fn screen(rows: &Rows, folder: Option<&Path>) -> Result<Screening, ScreenErr
         ..ScoreOptions::default()
     };
     let boards = match rows.segments.iter().any(|it| it.reference.is_some()) {
-        true => score::score(&sample, &[], &input, &options)?.boards,
+        true => {
+            score::score(&score::Request {
+                inputs: sample,
+                references: Vec::new(),
+                options,
+            })?
+            .boards
+        }
         false => Vec::new(),
     };
 

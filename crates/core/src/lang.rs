@@ -8,6 +8,8 @@ use icu_locale::{LanguageIdentifier, LocaleDirectionality};
 use isolang::Language;
 use serde::Serialize;
 
+use crate::Explain;
+
 /// A BCP 47 tag in its usual spelling: `EN_us` becomes `en-US`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Lang(Arc<str>);
@@ -16,6 +18,8 @@ pub struct Lang(Arc<str>);
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("{0:?} is not a language; write a code such as de or pt-BR")]
 pub struct UnknownLang(String);
+
+impl Explain for UnknownLang {}
 
 impl Lang {
     /// The tag.

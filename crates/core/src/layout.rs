@@ -4,6 +4,9 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
+use crate::remedy::Remedy;
+use crate::{Explain, Message};
+
 /// The columns of a table that a result rests on.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Layout {
@@ -99,12 +102,21 @@ impl fmt::Display for Layout {
         if self.total_rows > 0 {
             write!(f, "; left out rows of totals ({})", self.total_rows)?;
         }
-        for UnreadColumn { column, role } in &self.unread {
-            write!(
-                f,
-                "; did not read “{column}” (to use it, name yours with --column {role}=NAME)"
-            )?;
+        for UnreadColumn { column, .. } in &self.unread {
+            write!(f, "; did not read “{column}”")?;
         }
         Ok(())
+    }
+}
+
+impl Explain for Layout {
+    fn explain(&self) -> Message {
+        let remedy = |UnreadColumn { column, role }: &UnreadColumn| {
+            Remedy::name_column(role).when(format!("to use “{column}”"))
+        };
+        self.unread
+            .iter()
+            .map(remedy)
+            .fold(Message::new(self), Message::with)
     }
 }

@@ -77,7 +77,7 @@ pub fn speed(text: &str) -> Result<f64, &'static str> {
     if speed > Some(MOST_BARE_SPEED) && !lower.contains("wph") {
         return Err(
             "that looks like a day's words; divide it by the hours that you spend \
-                    translating in a day, or add wph if it really is an hour's",
+                    translating in a day, or write wph after it if it really is an hour's",
         );
     }
     let speed = speed.filter(|it| (20.0..=10_000.0).contains(it));

@@ -7,6 +7,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use postedit_core::Explain;
 use postedit_net::{Client, NetError, Options, Problem, Request, Url};
 
 use crate::{Encoder, MODULES_FILE};
@@ -53,6 +54,8 @@ pub enum HubError {
     #[error(transparent)]
     Model(#[from] crate::EncoderError),
 }
+
+impl Explain for HubError {}
 
 /// How far the download of one of a model's files has come.
 #[derive(Debug, Clone, Copy)]

@@ -20,9 +20,9 @@ pub(crate) fn request(
     passage: &Passage,
 ) -> Result<Request, Failure> {
     if passage.text.len() > MAX_BYTES {
-        return Err(Failure::Split(format!(
-            "Amazon takes at most {MAX_BYTES} bytes; split the segment"
-        )));
+        return Err(Failure::Split(
+            format!("Amazon takes at most {MAX_BYTES} bytes; split the segment").into(),
+        ));
     }
     let body = json!({
         "Text": passage.text,

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use postedit_core::Lang;
+use postedit_core::{Lang, Message};
 use postedit_net::Retries;
 use serde::Serialize;
 
-use crate::queue::{self, Limits, Stopped};
+use crate::queue::{self, Limits};
 use crate::web::Web;
 use crate::{DEFAULT_PROMPT, Kind, Spec, SpecError, codes, programs};
 
@@ -66,9 +66,9 @@ pub(crate) enum Failure {
     /// It may succeed later, but perhaps only in smaller pieces.
     WaitAndShrink(String, Option<Duration>),
     /// Something is wrong with this batch, or with a text in it.
-    Split(String),
+    Split(Message),
     /// No batch will succeed.
-    Stop(String),
+    Stop(Message),
 }
 
 enum Transport {
@@ -169,7 +169,7 @@ impl Engine {
         passages: &[Passage],
         keep: &(dyn Fn(usize, Vec<Output>) -> Result<(), String> + Sync),
         waiting: &(dyn Fn(&str, Duration) + Sync),
-    ) -> Result<Vec<(usize, String)>, Stopped> {
+    ) -> Result<Vec<(usize, Message)>, Message> {
         let call = |batch: &[Passage]| match &self.transport {
             Transport::Web(web) => web.call(&self.settings, batch),
             Transport::Program(words) => programs::call(words, self.settings.kind, batch),

@@ -1,5 +1,7 @@
 //! What a service's error means: wait, leave one text out, or stop.
 
+use postedit_core::Message;
+use postedit_core::remedy::{Change, EngineSetting};
 use postedit_net::Response;
 use serde_json::Value;
 
@@ -62,12 +64,15 @@ pub(crate) fn of(web: &Web, kind: Kind, response: &Response, body: &Value) -> Op
     };
     let reason = format!("{} answered {answered} {}", web.place(), excerpt(&says));
     let (reason, asked) = (reason.trim_end().to_owned(), response.retry_after());
-    let stop = |advice: &str| Failure::Stop(format!("{reason}; {advice}"));
+    let stop = |advice: &str| Failure::Stop(format!("{reason}; {advice}").into());
     let over_quota = stop("raise the account's quota, or wait until it is renewed");
-    let wrong_key = stop(&match web::key_variable(kind) {
-        Some(name) => format!("check the key ({name}, or as key_env= says)"),
-        None => "check the key".into(),
-    });
+    let wrong_key = match web::key_variable(kind) {
+        Some(name) => Failure::Stop(
+            Message::new(format!("{reason}; check the key ({name})"))
+                .or(EngineSetting::KeyEnv.fix(Change::Check)),
+        ),
+        None => stop("check the key"),
+    };
     Some(match (kind, status) {
         (Kind::Deepl, 456) => over_quota,
         (Kind::Google, 403) if mentions(&["daily limit"]) => over_quota,
@@ -75,7 +80,7 @@ pub(crate) fn of(web: &Web, kind: Kind, response: &Response, body: &Value) -> Op
         (Kind::Microsoft, 403) if code == Some(403_001) => over_quota,
         (Kind::Microsoft, 429) => Failure::WaitAndShrink(reason, asked),
         (Kind::Microsoft, 400) if matches!(code, Some(400_050 | 400_072 | 400_077)) => {
-            Failure::Split(reason)
+            Failure::Split(reason.into())
         }
         (Kind::Amazon, _)
             if mentions(&[
@@ -87,26 +92,30 @@ pub(crate) fn of(web: &Web, kind: Kind, response: &Response, body: &Value) -> Op
         {
             Failure::Wait(reason, asked)
         }
-        (Kind::Amazon, _) if mentions(&["textsizelimitexceeded"]) => Failure::Split(reason),
+        (Kind::Amazon, _) if mentions(&["textsizelimitexceeded"]) => Failure::Split(reason.into()),
         (Kind::Openai, _)
             if mentions(&["insufficient_quota"]) || error["type"] == "insufficient_quota" =>
         {
             over_quota
         }
-        (_, 400 | 403 | 422) if is_about_the_text => Failure::Split(reason),
+        (_, 400 | 403 | 422) if is_about_the_text => Failure::Split(reason.into()),
         (Kind::Openai, 409) => Failure::Wait(reason, asked),
         // The message is translated, but both of the operator's limits give two numbers in brackets.
         (Kind::Libretranslate, 400)
             if says.matches('(').count() == 2 && says.contains(|it: char| it.is_ascii_digit()) =>
         {
-            Failure::Split(reason)
+            Failure::Split(reason.into())
         }
         (_, 402) => stop("add credit to the account"),
-        (_, 413) => Failure::Split(reason),
+        (_, 413) => Failure::Split(reason.into()),
         (_, 408 | 429 | 500 | 502..) => Failure::Wait(reason, asked),
         (_, 401 | 403) => wrong_key,
         (_, 400) if is_about_the_key => wrong_key,
-        (_, 300..=399 | 404 | 405 | 501) => stop("check url= and model="),
+        (_, 300..=399 | 404 | 405 | 501) => Failure::Stop(
+            Message::new(reason)
+                .with(EngineSetting::Url.fix(Change::Check))
+                .or(EngineSetting::Model.fix(Change::Check)),
+        ),
         _ => stop("check the languages and the engine's options"),
     })
 }

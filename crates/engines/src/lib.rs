@@ -13,7 +13,6 @@ mod web;
 
 pub use engine::{Engine, Output, Passage, Settings};
 pub use openai::DEFAULT_PROMPT;
-pub use queue::Stopped;
 pub use spec::{Kind, Spec, SpecError};
 
 use sha2::{Digest, Sha256};

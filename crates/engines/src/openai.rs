@@ -3,6 +3,8 @@
 //! A request holds one segment, as the whole of the user's message. A model then cannot merge or
 //! drop segments, and the text is kept apart from the instructions.
 
+use postedit_core::Message;
+use postedit_core::remedy::{Change, EngineSetting};
 use postedit_net::Request;
 use serde_json::{Value, json};
 
@@ -59,7 +61,7 @@ pub(crate) fn output(
 ) -> Option<Result<Output, Failure>> {
     let choice = body["choices"].get(0)?;
     if let Some(fault) = incompleteness(web, choice) {
-        return Some(Err(Failure::Split(fault)));
+        return Some(Err(Failure::Split(fault.into())));
     }
     let message = choice.get("message")?;
     let chunks = message["content"].as_array().map_or(&[][..], Vec::as_slice);
@@ -70,10 +72,11 @@ pub(crate) fn output(
     let refuses = |it: &Value| it["refusal"].as_str().is_some_and(|it| !it.is_empty());
     let lines = |text: &str| text.lines().filter(|it| !it.trim().is_empty()).count();
     let fault = match without_thoughts(&content, &passage.text) {
-        _ if refuses(message) || chunks.iter().any(refuses) => "the model refused",
-        None => "the model's thoughts do not end; raise the server's limit on tokens",
+        _ if refuses(message) || chunks.iter().any(refuses) => "the model refused".into(),
+        None => "the model's thoughts do not end; raise the server's limit on tokens".into(),
         Some(text) if lines(text) > lines(&passage.text) => {
-            "the model wrote more lines than the segment has; change the prompt, or set context=0"
+            Message::new("the model wrote more lines than the segment has; change the prompt")
+                .or(EngineSetting::Context.fix(Change::Set("0".into())))
         }
         Some(text) => {
             let model = body["model"].as_str().map(str::to_owned);
@@ -83,7 +86,7 @@ pub(crate) fn output(
             }));
         }
     };
-    Some(Err(Failure::Split(fault.into())))
+    Some(Err(Failure::Split(fault)))
 }
 
 /// Why an answer is not complete. A server that states no reason at all is believed.

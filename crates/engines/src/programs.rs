@@ -4,6 +4,8 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use isolang::Language;
+use postedit_core::Message;
+use postedit_core::remedy::{Change, EngineSetting};
 
 use crate::engine::Failure;
 use crate::{Kind, Output, Passage, Settings, Spec, SpecError};
@@ -18,9 +20,11 @@ pub(crate) fn command(spec: &Spec, settings: &Settings) -> Result<Vec<String>, S
             apertium_direction(source, target)?,
         ]);
     }
-    let line = spec
-        .option("run")
-        .ok_or(SpecError::Missing("command", "run=, as its last option"))?;
+    let line = spec.option("run").ok_or(SpecError::Missing(
+        "command",
+        "a program, as its last option",
+        EngineSetting::Run,
+    ))?;
     let words = shlex::split(line).filter(|it| !it.is_empty());
     let words = words.ok_or(SpecError::BadValue(
         "run",
@@ -35,9 +39,10 @@ pub(crate) fn command(spec: &Spec, settings: &Settings) -> Result<Vec<String>, S
 /// Older pairs are named by two letters, and newer ones by three.
 fn apertium_direction(source: &str, target: &str) -> Result<String, SpecError> {
     let listing = run(&["apertium".into(), "-l".into()], "").map_err(|reason| {
-        SpecError::Program(format!(
-            "{reason}. Install Apertium, or add url= for a server"
-        ))
+        SpecError::Program(
+            Message::new(format!("{reason}; install Apertium"))
+                .or(EngineSetting::Url.fix(Change::Give).when("for a server")),
+        )
     })?;
     let installed: Vec<_> = listing
         .split_whitespace()
@@ -61,9 +66,12 @@ fn apertium_direction(source: &str, target: &str) -> Result<String, SpecError> {
         } else {
             installed.join(", ")
         };
-        SpecError::Program(format!(
-            "Apertium has no pair {source}-{target}; install it. Installed are: {installed}"
-        ))
+        SpecError::Program(
+            format!(
+                "Apertium has no pair {source}-{target}; install it. Installed are: {installed}"
+            )
+            .into(),
+        )
     })
 }
 
@@ -76,13 +84,14 @@ pub(crate) fn call(
     let ending = if kind == Kind::Apertium { "\n\n" } else { "\n" };
     let sent: Vec<_> = batch.iter().flat_map(|it| lines(&it.text)).collect();
     let input: String = sent.iter().flat_map(|it| [it, ending]).collect();
-    let output = run(words, &input).map_err(Failure::Stop)?;
+    let output = run(words, &input).map_err(|reason| Failure::Stop(reason.into()))?;
     let received: Vec<_> = output.split_terminator(ending).map(str::trim).collect();
     if received.len() != sent.len() {
         let (program, sent, received) = (&words[0], sent.len(), received.len());
-        return Err(Failure::Stop(format!(
-            "{program} wrote {received} lines for {sent}; it must write one for each"
-        )));
+        return Err(Failure::Stop(
+            format!("{program} wrote {received} lines for {sent}; it must write one for each")
+                .into(),
+        ));
     }
     let mut received = received.into_iter();
     let output = |passage: &Passage| {

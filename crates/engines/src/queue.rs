@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
+use postedit_core::Message;
+use postedit_core::remedy::{Change, EngineSetting};
 use postedit_net::Retries;
 
 use crate::engine::Failure;
@@ -11,11 +13,6 @@ use crate::{Kind, Output, Passage};
 
 /// After this many refused passages and no translation, the fault is not in the passages.
 const HOPELESS: usize = 10;
-
-/// Why an engine gave up. What it translated before that has been handed over.
-#[derive(Debug, PartialEq, thiserror::Error)]
-#[error("{0}")]
-pub struct Stopped(String);
 
 /// The most that one request may hold.
 #[derive(Debug, Clone, Copy)]
@@ -63,8 +60,8 @@ struct State {
     pending: Vec<Range<usize>>,
     most_texts: usize,
     has_succeeded: bool,
-    refused: Vec<(usize, String)>,
-    stopped: Option<String>,
+    refused: Vec<(usize, Message)>,
+    stopped: Option<Message>,
 }
 
 fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
@@ -72,7 +69,7 @@ fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
 }
 
 impl Job<'_> {
-    pub fn run(&self) -> Result<Vec<(usize, String)>, Stopped> {
+    pub fn run(&self) -> Result<Vec<(usize, Message)>, Message> {
         let state = Mutex::new(State {
             pending: std::iter::once(0..self.passages.len()).collect(),
             most_texts: self.limits.texts,
@@ -100,7 +97,7 @@ impl Job<'_> {
             ..
         } = state.into_inner().expect("no thread panics");
         refused.sort();
-        stopped.map_or(Ok(refused), |it| Err(Stopped(it)))
+        stopped.map_or(Ok(refused), Err)
     }
 
     fn next(&self, state: &mut State) -> Option<Range<usize>> {
@@ -125,7 +122,7 @@ impl Job<'_> {
         Some(range.start..end)
     }
 
-    fn send(&self, mut batch: Range<usize>, state: &Mutex<State>) -> Result<(), String> {
+    fn send(&self, mut batch: Range<usize>, state: &Mutex<State>) -> Result<(), Message> {
         let mut backoff = self.retries.backoff();
         let halve = |batch: &mut Range<usize>| {
             let middle = batch.start + batch.len().div_ceil(2);
@@ -159,7 +156,7 @@ impl Job<'_> {
             else {
                 let when =
                     asked.map_or("later".into(), |it| format!("in {} seconds", it.as_secs()));
-                return Err(format!("{reason}; try again {when}"));
+                return Err(format!("{reason}; try again {when}").into());
             };
             (self.waiting)(&reason, wait);
             postedit_work::sleep(wait);
@@ -172,7 +169,7 @@ impl Job<'_> {
         mut first: usize,
         outputs: Vec<Output>,
         state: &Mutex<State>,
-    ) -> Result<(), String> {
+    ) -> Result<(), Message> {
         let is_empty = |it: &Output| it.text.trim().is_empty();
         let mut result = Ok(());
         for run in outputs.chunk_by(|a, b| !is_empty(a) && !is_empty(b)) {
@@ -188,7 +185,7 @@ impl Job<'_> {
     }
 }
 
-fn refuse(passage: usize, reason: String, state: &Mutex<State>) -> Result<(), String> {
+fn refuse(passage: usize, reason: Message, state: &Mutex<State>) -> Result<(), Message> {
     let mut state = lock(state);
     state.refused.push((passage, reason.clone()));
     match state.refused.len() >= HOPELESS && !state.has_succeeded {
@@ -201,8 +198,12 @@ fn refuse(passage: usize, reason: String, state: &Mutex<State>) -> Result<(), St
 fn checked(outputs: Vec<Output>, wanted: usize) -> Result<Vec<Output>, Failure> {
     match outputs.len() {
         found if found == wanted => Ok(outputs),
-        found => Err(Failure::Stop(format!(
-            "{found} translations came back for {wanted} texts; add batch=1 to send one at a time"
-        ))),
+        found => Err(Failure::Stop(
+            Message::new(format!("{found} translations came back for {wanted} texts")).with(
+                EngineSetting::Batch
+                    .fix(Change::Set("1".into()))
+                    .when("to send one at a time"),
+            ),
+        )),
     }
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
-use postedit_core::EngineId;
+use postedit_core::remedy::{Change, EngineSetting};
+use postedit_core::{EngineId, Explain, Message};
 use serde::Serialize;
 
 /// A service or program that translates.
@@ -56,18 +57,33 @@ pub enum SpecError {
         "{0} takes these options, each once and as option=value: {1}. Keys come from the environment"
     )]
     UnknownOption(&'static str, String),
-    #[error("{0}= must be {1}")]
+    #[error("its {0} must be {1}")]
     BadValue(&'static str, &'static str),
     #[error("{0} needs {1}")]
-    Missing(&'static str, &'static str),
+    Missing(&'static str, &'static str, EngineSetting),
     #[error("there is no key; put it in the environment variable {0}")]
     NoKey(String),
-    #[error(
-        "the key in {0} would cross the network unencrypted; use an https address, or allow it with key_env={0}"
-    )]
+    #[error("the key in {0} would cross the network unencrypted; use an https address")]
     Unencrypted(String),
     #[error("{0}")]
-    Program(String),
+    Program(Message),
+}
+
+impl Explain for SpecError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::Program(cause) => cause.explain(),
+            Self::Missing(.., setting @ EngineSetting::Region) => {
+                text.or(setting.fix(Change::Give))
+            }
+            Self::Missing(.., setting) => text.with(setting.fix(Change::Give)),
+            Self::Unencrypted(variable) => text.or(EngineSetting::KeyEnv
+                .fix(Change::Set(variable.clone()))
+                .when("to allow it")),
+            _ => text,
+        }
+    }
 }
 
 impl Kind {

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use postedit_core::Message;
+use postedit_core::remedy::{Change, EngineSetting};
 use postedit_net::{Client, Options, Request, Retries, Url};
 use serde_json::Value;
 
@@ -110,12 +112,18 @@ impl Web {
             }
             (_, Kind::Amazon) => host.replace(
                 "{region}",
-                region
-                    .as_ref()
-                    .ok_or(SpecError::Missing("amazon", "region=, or AWS_REGION"))?,
+                region.as_ref().ok_or(SpecError::Missing(
+                    "amazon",
+                    "a region; set AWS_REGION",
+                    EngineSetting::Region,
+                ))?,
             ),
             (_, Kind::Openai) if spec.option("model").is_none() => {
-                return Err(SpecError::Missing("openai", "model="));
+                return Err(SpecError::Missing(
+                    "openai",
+                    "a model",
+                    EngineSetting::Model,
+                ));
             }
             _ => host.into(),
         };
@@ -195,7 +203,7 @@ impl Web {
                 .send(&request)
                 .map_err(|error| match error.problem.is_transient() {
                     true => Failure::Wait(error.to_string(), None),
-                    false => Failure::Stop(error.to_string()),
+                    false => Failure::Stop(Message::new(error)),
                 })?;
         let body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
         if let Some(failure) = failures::of(self, settings.kind, &response, &body) {
@@ -209,9 +217,8 @@ impl Web {
         };
         outputs.ok_or_else(|| {
             let (place, kind) = (self.place(), settings.kind.name());
-            Failure::Stop(format!(
-                "{place} does not answer as {kind} does; check url="
-            ))
+            let text = Message::new(format!("{place} does not answer as {kind} does"));
+            Failure::Stop(text.with(EngineSetting::Url.fix(Change::Check)))
         })
     }
 }

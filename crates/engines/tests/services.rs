@@ -37,7 +37,14 @@ fn run(spec: &str, texts: &[String]) -> Run {
         &|_, _| {},
     );
     Run {
-        result: result.map_err(|it| it.to_string()),
+        result: result
+            .map(|refused| {
+                refused
+                    .into_iter()
+                    .map(|(at, why)| (at, why.to_string()))
+                    .collect()
+            })
+            .map_err(|why| why.to_string()),
         outputs: outputs.into_inner().unwrap(),
     }
 }

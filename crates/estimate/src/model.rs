@@ -4,7 +4,8 @@ use std::fmt;
 use std::io::{self, Write};
 use std::sync::LazyLock;
 
-use postedit_core::Lang;
+use postedit_core::remedy::{Change, Command, Setting};
+use postedit_core::{Explain, Lang, Message};
 use serde::{Deserialize, Serialize};
 
 use crate::calibration::Calibration;
@@ -101,14 +102,25 @@ impl fmt::Display for Langs {
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum ModelError {
-    #[error("this is not a model; pass the file that `postedit train --out` wrote")]
+    #[error("this is not a model")]
     NotAModel,
     #[error("the model has format {0}, and this postedit reads format {FORMAT}; train it again")]
     OtherFormat(u32),
     #[error("the model is damaged ({0}); train it again")]
     Damaged(String),
-    #[error("the model knows {}, and the rows do not say which they are; pass --langs", .0.join(", "))]
+    #[error("the model knows {}, and the rows do not say which they are", .0.join(", "))]
     WhichPair(Vec<String>),
+}
+
+impl Explain for ModelError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::NotAModel => text.with(Command::Train.run("to make one")),
+            Self::WhichPair(_) => text.with(Setting::Langs.fix(Change::Give)),
+            _ => text,
+        }
+    }
 }
 
 impl Model {

@@ -9,8 +9,8 @@ use postedit_core::{ConditionId, Origin, Segment, Start};
 use postedit_formats::{Record, Spool, TableFormat};
 use tempfile::SpooledTempFile;
 
-use crate::segments::{self, Receiver};
-use crate::{FileError, Input, InputOptions, Reading, output, segment_rows};
+use crate::segments::Receiver;
+use crate::{FileError, Inputs, Reading, output, segment_rows};
 
 /// Rows beyond this many bytes wait in a temporary file.
 const BYTES_IN_MEMORY: usize = 8_000_000;
@@ -27,17 +27,13 @@ pub struct Conversion {
     pub too_long: Vec<Origin>,
 }
 
-/// Reads the inputs and derives their effort fields. Rows in the `scratch` condition get no HTER.
-pub fn convert(
-    inputs: &[Input],
-    options: &InputOptions,
-    scratch: Option<&ConditionId>,
-) -> Result<Conversion, FileError> {
-    let mut options = options.clone();
-    options.table.keep_other_columns = true;
-    options.table.rewrites_work = true;
-    let mut converter = Converter::new(scratch);
-    let reading = segments::stream(inputs, &options, &mut converter)?;
+/// Reads the inputs and derives their effort fields. Rows that are from scratch get no HTER.
+pub fn convert(inputs: &Inputs) -> Result<Conversion, FileError> {
+    let mut converter = Converter::new(inputs.options.scratch.as_ref());
+    let reading = inputs.stream(
+        |table| (table.keep_other_columns, table.rewrites_work) = (true, true),
+        &mut converter,
+    )?;
     converter.finish(reading)
 }
 

@@ -3,7 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
-use postedit_core::without_passwords;
+use postedit_core::remedy::{Change, Setting};
+use postedit_core::{Explain, Message, without_passwords};
 use postedit_formats::ReadError;
 
 /// A file that could not be read. The others are read all the same.
@@ -24,6 +25,16 @@ pub enum InputError {
     EmptyFolder(String),
 }
 
+impl Explain for InputError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::Read { cause, .. } => text.with_remedies_of(cause),
+            _ => text,
+        }
+    }
+}
+
 /// A failure that leaves no result.
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message describes it")]
@@ -31,11 +42,11 @@ pub enum FileError {
     #[error("{}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))]
     NothingRead(Vec<InputError>),
     #[error(
-        "--parallel names {columns} columns for {files} files; name one for each file, in their order"
+        "{columns} columns are named for {files} parallel files; name one for each file, in their order"
     )]
     ParallelColumns { columns: usize, files: usize },
     #[error(
-        "no segment of the --pretranslated files is in the other inputs; pass the same job as it was before and after editing"
+        "no segment of the pretranslated files is in the other inputs; pass the same job as it was before and after editing"
     )]
     NothingPaired,
     #[error(
@@ -44,12 +55,25 @@ pub enum FileError {
     Spool(io::Error),
     #[error("{}: this is one of the inputs, and would be overwritten; write to another path", .0.display())]
     WouldOverwriteInput(PathBuf),
-    #[error("{}: this file is not from an earlier report, and would be overwritten; choose another --out", .0.display())]
+    #[error("{}: this file is not from an earlier report, and would be overwritten", .0.display())]
     WouldOverwrite(PathBuf),
     #[error("{}: this names no known format; end it in .xlsx, .csv, .tsv, .jsonl, .parquet, .tmx or .xliff", .0.display())]
     UnknownFormat(PathBuf),
     #[error("{}: cannot write ({cause}); write to another path", path.display())]
     Write { path: PathBuf, cause: io::Error },
+}
+
+impl Explain for FileError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::NothingRead(failures) => Message::lines(failures.iter().map(Explain::explain)),
+            Self::ParallelColumns { .. } => text.with(Setting::Parallel.fix(Change::Check)),
+            Self::NothingPaired => text.with(Setting::Pretranslated.fix(Change::Check)),
+            Self::WouldOverwrite(_) => text.with(Setting::Out.fix(Change::Replace)),
+            _ => text,
+        }
+    }
 }
 
 impl InputError {

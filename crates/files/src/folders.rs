@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use postedit_core::{Segment, natural_order, without_passwords};
+use postedit_core::{Message, Segment, natural_order, without_passwords};
 use postedit_formats::table::{self, Role};
 use postedit_formats::{Format, Problem, Session};
 use walkdir::WalkDir;
@@ -24,7 +24,7 @@ pub(crate) struct Candidate {
 }
 
 /// The notes on a file that was read, or why it was not.
-pub(crate) type Outcome = Result<Vec<String>, InputError>;
+pub(crate) type Outcome = Result<Vec<Message>, InputError>;
 
 /// The files that some inputs stand for.
 pub(crate) struct Plan {
@@ -233,7 +233,7 @@ impl Plan {
                     let file = without_passwords(&file);
                     reading
                         .notes
-                        .extend(notes.iter().map(|it| format!("{file}: {it}")));
+                        .extend(notes.into_iter().map(|note| note.at(&file)));
                     reading.files.push(candidate.input);
                 }
                 Err(error) => match candidate.excuse(&error, options) {

@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use postedit_core::remedy::Command;
+use postedit_core::{Explain, Message};
 use postedit_formats::judgements::{self, Column, JudgementSheet, Problem, Reader, SheetError};
 use postedit_formats::table::PlainTable;
 use postedit_formats::{Encoding, Format};
 use postedit_review::{Agreement, Evidence, Level, Profile, ProfileError, Results, TooManyItems};
 
-use crate::{Conversion, Input, InputError, Reading, files_in};
+use crate::{Conversion, FileError, Input, InputError, Reading, files_in};
 
 /// What the user says about their tables of judgements.
 #[derive(Debug, Clone, Default)]
@@ -39,8 +41,32 @@ pub enum JudgementError {
     NoOverlap,
     #[error("the pairs name no segment, so there are no ranks per sentence; add a column segment")]
     NoSentences,
+    #[error("this holds only comparisons or ranks")]
+    OnlyComparisons,
+    #[error(
+        "no comparison counts; give a and b with winner, or with a_wins and b_wins, from a rater who passed the controls"
+    )]
+    NoComparisons,
+    #[error(transparent)]
+    File(#[from] FileError),
     #[error(transparent)]
     TooManyItems(#[from] TooManyItems),
+}
+
+impl Explain for JudgementError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::Input(cause) => cause.explain(),
+            Self::Sheet(cause) => cause.explain(),
+            Self::File(cause) => cause.explain(),
+            Self::OnlyComparisons => text
+                .with(Command::Rank.run("to order pairs"))
+                .or(Command::Analyze.run("with ranks as judgements")),
+            Self::Profile(_, cause) => text.with_remedies_of(cause),
+            _ => text,
+        }
+    }
 }
 
 /// Reads a profile.
@@ -67,7 +93,7 @@ impl SheetOptions {
     fn tables(
         &self,
         input: &Input,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Message>,
     ) -> Result<Vec<(String, PlainTable)>, JudgementError> {
         let (file, sheet) = (input.to_string(), self.sheet.as_deref());
         let all = PlainTable::read_all(input.open()?, &file, &self.headers(), self.encoding, sheet);
@@ -82,9 +108,10 @@ impl SheetOptions {
         let is_other =
             |table: &PlainTable| first.is_empty() || table.rows() == 0 || headers(table) != first;
         for (sheet, _) in tables.extract_if(1.., |it| is_other(&it.1)) {
-            notes.push(format!(
-                "{file}: sheet {sheet:?} has other headers or no rows, and was passed over"
-            ));
+            notes.push(
+                format!("{file}: sheet {sheet:?} has other headers or no rows, and was skipped")
+                    .into(),
+            );
         }
         let is_alone = tables.len() == 1;
         for (name, _) in &mut tables {
@@ -116,7 +143,7 @@ impl SheetOptions {
                     let notes = new.into_iter().chain(table.notes());
                     reading
                         .notes
-                        .extend(notes.map(|it| format!("{name}: {it}")));
+                        .extend(notes.map(|note| Message::new(note).at(name)));
                     Ok(())
                 });
                 match read {
@@ -147,18 +174,10 @@ impl SheetOptions {
         let mut reading = self.each_sheet(inputs, |it| reader.add(it))?;
         let mut evidence = reader.finish();
         // They name files, which is no matter for a report.
-        reading.notes.append(&mut evidence.notes);
+        reading
+            .notes
+            .extend(evidence.notes.drain(..).map(Message::from));
         Ok((evidence, reading))
-    }
-
-    /// Reads tables and scores them.
-    pub fn assess(
-        &self,
-        inputs: &[Input],
-        profile: &Profile,
-    ) -> Result<(Results, Reading), JudgementError> {
-        let (evidence, reading) = self.read(inputs, profile)?;
-        Ok((postedit_review::assess(&evidence, profile)?, reading))
     }
 
     /// The agreement in tables of judgements, and in each table of `unit`, `rater` and `value`.

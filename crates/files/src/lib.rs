@@ -17,7 +17,7 @@ mod round_trip;
 mod rows;
 mod second_copies;
 pub mod segment_rows;
-pub mod segments;
+mod segments;
 pub mod tagged_text;
 mod versions;
 
@@ -25,7 +25,8 @@ pub use convert::{Conversion, convert, is_post_edit};
 pub use error::{FileError, InputError};
 pub use folders::files_in;
 pub use input::{Input, file_name};
-pub use options::InputOptions;
+pub use options::{InputOptions, Inputs};
 pub use reading::Reading;
 pub use rows::{Destination, Rows, provenance_column};
+pub use segments::Receiver;
 pub use tagged_text::TaggedText;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use postedit_analysis::TableRead;
+use postedit_core::Message;
 
 use crate::{Input, InputError};
 
@@ -15,8 +16,10 @@ pub struct Reading {
     pub skipped: Vec<(PathBuf, &'static str)>,
     /// Files that should have been read and could not be.
     pub failures: Vec<InputError>,
-    /// Which columns were taken, what was left out of a file that was read, and which files were paired.
-    pub notes: Vec<String>,
+    /// Which columns were taken.
+    pub columns: Vec<Message>,
+    /// What was left out of a file that was read, and which files were paired.
+    pub notes: Vec<Message>,
     /// Each different way in which a table was read.
     pub tables: Vec<TableRead>,
 }
@@ -35,6 +38,7 @@ impl Reading {
         self.files.append(&mut more.files);
         self.skipped.append(&mut more.skipped);
         self.failures.append(&mut more.failures);
+        self.columns.append(&mut more.columns);
         self.notes.append(&mut more.notes);
         self.tables.append(&mut more.tables);
     }

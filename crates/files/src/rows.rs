@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use postedit_core::Segment;
 use postedit_formats::{Record, TableFormat};
 
-use crate::{Conversion, FileError, Input, InputOptions, Reading, output, segment_rows, segments};
+use crate::{Conversion, FileError, Inputs, Reading, output, segment_rows};
 
 /// Segments, with the files that they came from.
 #[derive(Debug, Default)]
@@ -67,10 +67,8 @@ impl Rows {
     }
 
     /// Reads any input with all its columns.
-    pub fn read(inputs: &[Input], options: &InputOptions) -> Result<Self, FileError> {
-        let mut options = options.clone();
-        options.table.keep_other_columns = true;
-        let (segments, reading) = segments::read(inputs, &options)?;
+    pub fn read(inputs: &Inputs) -> Result<Self, FileError> {
+        let (segments, reading) = inputs.read(|table| table.keep_other_columns = true)?;
         Ok(Self { segments, reading })
     }
 

@@ -7,13 +7,15 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use postedit_analysis::TableRead;
-use postedit_core::{Layout, Measure, ParticipantId, Segment, Start};
-use postedit_formats::{Problem, ReadOptions, Sink};
+use postedit_core::{Explain, Layout, Measure, Message, ParticipantId, Segment, Start};
+use postedit_formats::{Problem, ReadOptions, Sink, table};
 use rayon::prelude::*;
 
 use crate::folders::{Candidate, Outcome, Plan};
 use crate::input::Content;
-use crate::{FileError, Input, InputOptions, Reading, action_logs, file_name, parallel, versions};
+use crate::{
+    FileError, Input, InputOptions, Inputs, Reading, action_logs, file_name, parallel, versions,
+};
 
 /// The tables that were read in each way.
 #[derive(Default)]
@@ -35,24 +37,41 @@ impl Layouts {
 
     /// Says in a line for each what was taken.
     fn tell(self, reading: &mut Reading) {
-        let mut notes = Vec::new();
         for (layout, files) in self.files.into_iter().filter(|it| !it.0.columns.is_empty()) {
-            notes.push(match files.len() {
-                1 => format!("{}: {layout}", files[0]),
-                count => format!("{} and {} more: {layout}", files[0], count - 1),
-            });
+            reading.columns.push(layout.explain().at(match files.len() {
+                1 => files[0].to_string(),
+                count => format!("{} and {} more", files[0], count - 1),
+            }));
             let files = files.iter().map(|it| file_name(&**it)).collect();
             reading.tables.push(TableRead { files, layout });
         }
-        reading.notes.splice(0..0, notes);
     }
 }
 
-/// Reads all the inputs. Fails only if nothing could be read.
-pub fn read(
-    inputs: &[Input],
-    options: &InputOptions,
-) -> Result<(Vec<Segment>, Reading), FileError> {
+impl Inputs {
+    /// Reads them all, with what the caller `needs` of tables. Fails only if nothing could be read.
+    pub fn read(
+        &self,
+        needs: impl FnOnce(&mut table::Options),
+    ) -> Result<(Vec<Segment>, Reading), FileError> {
+        let mut options = self.options.clone();
+        needs(&mut options.table);
+        read(&self.items, &options)
+    }
+
+    /// As [`read`](Self::read), but holds the segments only if files have to be matched with each other.
+    pub fn stream(
+        &self,
+        needs: impl FnOnce(&mut table::Options),
+        receiver: &mut dyn Receiver,
+    ) -> Result<Reading, FileError> {
+        let mut options = self.options.clone();
+        needs(&mut options.table);
+        stream(&self.items, &options, receiver)
+    }
+}
+
+fn read(inputs: &[Input], options: &InputOptions) -> Result<(Vec<Segment>, Reading), FileError> {
     let (mut segments, mut reading) = match parallel::columns(inputs, options)? {
         Some(columns) => parallel::read(inputs, &columns, options)?,
         None => read_whole(inputs, options)?,
@@ -78,7 +97,9 @@ pub fn read(
         reading.failures.extend(more.failures);
     }
     action_logs::prefer_to_table_rows(&mut segments);
-    let mut segments = versions::pair(segments, &drafts, &mut reading.notes)?;
+    let mut notes = Vec::new();
+    let mut segments = versions::pair(segments, &drafts, &mut notes)?;
+    reading.notes.extend(notes.into_iter().map(Message::from));
     let mut completer = Completer::new(options);
     segments.iter_mut().for_each(|it| completer.complete(it));
     completer.layouts.tell(&mut reading);
@@ -122,11 +143,10 @@ pub trait Receiver {
     fn end_file(&mut self, is_sound: bool);
 }
 
-/// As [`read`], but holds the segments only if files have to be matched with each other.
-pub fn stream(
+fn stream(
     inputs: &[Input],
     options: &InputOptions,
-    receiver: &mut impl Receiver,
+    receiver: &mut dyn Receiver,
 ) -> Result<Reading, FileError> {
     let plan = Plan::new(inputs, options);
     if plan.may_hold_versions()

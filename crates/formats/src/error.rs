@@ -2,7 +2,15 @@
 
 use std::fmt;
 
-use postedit_core::{Start, UnknownLang, role_in_words};
+use postedit_core::Explain;
+use postedit_core::Message;
+use postedit_core::Start;
+use postedit_core::UnknownLang;
+use postedit_core::remedy::Change;
+use postedit_core::remedy::Fix;
+use postedit_core::remedy::Remedy;
+use postedit_core::remedy::Setting;
+use postedit_core::role_in_words;
 
 use crate::table::Role;
 
@@ -13,6 +21,12 @@ pub struct ReadError {
     pub line: Option<u64>,
     /// The cause and its remedy.
     pub problem: Problem,
+}
+
+impl Explain for ReadError {
+    fn explain(&self) -> Message {
+        Message::new(self).with_remedies_of(&self.problem)
+    }
 }
 
 impl fmt::Display for ReadError {
@@ -41,10 +55,7 @@ pub enum Problem {
     Unreadable(String),
     #[error("the file holds more than {0} MB of text; split it into several")]
     TooLarge(u64),
-    #[error(
-        "the text is not {0}; save the file as UTF-8, or name the encoding that it was saved in \
-         with --encoding, by its name or its Windows code page"
-    )]
+    #[error("the text is not {0}; save the file as UTF-8")]
     WrongEncoding(&'static str),
     #[error(
         "this is not a text file, nor another format that postedit reads; save a table as xlsx or CSV, or export a job as XLIFF"
@@ -60,16 +71,16 @@ pub enum Problem {
     Empty,
 
     #[error(
-        "no column for {}; {}. The file has: {found}",
+        "no column for {} (the file has: {found}){}; add it",
         names(wanted),
-        remedy(wanted, found)
+        stand_in(wanted, found)
     )]
     MissingColumns { wanted: Vec<Role>, found: String },
-    #[error("no column named {wanted:?}, which --column asks for; choose one of: {found}")]
+    #[error("no column named {wanted:?}; choose one of: {found}")]
     NoSuchColumn { wanted: String, found: String },
     #[error(
         "the columns {first:?} and {second:?} could each be the {}, and they differ; \
-         remove one, or name yours with --column {role}=NAME",
+         remove one",
         role_in_words(role)
     )]
     TwoColumns {
@@ -78,8 +89,7 @@ pub enum Problem {
         second: String,
     },
     #[error(
-        "the column {column:?} looks like the {}, and would not be read; if it is, name yours with \
-         --column {role}=NAME; if it is not, remove it, or pass --column {role}= with no name",
+        "the column {column:?} looks like the {}, and would not be read; remove it if it is not",
         role_in_words(role)
     )]
     UnreadColumn { role: &'static str, column: String },
@@ -140,19 +150,13 @@ pub enum Problem {
         Start::names().join(", ")
     )]
     UnknownOrigin { column: String, value: String },
-    #[error(
-        "{value:?} in column {column:?} may hold a decimal mark or a thousands separator; \
-         pass --decimal comma or --decimal point"
-    )]
+    #[error("{value:?} in column {column:?} may hold a decimal mark or a thousands separator")]
     AmbiguousNumber { column: String, value: String },
-    #[error(
-        "the times in column {column:?} give {pace:.2} seconds a word, which is no human pace; \
-         name their unit with --time-unit {units}"
-    )]
+    #[error("the times in column {column:?} give {pace:.2} seconds a word, which is no human pace")]
     DoubtfulTimeUnit {
         column: String,
         pace: f64,
-        units: String,
+        units: Vec<&'static str>,
     },
     #[error("{value:?} in column {column:?} is no unit of time; write ms, s, min or h")]
     UnknownTimeUnit { column: String, value: String },
@@ -163,8 +167,7 @@ pub enum Problem {
     UnreadMinutes { column: String, minutes: String },
     #[error(
         "no time in column {column:?} has a fraction of .60 or more, so {value:?} may be a clock's \
-         reading ({unit}) and no decimal; write the times with a colon, or pass --time-unit {unit} \
-         if they are readings and --decimal point or --decimal comma if they are decimals"
+         reading ({unit}) and no decimal; write the times with a colon"
     )]
     Sixtieths {
         column: String,
@@ -219,9 +222,9 @@ pub enum Problem {
         sheet: String,
         cause: Box<ReadError>,
     },
-    #[error("no sheet named {wanted:?}, which --sheet asks for; choose one of: {found}")]
+    #[error("no sheet named {wanted:?}; choose one of: {found}")]
     NoSuchSheet { wanted: String, found: String },
-    #[error("no entry is in {wanted}, which --langs asks for; the file has: {found}")]
+    #[error("no entry is in {wanted}, which was asked for; the file has: {found}")]
     NoSuchLanguage { wanted: String, found: String },
     #[error("this is a document, with no translations in it; pass the bilingual file or a table")]
     OnlyADocument,
@@ -259,6 +262,54 @@ pub enum Problem {
     NotConllu,
 }
 
+impl Explain for Problem {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::WrongEncoding(_) => text.or(Setting::Encoding
+                .fix(Change::Give)
+                .when("to name the encoding that it was saved in")),
+            Self::MissingColumns { wanted, .. } => {
+                let text = text.or(Remedy::name_column(
+                    wanted.first().map_or("ROLE", |role| role.name()),
+                ));
+                match wanted[..] {
+                    [Role::Participant] => text.or(Setting::Participant
+                        .fix(Change::Give)
+                        .when("if one person did all the work")),
+                    _ => text,
+                }
+            }
+            Self::NoSuchColumn { .. } => text.with(Setting::Column.fix(Change::Check)),
+            Self::TwoColumns { role, .. } => text.or(Remedy::name_column(role)),
+            Self::UnreadColumn { role, .. } => text
+                .or(Fix::IgnoreColumn(role.to_string()))
+                .or(Remedy::name_column(role).when("if it is")),
+            Self::AmbiguousNumber { .. } => text
+                .with(Setting::Decimal.set("comma"))
+                .or(Setting::Decimal.set("point")),
+            Self::DoubtfulTimeUnit { units, .. } => {
+                let remedy = |unit: &&str| match unit.contains('.') {
+                    true => Setting::TimeUnit.set(unit).when("if 1.30 means 1:30"),
+                    false => Setting::TimeUnit.set(unit),
+                };
+                units.iter().map(remedy).fold(text, Message::with)
+            }
+            Self::Sixtieths { unit, .. } => text
+                .or(Setting::TimeUnit.set(unit).when("if they are readings"))
+                .or(Setting::Decimal
+                    .fix(Change::Give)
+                    .when("if they are decimals")),
+            Self::NoSuchSheet { .. } => text.with(Setting::Sheet.fix(Change::Check)),
+            Self::NoSuchLanguage { .. } => text.with(Setting::Langs.fix(Change::Check)),
+            Self::InArchive { cause, .. } | Self::InSheet { cause, .. } => {
+                text.with_remedies_of(&**cause)
+            }
+            _ => text,
+        }
+    }
+}
+
 impl From<std::io::Error> for Problem {
     fn from(error: std::io::Error) -> Self {
         Self::Unreadable(error.to_string())
@@ -280,24 +331,21 @@ fn names(roles: &[Role]) -> String {
     names.join(", ")
 }
 
-fn remedy(roles: &[Role], found: &str) -> String {
-    let first = roles.first().map_or("ROLE", |role| role.name());
-    let alternative = match roles {
-        [Role::Participant] => ", or pass --participant NAME if one person did all the work",
-        [Role::Source] => ", or add a source_words column",
+/// What would do in place of the missing columns.
+fn stand_in(roles: &[Role], found: &str) -> &'static str {
+    let has_origin = found
+        .split(", ")
+        .any(|header| header.parse() == Ok(Role::Origin));
+    match (roles, roles.contains(&Role::Condition)) {
+        ([Role::Source], _) => ", nor a source_words column, which would do",
+        (_, true) if has_origin => {
+            ", and origin stands in for the condition only beside source and target"
+        }
+        (_, true) => {
+            ", nor an origin column that says mt or typed in each row, which will do for your own work beside source and target"
+        }
         _ => "",
-    };
-    let has_origin = found.split(", ").any(|it| it.parse() == Ok(Role::Origin));
-    let own_work = match roles.contains(&Role::Condition) {
-        true if has_origin => {
-            "; origin stands in for the condition only beside source and target, so for your own work add the one that is missing"
-        }
-        true => {
-            "; for your own work, an origin column that says mt or typed in each row will do, beside source and target"
-        }
-        false => "",
-    };
-    format!("add it, or name yours with --column {first}=NAME{alternative}{own_work}")
+    }
 }
 
 /// The start of a value, short enough for a message.

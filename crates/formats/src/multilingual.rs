@@ -1,7 +1,8 @@
 //! Takes two languages from entries that may hold many, as those of TMX and TBX do.
 
 use indexmap::IndexSet;
-use postedit_core::{Lang, Segment};
+use postedit_core::remedy::{Change, Setting};
+use postedit_core::{Lang, Message, Segment};
 
 use crate::inline::Inline;
 use crate::read::Output;
@@ -90,9 +91,8 @@ impl Picker {
         };
         let others = list(self.seen.iter().filter(is_other).collect());
         if !others.is_empty() && out.options.langs.is_none() {
-            out.note(format!(
-                "it also holds {others}; choose two languages with --langs"
-            ));
+            let note = Message::new(format!("it also holds {others}"));
+            out.note(note.with(Setting::Langs.fix(Change::Give).when("to take others")));
         }
         if self.without_source > 0 {
             out.note(format!(

@@ -165,7 +165,7 @@ pub(crate) fn pass_on(
         out.note(
             "the export has no keystroke data, so MT that Studio put into an empty segment looks like typing; \
              export it again with keystroke data, or add the bilingual files"
-                .into(),
+                ,
         );
     }
     out.add_rows(segments)

@@ -4,15 +4,15 @@ use std::collections::HashMap;
 use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
-use postedit_core::{DocumentId, Lang, Origin, Segment, without_passwords};
+use postedit_core::{DocumentId, Lang, Message, Origin, Segment, without_passwords};
 
-use crate::decode::{gunzip, unpack};
+use crate::decode::{decode, gunzip, unpack};
 use crate::error::excerpt;
 use crate::limits::{MAX_FILE_BYTES, MAX_TEXT_BYTES};
 use crate::xml::{self, Cursor, Element};
 use crate::{
-    Encoding, Format, Problem, ReadError, archive, decode, documents, pet, po, qualitivity, table,
-    tbx, tmx, translog, xliff,
+    Encoding, Format, Problem, ReadError, archive, documents, pet, po, qualitivity, table, tbx,
+    tmx, translog, xliff,
 };
 
 /// How much of a file is looked at to tell its kind and its encoding.
@@ -42,7 +42,7 @@ pub fn read(
     file: &Arc<str>,
     options: ReadOptions,
     sink: &mut Sink,
-) -> Result<Vec<String>, ReadError> {
+) -> Result<Vec<Message>, ReadError> {
     let mut out = Output::new(file, options, sink);
     let (head, input) = peek(gunzip(input)?)?;
     let format = Format::of_name(file);
@@ -91,7 +91,7 @@ pub fn read_parquet(
     file: &Arc<str>,
     options: ReadOptions,
     sink: &mut Sink,
-) -> Result<Vec<String>, ReadError> {
+) -> Result<Vec<Message>, ReadError> {
     let mut out = Output::new(file, options, sink);
     table::Columnar::parquet(input)?.read(&mut out)?;
     out.finish()
@@ -157,7 +157,7 @@ pub(crate) struct Output<'a, 's> {
     pub(crate) options: ReadOptions<'a>,
     sink: &'a mut Sink<'s>,
     count: usize,
-    notes: Vec<String>,
+    notes: Vec<Message>,
 }
 
 impl<'a, 's> Output<'a, 's> {
@@ -171,7 +171,7 @@ impl<'a, 's> Output<'a, 's> {
         }
     }
 
-    fn finish(self) -> Result<Vec<String>, ReadError> {
+    fn finish(self) -> Result<Vec<Message>, ReadError> {
         match self.count {
             0 => Err(Problem::Empty.into()),
             _ => Ok(self.notes),
@@ -206,8 +206,8 @@ impl<'a, 's> Output<'a, 's> {
         Ok(())
     }
 
-    pub(crate) fn note(&mut self, note: String) {
-        self.notes.push(note);
+    pub(crate) fn note(&mut self, note: impl Into<Message>) {
+        self.notes.push(note.into());
     }
 
     /// The document of a file that names none.

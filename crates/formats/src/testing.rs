@@ -42,7 +42,7 @@ fn read_with(
 ) -> Result<(Vec<Segment>, Vec<String>), ReadError> {
     let mut segments = Vec::new();
     let notes = crate::read(input, &name.into(), options, &mut |it| segments.push(it))?;
-    Ok((segments, notes))
+    Ok((segments, notes.iter().map(ToString::to_string).collect()))
 }
 
 #[track_caller]

@@ -83,7 +83,7 @@ pub(crate) fn read(xml: &mut Cursor, out: &mut Output) -> Result<(), ReadError> 
     let named = session.map(|it| it.task).filter(|it| !it.is_empty());
     settle_task(named, &setup, &mut segment);
     if segment.condition.is_none() && segment.provenance.start.is_none() {
-        out.note("the log does not show that the target began empty, so it is not taken as translated from scratch".into());
+        out.note("the log does not show that the target began empty, so it is not taken as translated from scratch");
     }
     out.add(segment, line)
 }

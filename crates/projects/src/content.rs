@@ -1,12 +1,12 @@
 //! From files or a site to the sample that the engines and the translators get.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
-use postedit_core::{EngineId, Lang, Segment, group_in_order, typed};
+use postedit_core::{EngineId, Lang, Segment, Wording, group_in_order, typed};
 use postedit_corpus::sample::{Design, Size};
-use postedit_files::{Destination, InputOptions, Rows, files_in};
+use postedit_files::{Destination, Input, Rows, files_in};
 use postedit_study::Preset;
 use postedit_test_sets::{AlignOptions, CrawlOptions, Start};
 use serde::{Deserialize, Serialize};
@@ -47,8 +47,17 @@ impl Project {
         files.into_iter().map(|it| it.1).collect()
     }
 
+    /// One of them, under a name that does not show the server's folders.
+    pub(crate) fn upload(&self, file: &Path) -> Input {
+        Input::from(file).named(file.strip_prefix(self.path(FILES)).unwrap_or(file))
+    }
+
+    fn uploads(&self) -> Vec<Input> {
+        self.files().iter().map(|file| self.upload(file)).collect()
+    }
+
     pub(crate) fn rows(&self, file: &str) -> Result<Rows, ProjectError> {
-        let rows = Rows::read(&[self.path(file).into()], &InputOptions::default())?;
+        let rows = Rows::read(&Input::from(self.path(file)).named(file).into())?;
         // The file is the project's own, and is written again.
         Ok(Rows::of(rows.segments))
     }
@@ -78,6 +87,7 @@ pub(crate) fn read(
     project: &mut Project,
     form: &mut Form,
     reach: &Reach,
+    wording: Wording,
 ) -> Result<(), ProjectError> {
     let files = project.path(FILES);
     let settings = match form.field("preset") {
@@ -96,7 +106,7 @@ pub(crate) fn read(
     }
     let (source, targets) = languages(form)?;
     let pair = source.zip(targets.first().cloned().filter(|_| targets.len() == 1));
-    let sheet = Sheet::read(&project.files(), form.encoding()?, pair.clone())?;
+    let sheet = Sheet::read(&project.uploads(), form.encoding()?, pair.clone())?;
     let guesses = Vec::from_iter(sheet.guess().into_iter().zip(&sheet.headers));
     for (guess, header) in &guesses {
         project.fill(&field_of(header), guess.id());
@@ -111,7 +121,9 @@ pub(crate) fn read(
             project.fill(field, langs.join(", "));
         }
     }
-    project.notes.extend_from_slice(&sheet.notes);
+    project
+        .notes
+        .extend(sheet.notes.iter().map(|note| note.worded(wording)));
     // The next step has to see the same columns.
     project.read_as = pair.map(|it| [it.0.to_string(), it.1.to_string()]);
     if project.question == Question::Engines {
@@ -152,7 +164,11 @@ fn crawl(
         let stops = harvest.sites.iter().filter_map(|it| it.stopped.as_ref());
         let stops = Vec::from_iter(stops.map(|it| format!("The crawl stopped early: {it}.")));
         if let Some(why) = harvest.why_empty {
-            return Err(ProjectError::NoPairs([vec![why], stops].concat().join(" ")));
+            return Err(ProjectError::NoPairs(
+                stops
+                    .iter()
+                    .fold(why, |all, stop| all.then(format!(" {stop}"))),
+            ));
         }
         project.notes.extend(stops);
         segments.extend(harvest.rows.segments);
@@ -164,7 +180,7 @@ pub(crate) fn sample(project: &mut Project, form: &Form) -> Result<(), ProjectEr
     let words = form.read(("words", "Words"), typed::whole_number(1, u32::MAX))?;
     let pair = (project.read_as.as_ref())
         .and_then(|[from, into]| from.parse().ok().zip(into.parse().ok()));
-    let sheet = Sheet::read(&project.files(), form.encoding()?, pair)?;
+    let sheet = Sheet::read(&project.uploads(), form.encoding()?, pair)?;
     let segments = Mapping::new(sheet, form)?.segments(&mut project.notes)?;
     let mut drawn = Vec::new();
     for mut rows in group_in_order(segments, |it| it.target_lang.clone()) {

@@ -3,11 +3,10 @@
 use std::fs;
 
 use postedit_analysis::plan::{Pay, Request};
-use postedit_commands::check::Rules;
 use postedit_core::{Segment, group_in_order, typed, words};
-use postedit_files::{Input, InputOptions, Rows, output};
+use postedit_files::{Input, Rows, output};
 use postedit_report::{Section, TeamOutlook};
-use postedit_studies::{NewStudy, Studies, StudyError};
+use postedit_studies::{NewStudy, Studies, StudyRequest};
 use postedit_study::{Hints, Preset, Settings};
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
@@ -18,9 +17,6 @@ use crate::{Form, Project, ProjectError, Screen};
 
 /// The study file.
 pub(crate) const FILE: &str = "study.toml";
-
-/// The content as it was last laid out.
-const CONTENT: &str = "content.jsonl";
 
 /// The content of a study that was made.
 pub(crate) fn content_of(study: &str) -> String {
@@ -140,7 +136,11 @@ fn adjusted(project: &mut Project, form: &Form) -> Result<Settings, ProjectError
 
 pub(crate) fn restart(project: &mut Project, form: &Form) -> Result<(), ProjectError> {
     let settings = match form.files.first() {
-        Some(file) => parse(&Input::from(&**file).text(None)?)?,
+        Some(file) => parse(
+            &Input::from(&**file)
+                .named(postedit_files::file_name(file))
+                .text(None)?,
+        )?,
         None => chosen::<Preset>(json!(form.field("preset")))?.settings(),
     };
     project.with_questions = None;
@@ -163,7 +163,7 @@ pub(crate) fn suggest(project: &mut Project) -> Result<(), ProjectError> {
     }
     cut_if_too_few(project)?;
     project.save()?;
-    let (new, team) = lay_out(project, "outline")?;
+    let (new, team, _) = lay_out(project, "outline")?;
     if team == 1 {
         project
             .notes
@@ -223,8 +223,8 @@ fn cut_if_too_few(project: &mut Project) -> Result<(), ProjectError> {
     Ok(())
 }
 
-/// The study of the chosen engines, and the size of each language's team.
-fn lay_out(project: &Project, name: &str) -> Result<(NewStudy, usize), ProjectError> {
+/// The study of the chosen engines, the size of each language's team, and the content.
+fn lay_out(project: &Project, name: &str) -> Result<(NewStudy, usize, Rows), ProjectError> {
     let mut rows = project.rows(SAMPLE)?.segments;
     rows.iter_mut()
         .for_each(|it| it.outputs.retain(|it| project.is_chosen(it.0.as_str())));
@@ -253,15 +253,17 @@ fn lay_out(project: &Project, name: &str) -> Result<(NewStudy, usize), ProjectEr
     let team = team.unwrap_or(LEAST_USUAL_TEAM.next_multiple_of(conditions));
 
     let participants = team * langs.len();
-    project.save_rows(CONTENT, &Rows::of(langs.concat()))?;
-    let content = (
-        &[project.path(CONTENT).into()][..],
-        &InputOptions::default(),
-    );
-    Ok((
-        NewStudy::plan(name, content, settings, participants, None, 1)?,
-        team,
-    ))
+    let rows = Rows::of(langs.concat());
+    let content = Input::segments("the sample", rows.segments.clone()).into();
+    let request = StudyRequest {
+        name: name.into(),
+        content,
+        settings,
+        participants,
+        warmup: None,
+        seed: 1,
+    };
+    Ok((NewStudy::plan(request)?, team, rows))
 }
 
 pub(crate) async fn start(
@@ -278,12 +280,10 @@ pub(crate) async fn start(
             .split_whitespace(),
     )
     .join("-");
-    let (mut new, _) = lay_out(project, &name)?;
-    let rules = Rules::load(&Default::default()).map_err(StudyError::from)?;
-    new.add_hints(rules).map_err(StudyError::from)?;
+    let (mut new, _, content) = lay_out(project, &name)?;
+    new.add_hints(&Default::default())?;
     studies.create(&new).await?;
-    fs::rename(project.path(CONTENT), project.path(&content_of(&name)))
-        .map_err(|it| ProjectError::disk(project.folder(), it))?;
+    project.save_rows(&content_of(&name), &content)?;
     project.studies.push(name);
     project.screen = Screen::Links;
     Ok(())

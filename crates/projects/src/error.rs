@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use postedit_commands::screening::ScreenError;
+use postedit_core::{Explain, Message};
 use postedit_files::{FileError, InputError};
 use postedit_studies::StudyError;
 use postedit_test_sets::TestSetError;
@@ -39,7 +40,7 @@ pub enum ProjectError {
     )]
     NoPrograms,
     #[error("No sentences that translate each other were found. {0}")]
-    NoPairs(String),
+    NoPairs(Message),
     #[error("Choose which column is the source text.")]
     NoSource,
     #[error("Two columns are both “{0}”. Choose another use for one of them.")]
@@ -73,7 +74,7 @@ pub enum ProjectError {
     #[error(transparent)]
     File(#[from] FileError),
     #[error(transparent)]
-    Analyze(#[from] postedit_commands::AnalyzeError),
+    Analyze(#[from] postedit_commands::analyze::AnalyzeError),
     #[error(transparent)]
     Input(#[from] InputError),
     #[error(transparent)]
@@ -82,6 +83,22 @@ pub enum ProjectError {
     Screen(#[from] ScreenError),
     #[error(transparent)]
     Study(#[from] StudyError),
+}
+
+impl Explain for ProjectError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::File(cause) => cause.explain(),
+            Self::Analyze(cause) => cause.explain(),
+            Self::Input(cause) => cause.explain(),
+            Self::TestSet(cause) => cause.explain(),
+            Self::Screen(cause) => cause.explain(),
+            Self::Study(cause) => cause.explain(),
+            Self::NoPairs(why) => text.with_remedies_of(why),
+            _ => text,
+        }
+    }
 }
 
 impl ProjectError {

@@ -13,12 +13,13 @@ mod outputs;
 mod project;
 mod reach;
 mod sheet;
-mod wording;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
+use postedit_commands::analyze::FrontEnd;
+use postedit_core::Explain;
 use postedit_studies::{Studies, check_name, now_ms};
 use serde::Deserialize;
 
@@ -35,6 +36,7 @@ pub use sheet::{Column, Preview, Use};
 pub struct Projects {
     folder: PathBuf,
     studies: Studies,
+    front_end: FrontEnd,
     /// What their pages may call.
     pub reach: Arc<Reach>,
 }
@@ -67,11 +69,12 @@ pub enum Step {
 
 impl Projects {
     /// The folder is made with the first project.
-    pub fn new(folder: PathBuf, studies: Studies, reach: Reach) -> Self {
+    pub fn new(folder: PathBuf, studies: Studies, reach: Reach, front_end: FrontEnd) -> Self {
         let reach = Arc::new(reach);
         Self {
             folder,
             studies,
+            front_end,
             reach,
         }
     }
@@ -157,7 +160,7 @@ impl Projects {
             if let Err(error) = done.and_then(|()| project.save())
                 && let Ok(mut project) = projects.get(&project.id)
             {
-                project.trouble = Some(wording::for_a_page(&error.to_string(), &projects.folder));
+                project.trouble = Some(error.explain().worded(projects.front_end.wording));
                 // On a full disk the page still says that the step was stopped.
                 _ = project.save();
             }
@@ -173,7 +176,7 @@ impl Projects {
         form: &mut Form,
     ) -> Result<(), ProjectError> {
         match step {
-            Step::Read => content::read(project, form, &self.reach),
+            Step::Read => content::read(project, form, &self.reach, self.front_end.wording),
             Step::Sample => content::sample(project, form),
             Step::Import => outputs::import(project, form),
             Step::Call => outputs::call(project, form, &self.reach),
@@ -182,12 +185,8 @@ impl Projects {
             Step::Plan => design::plan(project, form),
             Step::Preset => design::restart(project, form),
             Step::Start => design::start(project, form, &self.studies).await,
-            Step::Answer => offer::answer(project, form),
-        }?;
-        for note in &mut project.notes {
-            *note = wording::for_a_page(note, &self.folder);
+            Step::Answer => offer::answer(project, form, self.front_end),
         }
-        Ok(())
     }
 
     /// Deletes a project with its files. Its study stays in the store.

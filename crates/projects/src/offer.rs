@@ -1,14 +1,15 @@
 //! The answer to an offer, from a translator's own files.
 
-use postedit_analysis::{Options, Terms, Verdict};
-use postedit_core::typed;
-use postedit_files::{InputOptions, file_name};
-use postedit_report::{Context, FirstPage, Section};
+use postedit_analysis::{Caveat, Options, Terms, Verdict};
+use postedit_commands::analyze::{FrontEnd, Request, analyze};
+use postedit_core::{Explain, typed};
+use postedit_files::{Input, InputOptions, Inputs, file_name};
+use postedit_report::{FirstPage, Section};
 use serde::{Deserialize, Serialize};
 
 use crate::content::FILES;
 use crate::form::read;
-use crate::{Form, Project, ProjectError, wording};
+use crate::{Form, Project, ProjectError};
 
 /// The folder of the report.
 pub(crate) const REPORT: &str = "report";
@@ -50,18 +51,19 @@ pub fn terms<'a>(field: impl Fn(&str) -> Option<&'a str>) -> Result<Terms, Proje
     })
 }
 
-pub(crate) fn answer(project: &mut Project, form: &mut Form) -> Result<(), ProjectError> {
+pub(crate) fn answer(
+    project: &mut Project,
+    form: &mut Form,
+    front_end: FrontEnd,
+) -> Result<(), ProjectError> {
     form.keep_files(&project.path(FILES))?;
     let number = form.field("remove").and_then(|it| it.parse::<usize>().ok());
     if let Some(file) = number.and_then(|it| project.files().into_iter().nth(it)) {
         std::fs::remove_file(&file).map_err(|it| ProjectError::disk(&file, it))?;
     }
-    let speed = |it: &str| {
-        typed::speed(it).map_err(|it| it.replace(", or add wph if", ", or write wph after it if"))
-    };
     let options = Options {
         terms: terms(|it| form.field(it))?,
-        baseline: form.read(("baseline", "Your speed"), speed)?,
+        baseline: form.read(("baseline", "Your speed"), typed::speed)?,
         is_randomised: form.is_ticked("random"),
         ..Options::default()
     };
@@ -71,58 +73,42 @@ pub(crate) fn answer(project: &mut Project, form: &mut Form) -> Result<(), Proje
         memory_is_mt: form.is_ticked("memory"),
         ..InputOptions::default()
     };
-    // Of several files some may be beside the point, as in any folder.
-    let files = Some(project.files()).filter(|it| it.len() == 1);
-    let paths = files.unwrap_or(vec![project.path(FILES)]);
-    let mut analysis =
-        postedit_commands::analyze(&[paths[0].clone().into()], &input, &options, None)?;
-    for caveat in &mut analysis.findings.caveats {
-        if caveat.message.contains("--memory-is-mt") {
-            project.notes.push(caveat.message.clone());
-        }
-        caveat.message = wording::advice(&caveat.message);
-    }
-
-    let mut words = vec!["analyze".into(), file_name(&paths[0])];
-    words.extend(options.terms.arguments());
-    let flags = [
-        options.baseline.map(|it| format!("--baseline={it}wph")),
-        input.encoding.map(|it| format!("--encoding={}", it.name())),
-        input.participant.map(|it| format!("--participant={it}")),
-        input.memory_is_mt.then(|| "--memory-is-mt".into()),
-        (options.is_randomised && options.baseline.is_none()).then(|| "--randomised".into()),
-        form.is_ticked("earnings")
-            .then(|| "--share-earnings".into()),
-    ];
-    words.extend(flags.into_iter().flatten());
-    let context = Context {
-        command: postedit_commands::command_line(words),
-        shares_earnings: form.is_ticked("earnings"),
-        ..Context::default()
+    // Of several files some may be irrelevant, as in any folder.
+    let files = match &project.files()[..] {
+        [file] => project.upload(file),
+        _ => Input::from(project.path(FILES)).named(FILES),
     };
-    analysis.save(&project.path(REPORT), &context)?;
+    let request = Request {
+        inputs: Inputs {
+            items: vec![files],
+            options: input,
+        },
+        shares_earnings: form.is_ticked("earnings"),
+        options,
+        ..Request::default()
+    };
+    let analysis = analyze(request, front_end)?;
+    analysis.save(&project.path(REPORT))?;
 
-    let reading = analysis.reading;
-    let unread = reading.failures.iter().map(ToString::to_string);
+    let (reading, findings) = (&analysis.reading, &analysis.findings);
+    let in_memory = findings
+        .caveats
+        .iter()
+        .filter(|caveat| caveat.id == Caveat::MT_IN_MEMORY);
     let skipped = reading
         .skipped
         .iter()
-        .map(|(path, why)| format!("{} was passed over: {why}.", file_name(path)));
-    // Which columns were taken is part of the answer, and no warning.
-    let taken = Vec::from_iter(reading.tables.iter().map(|it| it.layout.to_string()));
-    let notes = reading
-        .notes
-        .iter()
-        .filter(|note| !taken.iter().any(|it| note.ends_with(it)));
+        .map(|(path, why)| format!("{} was skipped: {why}.", file_name(path)).into());
+    let notes = (in_memory.map(|caveat| caveat.cause.clone()))
+        .chain(reading.failures.iter().map(Explain::explain))
+        .chain(skipped)
+        .chain(reading.notes.iter().cloned());
     project
         .notes
-        .extend(unread.chain(skipped).chain(notes.cloned()));
-    let page = FirstPage::new(&analysis.findings, &context);
+        .extend(notes.map(|note| note.worded(front_end.wording)));
+    let page = FirstPage::new(findings, &analysis.context);
     let mut details = page.section();
-    let sentences = postedit_report::tables_read(&analysis.findings);
-    details
-        .notes
-        .extend(sentences.map(|it| wording::advice(&it)));
+    details.notes.extend(postedit_report::tables_read(findings));
     project.answer = Some(Answer {
         details,
         is_good: (page.verdict != Verdict::Undecided).then_some(page.verdict == Verdict::SavesTime),

@@ -6,7 +6,7 @@ use std::path::Path;
 use postedit_commands::screening;
 use postedit_core::{ConditionId, EngineId, Lang, Segment, group_by, group_in_order};
 use postedit_engines::{Kind, Spec, SpecError};
-use postedit_files::{Destination, Input, InputOptions, Rows, file_name, provenance_column};
+use postedit_files::{Destination, Input, Rows, file_name, provenance_column};
 use postedit_formats::Format;
 use postedit_review::{Content, Protocol, Use as Purpose};
 use postedit_studies::{NewReview, ReviewOptions, Studies};
@@ -198,7 +198,11 @@ fn by_source(
     lang: &str,
     (name, is_given): (EngineId, bool),
 ) -> Result<Vec<Found>, ProjectError> {
-    let sheet = Sheet::read(&[path.into()], form.encoding()?, None)?;
+    let sheet = Sheet::read(
+        &[Input::from(path).named(file_name(path))],
+        form.encoding()?,
+        None,
+    )?;
     let uses = sheet.guess();
     let column = |wanted| uses.iter().position(|it| *it == wanted);
     let is_known = |header: &str| {
@@ -363,9 +367,9 @@ pub(crate) async fn forecast(
     };
     let name = studies.free_review_name(&project.id, "forecast").await?;
     let options = ReviewOptions::new(Protocol::Holistic(Purpose::PostEdit, content));
-    let files = (&[project.path(SAMPLE).into()][..], &InputOptions::default());
+    let sample = Input::from(project.path(SAMPLE)).named("the sample");
     studies
-        .create_review(&NewReview::plan(&name, files, options)?)
+        .create_review(&NewReview::plan(&name, &sample.into(), options)?)
         .await?;
     project.forecasts.push(name);
     Ok(())

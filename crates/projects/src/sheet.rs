@@ -1,11 +1,9 @@
 //! Any files as one table of named columns, with a guess at what each column is for.
 
-use std::path::{Path, PathBuf};
-
 use indexmap::IndexSet;
 use postedit_core::names::has_word;
-use postedit_core::{Lang, Segment, Value};
-use postedit_files::{Input, InputError, InputOptions, Rows, file_name};
+use postedit_core::{Lang, Message, Segment, Value};
+use postedit_files::{Input, InputError, InputOptions, Inputs, Rows, file_name};
 use postedit_formats::table::{PlainTable, Role};
 use postedit_formats::{Encoding, Format};
 use serde::{Deserialize, Serialize};
@@ -114,7 +112,7 @@ pub(crate) struct Sheet {
     /// The names of the files, and of the sheets of a workbook that has several.
     pub parts: Vec<String>,
     /// What was not read.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 pub(crate) struct Row {
@@ -131,26 +129,31 @@ impl Row {
 
 impl Sheet {
     pub fn read(
-        paths: &[PathBuf],
+        inputs: &[Input],
         encoding: Option<&'static Encoding>,
         langs: Option<(Lang, Lang)>,
     ) -> Result<Self, ProjectError> {
         let mut sheet = Self::default();
-        for path in paths {
-            match Format::of_name(&path.to_string_lossy()) {
-                Some(format) if format.is_table() => sheet.add_tables(path, encoding)?,
+        for input in inputs {
+            match Format::of_name(&input.to_string()) {
+                Some(format) if format.is_table() => sheet.add_tables(input, encoding)?,
                 _ => {
                     let options = InputOptions {
                         encoding,
                         langs: langs.clone(),
                         ..InputOptions::default()
                     };
-                    let Rows { segments, reading } = Rows::read(&[path.clone().into()], &options)?;
-                    sheet.notes.extend(reading.notes);
+                    let Rows { segments, reading } = Rows::read(&Inputs {
+                        items: vec![input.clone()],
+                        options,
+                    })?;
+                    sheet
+                        .notes
+                        .extend(reading.columns.into_iter().chain(reading.notes));
                     let open = segments
                         .iter()
                         .filter(|it| it.provenance.locked != Some(true));
-                    sheet.parts.push(file_name(path));
+                    sheet.parts.push(file_name(input.name()));
                     open.for_each(|it| sheet.add_segment(it));
                 }
             }
@@ -161,19 +164,20 @@ impl Sheet {
     /// Of a workbook, the likeliest sheet and those that share a header with it.
     fn add_tables(
         &mut self,
-        path: &Path,
+        input: &Input,
         encoding: Option<&'static Encoding>,
     ) -> Result<(), InputError> {
-        let (name, file) = (path.display().to_string(), file_name(path));
-        let tables = PlainTable::read_all(Input::from(path).open()?, &name, &[], encoding, None);
+        let (name, file) = (input.to_string(), file_name(input.name()));
+        let tables = PlainTable::read_all(input.open()?, &name, &[], encoding, None);
         let tables = tables.map_err(|cause| InputError::Read { file: name, cause })?;
         for (sheet, table) in &tables {
             let is_shared =
                 |header: &str| !header.is_empty() && tables[0].1.header().any(|it| it == header);
             if !table.header().any(is_shared) {
-                self.notes.push(format!(
-                    "The sheet “{sheet}” of {file} has other headers, and was not read."
-                ));
+                self.notes.push(
+                    format!("The sheet “{sheet}” of {file} has other headers, and was not read.")
+                        .into(),
+                );
                 continue;
             }
             self.parts.push(match tables.len() {

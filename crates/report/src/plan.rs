@@ -227,7 +227,7 @@ fn takes(plan: &Plan) -> String {
         Some((Pay::PerWord(rate), cost)) => {
             format!("{time} At {rate} a word that costs {}.", whole(cost))
         }
-        None => format!("{time} Pass --rate for the cost."),
+        None => format!("{time} With a rate, this would give the cost too."),
     }
 }
 
@@ -238,7 +238,7 @@ fn basis(plan: &Plan) -> String {
     );
     match &plan.fitted_on {
         Evidence::PublicStudies(studies) => format!(
-            "How times varied in {}: {speed}. Pass --pilot to use your own.",
+            "How times varied in {}: {speed}. A pilot of your own would fit better.",
             list(studies.iter().map(|it| it.citation().to_owned()))
         ),
         Evidence::Pilot(pilot) => {

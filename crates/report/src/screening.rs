@@ -7,7 +7,7 @@ use crate::Section;
 use crate::table::{Cell, Table};
 use crate::wording::percent;
 
-/// What checks, estimates and metrics say. As JSON it is the output of `postedit screen --json`.
+/// What checks, estimates and metrics say.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Screening {
     /// Each engine in each pair of languages.

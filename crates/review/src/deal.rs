@@ -1,7 +1,8 @@
 //! Dealing tasks to raters: blind, shuffled, and never their own work.
 
-use postedit_core::group_by;
 use postedit_core::names::is_same_name;
+use postedit_core::remedy::{Change, Setting};
+use postedit_core::{Explain, Message, group_by};
 use rand::SeedableRng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand_chacha::ChaCha8Rng;
@@ -76,7 +77,7 @@ pub struct Deal {
 #[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum DealError {
     #[error(
-        "{judgements} judgements of each task take as many raters, and {lang} has {raters}; add raters, or lower --judgements"
+        "{judgements} judgements of each task take as many raters, and {lang} has {raters}; add raters"
     )]
     TooFewRaters {
         lang: String,
@@ -87,8 +88,19 @@ pub enum DealError {
         "some texts could be judged only by those who wrote them; add a rater who did not translate"
     )]
     OnlyAuthors,
-    #[error("a rater would have over {MOST_TASKS} tasks; add raters, or lower --words")]
+    #[error("a rater would have over {MOST_TASKS} tasks; add raters")]
     TooMuch,
+}
+
+impl Explain for DealError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::TooFewRaters { .. } => text.or(Setting::Judgements.fix(Change::Lower)),
+            Self::TooMuch => text.or(Setting::Words.fix(Change::Lower)),
+            Self::OnlyAuthors => text,
+        }
+    }
 }
 
 impl Task {

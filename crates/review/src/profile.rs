@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use postedit_core::names::is_same_name;
+use postedit_core::remedy::Command;
+use postedit_core::{Explain, Message};
 use serde::{Deserialize, Serialize};
 
 use crate::MarkedError;
@@ -96,8 +98,15 @@ pub struct Margins {
 
 /// What is wrong with a profile.
 #[derive(Debug, PartialEq, thiserror::Error)]
-#[error("{}; `postedit review template` prints a profile that explains each option", .0.trim())]
+#[error("{}", .0.trim())]
 pub struct ProfileError(String);
+
+impl Explain for ProfileError {
+    fn explain(&self) -> Message {
+        Message::new(self)
+            .with(Command::ReviewTemplate.run("for a profile that explains each option"))
+    }
+}
 
 impl Default for Profile {
     fn default() -> Self {

@@ -7,7 +7,6 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use axum::{Json, Router};
-use postedit_commands::check::Rules;
 use postedit_core::Lang;
 use postedit_files::Input;
 use postedit_studies::{self as studies, NewStudy};
@@ -187,15 +186,16 @@ async fn create_study(
             .into_iter()
             .map(|it| format!("{}\n", Value::Object(it))),
     );
-    let seed = request.seed.unwrap_or(1);
     let plan = move || {
-        let content = (
-            &[Input::bytes("content.jsonl", rows.into_bytes())][..],
-            &Default::default(),
-        );
-        let (team, warmup) = (request.participants, request.warmup);
-        let mut new = NewStudy::plan(&request.name, content, settings, team, warmup, seed)?;
-        new.add_hints(Rules::load(&Default::default())?)?;
+        let mut new = NewStudy::plan(studies::StudyRequest {
+            name: request.name,
+            content: Input::bytes("content.jsonl", rows.into_bytes()).into(),
+            participants: request.participants,
+            warmup: request.warmup,
+            seed: request.seed.unwrap_or(1),
+            settings,
+        })?;
+        new.add_hints(&Default::default())?;
         Ok::<_, studies::StudyError>(new)
     };
     let team = server
@@ -303,7 +303,7 @@ async fn revoke_link(
     ))
 }
 
-/// The findings so far, as `postedit analyze --json` prints them
+/// The findings so far, as the JSON of `postedit analyze`
 #[utoipa::path(get, path = "/api/v1/studies/{study}/findings", params(("study" = String, Path), ("offer" = Option<String>, Query, description = "The discount offered for post-editing, in percent"), ("rate" = Option<String>, Query, description = "The full rate for a source word")), responses((status = 200, description = "Done", body = Object), (status = "default", description = "Refused", body = Problem)))]
 async fn findings(
     State(server): State<Server>,
@@ -311,7 +311,7 @@ async fn findings(
     terms: results::Terms,
 ) -> Result<Response, Refusal> {
     let report = results::analyse(&server, &study, terms).await?;
-    Ok(Json(report.analysis.findings).into_response())
+    Ok(Json(report.findings).into_response())
 }
 
 /// Download the rows, the answers, the raw events or a backup

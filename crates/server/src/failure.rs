@@ -4,8 +4,10 @@ use askama::Template;
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use postedit_core::Explain;
 use postedit_projects::ProjectError;
 use postedit_studies::StudyError;
+use postedit_wording::PAGES;
 
 use crate::api::Problem;
 
@@ -46,7 +48,7 @@ impl From<StudyError> for Failure {
         };
         Self {
             status,
-            message: error.to_string(),
+            message: error.explain().worded(PAGES.wording),
         }
     }
 }
@@ -59,7 +61,7 @@ impl From<ProjectError> for Failure {
             ProjectError::Disk(..) | ProjectError::File(_) => StatusCode::INSUFFICIENT_STORAGE,
             _ => StatusCode::BAD_REQUEST,
         };
-        let message = error.to_string();
+        let message = error.explain().worded(PAGES.wording);
         Self { status, message }
     }
 }

@@ -6,9 +6,12 @@ use axum::extract::{Path, Query, State};
 use axum::http::header;
 use axum::response::{Html, IntoResponse, Response};
 use postedit_analysis::Options;
+use postedit_commands::analyze::{Analysis, Request, analyze};
 use postedit_core::typed;
+use postedit_files::Input;
 use postedit_formats::TableFormat;
-use postedit_studies::{Report, Whole};
+use postedit_studies::Whole;
+use postedit_wording::PAGES;
 
 use crate::Server;
 use crate::dashboard::bad_request;
@@ -34,7 +37,7 @@ pub(crate) async fn analyse(
     server: &Server,
     study: &str,
     Query(fields): Terms,
-) -> Result<Report, Failure> {
+) -> Result<Analysis, Failure> {
     let field = |name: &str| Some(fields.iter().find(|it| it.0 == name)?.1.as_str());
     let mut options = Options {
         terms: postedit_projects::terms(field).map_err(bad_request)?,
@@ -55,22 +58,35 @@ pub(crate) async fn analyse(
             "The cost with each engine needs the rate for a word too. Go back, and fill that in.",
         ));
     }
-    let project = server.projects.of_study(study);
-    Ok(server
-        .studies
-        .report(
-            study,
-            options,
-            project
-                .as_ref()
-                .map(|it| (&it.forecasts[..], &it.screening)),
-        )
-        .await?)
+    let mut request = Request {
+        study: Some(study.into()),
+        options,
+        ..Request::default()
+    };
+    if let Some(project) = server.projects.of_study(study) {
+        request.screening = project
+            .download("screening.json")
+            .map(|json| Input::bytes("screening.json", json));
+        request.reviews = project.forecasts;
+    }
+    Ok(server.studies.analyze(request, PAGES).await?)
 }
 
+fn report_of(analysis: &Analysis) -> Result<Response, Failure> {
+    let mut html = Vec::new();
+    analysis.write_html(&mut html).map_err(bad_request)?;
+    Ok(as_report(html))
+}
+
+/// The example's report, at an offer of 35% off.
 pub(crate) async fn example() -> Result<Response, Failure> {
-    let html = postedit_studies::calculate(postedit_commands::example_report).await;
-    Ok(as_report(html.map_err(bad_request)?))
+    let mut request = Request {
+        inputs: postedit_commands::example().into(),
+        ..Request::default()
+    };
+    (request.options.terms.offer, request.options.terms.rate) = ("35%".parse().ok(), Some(0.1));
+    let analysis = postedit_studies::calculate(|| analyze(request, PAGES)).await;
+    report_of(&analysis.map_err(bad_request)?)
 }
 
 pub(crate) async fn report(
@@ -78,10 +94,7 @@ pub(crate) async fn report(
     Path(name): Path<String>,
     terms: Terms,
 ) -> Result<Response, Failure> {
-    let (report, mut html) = (analyse(&server, &name, terms).await?, Vec::new());
-    postedit_report::write_html(&report.analysis.findings, &report.context, &mut html)
-        .map_err(bad_request)?;
-    Ok(as_report(html))
+    report_of(&analyse(&server, &name, terms).await?)
 }
 
 pub(crate) async fn export(
@@ -114,11 +127,9 @@ pub(crate) async fn export(
             studies.study(&name).await?.settings.file().as_bytes(),
         ),
         "results.zip" => {
-            bytes = analyse(&server, &name, terms)
-                .await?
-                .bundle()
-                .await
-                .map_err(bad_request)?;
+            bytes = studies
+                .bundle(&name, analyse(&server, &name, terms).await?)
+                .await?;
             Ok(())
         }
         _ => {

@@ -1,6 +1,8 @@
 //! Every row of one study or review, to be taken out and put back in any database.
 
 use futures_util::TryStreamExt;
+use postedit_core::remedy::{Change, Setting};
+use postedit_core::{Explain, Message};
 use serde_json::{Map, Value};
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
@@ -30,10 +32,20 @@ pub struct StoredRow {
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum RestoreError {
-    #[error("the database has {0} already; restore into another --db")]
+    #[error("the database has {0} already")]
     Taken(String),
     #[error("a row of {0:?} is not as postedit writes it; make the backup again")]
     BadRow(String),
+}
+
+impl Explain for RestoreError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::Taken(_) => text.with(Setting::Db.fix(Change::Replace)),
+            Self::BadRow(_) => text,
+        }
+    }
 }
 
 struct Table {

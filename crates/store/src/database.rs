@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use postedit_core::remedy::{Change, Setting};
+use postedit_core::{Explain, Message};
 use sqlx::{Any, AnyPool, Transaction};
 
 use crate::backend::{Access, Backend};
@@ -34,13 +36,13 @@ pub struct Store {
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum StoreError {
-    #[error("{place}: cannot open the database ({cause}); check --db")]
+    #[error("{place}: cannot open the database ({cause})")]
     Open { place: String, cause: sqlx::Error },
-    #[error(
-        "{0}: there is no database of studies here; create a study first, or name the right one with --db"
-    )]
+    #[error("{0}: there is no database of studies here; create a study first")]
     Missing(String),
-    #[error("--db takes the path of an SQLite file, or an address that starts with postgres://")]
+    #[error(
+        "a database is named by the path of an SQLite file, or an address that starts with postgres://"
+    )]
     UnknownKind,
     #[error(
         "{place}: the database has format {found}, and this postedit knows up to {FORMAT}; upgrade postedit"
@@ -54,6 +56,19 @@ pub enum StoreError {
         "the work is erased, but another program is reading the database, so traces are still in its files; erase it again later"
     )]
     StillRead,
+}
+
+impl Explain for StoreError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::Open { .. } | Self::UnknownKind => text.with(Setting::Db.fix(Change::Check)),
+            Self::Missing(_) => {
+                text.or(Setting::Db.fix(Change::Give).when("to name the right one"))
+            }
+            _ => text,
+        }
+    }
 }
 
 impl Store {

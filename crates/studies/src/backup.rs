@@ -34,7 +34,7 @@ enum Line {
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum BackupError {
-    #[error("this is no backup; pass a file that `postedit study backup` wrote")]
+    #[error("this is no backup that postedit wrote; check the file")]
     NotABackup,
     #[error("the backup has format {0}, and this postedit knows up to {FORMAT}; upgrade postedit")]
     Newer(i64),

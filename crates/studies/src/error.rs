@@ -1,5 +1,7 @@
 //! Why something could not be done with a study.
 
+use postedit_core::remedy::{Change, Command, Setting};
+use postedit_core::{Explain, Message};
 use postedit_files::FileError;
 use postedit_files::judgements::JudgementError;
 use postedit_review::{BadAnswer, DealError, DrawError};
@@ -14,7 +16,7 @@ use crate::BackupError;
 pub enum StudyError {
     #[error("there is no study named {name:?}; choose one of: {known}")]
     NoSuchStudy { name: String, known: String },
-    #[error("the study has no participant {0:?}; `postedit study status` lists them")]
+    #[error("the study has no participant {0:?}")]
     NoSuchParticipant(String),
     #[error("the study has no language {wanted:?}; choose one of: {known}")]
     NoSuchLang { wanted: String, known: String },
@@ -36,7 +38,7 @@ pub enum StudyError {
     NoWorkYet(String),
     #[error("there is no review named {name:?}; choose one of: {known}")]
     NoSuchReview { name: String, known: String },
-    #[error("the review has no rater {0:?}; `postedit review status` lists them")]
+    #[error("the review has no rater {0:?}")]
     NoSuchRater(String),
     #[error("a review named {0:?} exists already; choose another name")]
     ReviewNameTaken(String),
@@ -44,23 +46,23 @@ pub enum StudyError {
     RaterReplaced(String),
     #[error("{0} has been stopped or replaced, or has withdrawn; give their tasks to someone new")]
     RaterInactive(String),
-    #[error("{0} has no tasks left; `postedit review export` writes the judgements")]
+    #[error("{0} has no tasks left")]
     NothingLeft(String),
     #[error("nobody has judged anything in {0:?} yet; try again later")]
     NoJudgementsYet(String),
     #[error("a review takes 1 to {0} raters, each with a name of their own")]
     BadTeam(usize),
     #[error(
-        "{0:?} translated nothing here, and the texts are in several languages; make a review for each, or use --raters"
+        "{0:?} translated nothing here, and the texts are in several languages; make a review for each"
     )]
     RaterWithoutLang(String),
     #[error("{0}: {1}")]
     Backup(String, BackupError),
     #[error("the backup cannot be written ({0}); write it to another path")]
     BackupWrite(std::io::Error),
-    #[error("{0}: this file is no earlier backup, and would be overwritten; choose another --out")]
+    #[error("{0}: this file is no earlier backup, and would be overwritten")]
     NotOverwritten(String),
-    #[error("this review is part of the study {0:?}; `postedit study backup` takes it along")]
+    #[error("this review is part of the study {0:?}")]
     PartOfStudy(String),
     #[error(transparent)]
     Restore(#[from] RestoreError),
@@ -93,7 +95,7 @@ pub enum StudyError {
     #[error(transparent)]
     File(#[from] FileError),
     #[error(transparent)]
-    Analyze(#[from] postedit_commands::AnalyzeError),
+    Analyze(#[from] postedit_commands::analyze::AnalyzeError),
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error(
@@ -102,4 +104,27 @@ pub enum StudyError {
     Damaged(#[from] serde_json::Error),
     #[error("the operating system gave no random numbers ({0}); try again")]
     NoRandomness(#[from] getrandom::Error),
+}
+
+impl Explain for StudyError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::Restore(cause) => cause.explain(),
+            Self::Content(cause) => cause.explain(),
+            Self::Rules(cause) => cause.explain(),
+            Self::Deal(cause) => cause.explain(),
+            Self::Judgements(cause) => cause.explain(),
+            Self::File(cause) => cause.explain(),
+            Self::Analyze(cause) => cause.explain(),
+            Self::Store(cause) => cause.explain(),
+            Self::NoSuchParticipant(_) => text.with(Command::StudyStatus.run("to list them")),
+            Self::NoSuchRater(_) => text.with(Command::ReviewStatus.run("to list them")),
+            Self::NothingLeft(_) => text.with(Command::ReviewExport.run("to write the judgements")),
+            Self::RaterWithoutLang(_) => text.or(Setting::Raters.fix(Change::Give)),
+            Self::NotOverwritten(_) => text.with(Setting::Out.fix(Change::Replace)),
+            Self::PartOfStudy(_) => text.with(Command::StudyBackup.run("to take it along")),
+            _ => text,
+        }
+    }
 }

@@ -2,13 +2,13 @@
 
 mod background;
 mod backup;
+mod bundle;
 mod dashboard;
 mod editor;
 mod error;
 mod hints;
 mod organiser;
 mod participant;
-mod report;
 mod results;
 mod reviews;
 mod setup;
@@ -27,11 +27,10 @@ pub use editor::{Batch, DocumentView, Outline, Saved};
 pub use error::StudyError;
 pub use participant::{Answers, Participant, Stage};
 pub use postedit_store::{Status, Whole};
-pub use report::Report;
 pub use reviews::{
     NewReview, Rater, RaterOverview, Review, ReviewOptions, ReviewSummary, Step, Team,
 };
-pub use setup::{Invitation, NewStudy};
+pub use setup::{Invitation, NewStudy, StudyRequest};
 pub use standing::Standing;
 
 /// The studies in one store. Clones share it.
@@ -135,7 +134,7 @@ pub fn now_ms() -> i64 {
         .map_or(0, |it| it.as_millis() as i64)
 }
 
-/// 128 bits from the operating system, in hexadecimal. `--seed` has no part in secrets.
+/// 128 bits from the operating system, in hexadecimal. No seed has a part in secrets.
 pub fn secret() -> Result<String, StudyError> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes)?;

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use postedit_analysis::{Caveat, Options, Person};
-use postedit_commands::Analysis;
+use postedit_analysis::{Caveat, Person};
+use postedit_commands::analyze::{Analysis, FrontEnd, Prepared, Request};
 use postedit_core::{Segment, Value};
-use postedit_files::{Conversion, Reading, TaggedText};
+use postedit_files::{Conversion, Reading};
 use postedit_store::{SessionRecord, Status};
 use postedit_study::log::{SessionLog, Task};
 use postedit_study::{Work, WorkRow, patterns, work_rows};
@@ -75,15 +75,25 @@ impl Studies {
         Ok(all)
     }
 
-    /// Analyses the work so far, leaving out the warm-up and anyone who was replaced, with the
-    /// judgements of the study's reviews.
+    /// Analyses a request with what it names in the store. Of a study it takes the work so far and
+    /// the reviews, and leaves out the warm-up and anyone who was replaced.
     pub async fn analyze(
         &self,
-        name: &str,
-        options: &Options,
-        tagged: Option<TaggedText>,
+        request: Request,
+        front_end: FrontEnd,
     ) -> Result<Analysis, StudyError> {
-        let (team, mut options) = (self.participants(name).await?, options.clone());
+        let mut prepared = Prepared::new(request, front_end)?;
+        let Request {
+            study,
+            reviews,
+            options,
+            ..
+        } = &mut prepared.request;
+        self.add_reviews(reviews, &mut options.reviewed).await?;
+        let Some(name) = study.as_deref() else {
+            return Ok(prepared.run(None)?);
+        };
+        let team = self.participants(name).await?;
         let (mut segments, mut unfinished_people) = (Vec::new(), 0);
         let active = Vec::from_iter(
             team.iter()
@@ -115,9 +125,7 @@ impl Studies {
         self.add_reviews(&self.reviews_of(name).await?, &mut options.reviewed)
             .await?;
 
-        let mut analysis =
-            calculate(move || Analysis::of(segments, Reading::default(), options, tagged.as_ref()))
-                .await?;
+        let mut analysis = calculate(move || prepared.run(Some(segments))).await?;
         let with_status = |status| {
             team.iter()
                 .filter(move |it| it.status() == status)
@@ -146,15 +154,15 @@ impl Studies {
                 format!("{withdrawn} withdrew, and their work was erased."),
             ),
         ];
-        let caveats = caveats
-            .into_iter()
-            .filter_map(|(id, holds, message)| holds.then_some(Caveat { id, message }));
         // Here a baseline is assigned, and only not done yet.
         analysis
             .findings
             .caveats
             .retain(|it| it.id != Caveat::NO_BASELINE);
-        analysis.findings.caveats.splice(0..0, caveats);
+        analysis
+            .findings
+            .caveats
+            .splice(0..0, Caveat::those_that_hold(caveats));
         Ok(analysis)
     }
 

@@ -1,9 +1,9 @@
 //! Making a study, and filling its seats.
 
 use postedit_analysis::plan::{Layout, detectable_saving};
-use postedit_commands::check::{CheckError, Checkers, Rules};
-use postedit_core::{Lang, words};
-use postedit_files::{FileError, Input, InputOptions, Reading, segments};
+use postedit_commands::check::{Checkers, ProfileOptions, Rules};
+use postedit_core::{Lang, Message, Segment, words};
+use postedit_files::{FileError, Inputs, Reading};
 use postedit_formats::table::Role;
 use postedit_store::{ParticipantRecord, Status, StudyRecord};
 use postedit_study::{Settings, schedule, tracks};
@@ -46,31 +46,53 @@ pub struct NamedAssignment {
     condition: String,
 }
 
+/// What a study is to be.
+pub struct StudyRequest {
+    /// What to call it.
+    pub name: String,
+    /// The texts, with each engine's output.
+    pub content: Inputs,
+    /// The design.
+    pub settings: Settings,
+    /// How many people take part, over all languages.
+    pub participants: usize,
+    /// The size of the warm-up exactly, in place of the settings'.
+    pub warmup: Option<usize>,
+    /// What the assignments are drawn from.
+    pub seed: u64,
+}
+
+/// Work is never dealt again, so neither a study nor a review can start with part of its content.
+pub(crate) fn read_content(content: &Inputs) -> Result<(Vec<Segment>, Reading), FileError> {
+    let (rows, reading) = content.read(|table| {
+        table.required = vec![&[Role::Source]];
+        table.keep_other_columns = true;
+    })?;
+    match reading.failures.is_empty() {
+        true => Ok((rows, reading)),
+        false => Err(FileError::NothingRead(reading.failures)),
+    }
+}
+
 impl NewStudy {
-    /// Reads the content and lays the study out. `warmup` overrides the settings' size exactly.
-    pub fn plan(
-        name: &str,
-        (inputs, input): (&[Input], &InputOptions),
-        settings: Settings,
-        participants: usize,
-        warmup: Option<usize>,
-        seed: u64,
-    ) -> Result<Self, StudyError> {
-        let mut input = input.clone();
-        input.table.required = vec![&[Role::Source]];
-        input.table.keep_other_columns = true;
-        let (mut rows, reading) = segments::read(inputs, &input)?;
-        check_name(name)?;
+    /// Reads the content and lays the study out.
+    pub fn plan(request: StudyRequest) -> Result<Self, StudyError> {
+        let StudyRequest {
+            name,
+            content,
+            settings,
+            participants,
+            warmup,
+            seed,
+        } = request;
+        let (mut rows, reading) = read_content(&content)?;
+        check_name(&name)?;
         // In a pre-translated job, only the segments that got MT can be done both ways.
         if rows
             .iter()
             .any(|it| it.provenance.start == Some(postedit_core::Start::Mt))
         {
             rows.retain(|it| it.draft().is_some() && it.provenance.locked != Some(true));
-        }
-        // Assignments are never redrawn, so a study cannot start with part of its content.
-        if !reading.failures.is_empty() {
-            return Err(FileError::NothingRead(reading.failures).into());
         }
         let tracks = tracks(&rows, &settings.design, warmup)?;
         if !(tracks.len()..=MAX_PARTICIPANTS).contains(&participants) {
@@ -79,7 +101,6 @@ impl NewStudy {
                 most: MAX_PARTICIPANTS,
             });
         }
-        let name = name.into();
         Ok(Self {
             study: Study {
                 name,
@@ -93,8 +114,8 @@ impl NewStudy {
     }
 
     /// Works out the hints, if the design shows any, and gives what was not checked.
-    pub fn add_hints(&mut self, rules: Rules) -> Result<Vec<String>, CheckError> {
-        let mut checkers = Checkers::new(rules);
+    pub fn add_hints(&mut self, rules: &ProfileOptions) -> Result<Vec<Message>, StudyError> {
+        let mut checkers = Checkers::new(Rules::load(rules)?);
         self.study.add_hints(&mut checkers)?;
         Ok(checkers.rules.notes.into_iter().collect())
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use postedit_analysis::Options;
+use postedit_commands::analyze::{FrontEnd, Request};
 use postedit_report::Decision;
 
 use crate::{Status, Studies, StudyError, background, lock};
@@ -70,7 +71,14 @@ impl Studies {
         };
         let languages = self.study(name).await?.tracks.len();
         let findings = self
-            .analyze(name, &options, None)
+            .analyze(
+                Request {
+                    study: Some(name.into()),
+                    options,
+                    ..Request::default()
+                },
+                FrontEnd::default(),
+            )
             .await
             .map(|it| it.findings);
         let standing = findings

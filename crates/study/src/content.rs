@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use postedit_core::{Origin, Segment, Tag, group_in_order};
+use postedit_core::remedy::{Change, Setting};
+use postedit_core::{Explain, Message, Origin, Segment, Tag, group_in_order};
 use serde::{Deserialize, Serialize};
 
 use crate::{DesignSettings, Hint, Placeholders};
@@ -85,8 +86,7 @@ pub enum ContentError {
     TooLong(Origin),
     #[error(
         "{file}: {conditions} conditions need as many documents, but a warm-up of {warmup} leaves \
-         {documents}; add documents, lower --warmup if it is above 0, or cut shorter ones with \
-         segments_per_document in a --file"
+         {documents}; add documents"
     )]
     TooFewDocuments {
         file: String,
@@ -94,6 +94,20 @@ pub enum ContentError {
         warmup: usize,
         conditions: usize,
     },
+}
+
+impl Explain for ContentError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::TooFewDocuments { .. } => text
+                .or(Setting::Warmup.fix(Change::Lower).when("if it is above 0"))
+                .or(Setting::File
+                    .fix(Change::Give)
+                    .when("with fewer segments_per_document")),
+            _ => text,
+        }
+    }
 }
 
 /// Sorts rows into languages and documents, in the order in which they first occur.

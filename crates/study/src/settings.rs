@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use postedit_core::remedy::Command;
+use postedit_core::{Explain, Message};
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
@@ -109,12 +111,24 @@ pub struct Question {
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum SettingsError {
-    #[error("{place}{cause}; compare the file with `postedit study template`")]
+    #[error("{place}{cause}")]
     Invalid { place: String, cause: String },
     #[error("the question id {0:?} is empty or occurs twice; give each question its own")]
     QuestionId(String),
     #[error("the question {0:?} has both choices and ends; keep one of them")]
     TwoKinds(String),
+}
+
+impl Explain for SettingsError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::Invalid { .. } => {
+                text.with(Command::StudyTemplate.run("for a file to compare it with"))
+            }
+            _ => text,
+        }
+    }
 }
 
 impl Preset {

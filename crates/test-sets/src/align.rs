@@ -1,13 +1,14 @@
 //! Aligns two documents.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use postedit_core::{Lang, Segment};
+use postedit_core::remedy::{Change, Setting};
+use postedit_core::{Lang, Message};
 use postedit_corpus::align::{self as aligner, BlockKind, Encoding, Sentence};
 use postedit_corpus::site::Languages;
 use postedit_embed::Encoder;
 use postedit_embed::hub::HubError;
-use postedit_files::{FileError, Input, Reading, Rows, output};
+use postedit_files::{Destination, Input, Reading, Rows, output};
 use postedit_formats::{Format, Problem, ReadOptions};
 use serde::Serialize;
 
@@ -37,8 +38,8 @@ pub struct Alignment {
     pub beads: Vec<TextBead>,
     /// The pairs with enough confidence.
     pub rows: Rows,
-    pairs: Vec<Segment>,
-    least_confidence: f32,
+    /// The page on which a person fixes or drops pairs, if one was written.
+    pub review: Option<PathBuf>,
 }
 
 /// Sentences that translate each other.
@@ -63,13 +64,29 @@ struct Line {
     text: String,
 }
 
-/// Aligns two files. If they are `presplit`, a line is a sentence, and an empty one is in no bead.
-pub fn align(
-    inputs: [Input; 2],
-    presplit: bool,
-    encoding: Option<&'static postedit_formats::Encoding>,
-    options: &AlignOptions,
-) -> Result<Alignment, TestSetError> {
+/// What to align.
+pub struct AlignRequest {
+    /// The original, and its translation.
+    pub inputs: [Input; 2],
+    /// Whether a line is a sentence. An empty one is then in no bead.
+    pub presplit: bool,
+    /// Their encoding, if it is not UTF-8.
+    pub encoding: Option<&'static postedit_formats::Encoding>,
+    /// How to align them.
+    pub options: AlignOptions,
+    /// The file for the sure pairs. The page to review the others goes beside it.
+    pub out: Option<Destination>,
+}
+
+/// Aligns two documents.
+pub fn align(request: AlignRequest) -> Result<Alignment, TestSetError> {
+    let AlignRequest {
+        inputs,
+        presplit,
+        encoding,
+        options,
+        out,
+    } = request;
     let read = |side: usize| read(&inputs[side], presplit, encoding, &options.langs[side]);
     let lines = [read(0)?, read(1)?];
     let sentences = lines.each_ref().map(|lines| {
@@ -131,43 +148,44 @@ pub fn align(
         files: inputs.into(),
         ..Reading::default()
     };
+    let rows = Rows {
+        segments: sure,
+        reading,
+    };
+    let review = out.as_ref().map(|out| out.beside(".review.html"));
+    if let Some((out, review)) = out.as_ref().zip(review.as_ref()) {
+        rows.save(out)?;
+        output::spare_inputs(review, &rows.reading)?;
+        rows::save_review(&pairs, options.least_confidence, review)?;
+    }
     Ok(Alignment {
         beads,
-        rows: Rows {
-            segments: sure,
-            reading,
-        },
-        pairs,
-        least_confidence: options.least_confidence,
+        rows,
+        review,
     })
 }
 
 /// Signs that the wrong files or languages were named.
-fn doubts(inputs: &[Input; 2], sides: &[Vec<Sentence>; 2], langs: &[Lang; 2]) -> Vec<String> {
+fn doubts(inputs: &[Input; 2], sides: &[Vec<Sentence>; 2], langs: &[Lang; 2]) -> Vec<Message> {
     // In a longer text, unrelated stretches get a low confidence by themselves.
     const SHORT: usize = 200;
     let languages = Languages::new(langs[0].clone(), langs[1].clone());
     let misnamed = |side: usize| {
         let found = languages.other_than(side, sides[side].iter().take(SHORT).map(|it| it.text))?;
-        Some(format!(
-            "{} seems to be in {found}, not in {}; check --langs and the order of the files",
-            inputs[side],
-            langs[side].name()
-        ))
+        Some(
+            Message::new(format!(
+                "{} seems to be in {found}, not in {}; check the order of the files",
+                inputs[side],
+                langs[side].name()
+            ))
+            .or(Setting::Langs.fix(Change::Check)),
+        )
     };
     let mut doubts = Vec::from_iter((0..2).filter_map(misnamed));
     if sides.iter().all(|it| it.len() <= SHORT) && aligner::fit(&sides[0], &sides[1]) < 0.0 {
         doubts.push("little shows that these texts translate each other; check the files".into());
     }
     doubts
-}
-
-impl Alignment {
-    /// Writes the page on which a person fixes or drops pairs.
-    pub fn save_review(&self, path: &Path) -> Result<(), FileError> {
-        output::spare_inputs(path, &self.rows.reading)?;
-        rows::save_review(&self.pairs, self.least_confidence, path)
-    }
 }
 
 impl AlignOptions {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
-use postedit_core::group_in_order;
+use postedit_core::remedy::{Change, Setting};
+use postedit_core::{Message, group_in_order};
 use postedit_corpus::site::{Languages, Page, decode, site_of};
 use postedit_formats::Format;
 use postedit_net::{Problem, Url};
@@ -80,7 +81,8 @@ pub struct SiteReport {
     /// The other sites that redirects and language links lead to.
     pub elsewhere: Vec<String>,
     /// Why the crawl ended early.
-    pub stopped: Option<String>,
+    #[serde(serialize_with = "crate::as_text")]
+    pub stopped: Option<Message>,
 }
 
 impl Start {
@@ -290,9 +292,8 @@ impl<'a> Crawl<'a> {
                 continue;
             }
             if asked == self.options.max_pages {
-                self.report.stopped = Some(format!(
-                    "{asked} addresses are the limit, which --max-pages can raise"
-                ));
+                let limit = Message::new(format!("{asked} addresses are the limit"));
+                self.report.stopped = Some(limit.with(Setting::MaxPages.fix(Change::Raise)));
                 break;
             }
             asked += 1;

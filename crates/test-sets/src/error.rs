@@ -3,10 +3,13 @@
 use std::io;
 use std::path::PathBuf;
 
-use postedit_core::{EngineId, Origin};
+use postedit_core::remedy::{Change, Fix, Remedy, Setting};
+use postedit_core::{EngineId, Explain, Message, Origin};
 use postedit_embed::hub::HubError;
 use postedit_engines::SpecError;
 use postedit_files::{FileError, InputError};
+
+const NOTHING_WRITTEN: &str = "nothing was written, but what has been translated is in the cache";
 
 /// A failure that leaves no result.
 #[derive(Debug, thiserror::Error)]
@@ -20,7 +23,7 @@ pub enum TestSetError {
     Encoder(#[from] HubError),
     #[error("{0} is the name of translating from scratch; give the engine another")]
     NoEngineName(EngineId),
-    #[error("{}: this file holds verdicts, which would be lost; write to another path, and keep them with --enlarge", .0.display())]
+    #[error("{}: this file holds verdicts, which would be lost; write to another path", .0.display())]
     HoldsVerdicts(PathBuf),
     #[error(
         "{0}: this is a table or a bilingual file; align takes two documents as text, HTML or docx"
@@ -46,9 +49,9 @@ pub enum TestSetError {
         "{0}: no site is approved; write yes under approved for each site whose translation is good"
     )]
     NothingApproved(String),
-    #[error("no row has a source text; name its column with --column source=NAME")]
+    #[error("no row has a source text")]
     NoSource,
-    #[error("{0}: the row's languages are not known; pass --langs, as in --langs en,de")]
+    #[error("{0}: the row's languages are not known")]
     NoLanguages(Origin),
     #[error("engine {0}: {1}")]
     Engine(EngineId, SpecError),
@@ -58,10 +61,29 @@ pub enum TestSetError {
         "{0}: mt:{1} holds the output of another engine or other settings; give this engine another name"
     )]
     Frozen(Origin, EngineId),
-    #[error("{}: cannot keep translations here ({cause}); choose another --cache", path.display())]
+    #[error("{}: cannot keep translations here ({cause})", path.display())]
     Cache { path: PathBuf, cause: io::Error },
-    #[error(
-        "{0}\nnothing was written; what has been translated is in the cache, and the same command goes on from there"
-    )]
-    Stopped(String),
+    #[error("{0}\n{NOTHING_WRITTEN}")]
+    Stopped(Message),
+}
+
+impl Explain for TestSetError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::File(cause) => cause.explain(),
+            Self::Input(cause) => cause.explain(),
+            Self::HoldsVerdicts(_) => {
+                text.with(Setting::Enlarge.fix(Change::Give).when("to keep them"))
+            }
+            Self::NoSource => text.with(Remedy::name_column("source")),
+            Self::NoLanguages(_) => text.with(Setting::Langs.set("en,de").when("to name them")),
+            Self::Engine(_, cause) => text.with_remedies_of(cause),
+            Self::Cache { .. } => text.with(Setting::Cache.fix(Change::Replace)),
+            Self::Stopped(why) => {
+                Message::lines([why.clone(), NOTHING_WRITTEN.into()]).with(Fix::Resume)
+            }
+            _ => text,
+        }
+    }
 }

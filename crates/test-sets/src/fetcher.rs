@@ -5,6 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use postedit_core::Message;
+use postedit_core::remedy::Setting;
 use postedit_corpus::site::{decode, site_of};
 use postedit_files::output;
 use postedit_net::{Client, NetError, Options, Problem, Request, Response, Retries, Url};
@@ -44,7 +46,7 @@ pub(crate) enum Setback {
     /// Only this page is lost.
     Failed(String),
     /// The site is to be left alone.
-    Stop(String),
+    Stop(Message),
     Fatal(TestSetError),
 }
 
@@ -110,11 +112,10 @@ impl<'a> Fetcher<'a> {
             .and_then(|it| answer(url, &it));
         let answer = answer.map_err(|reason| {
             match self.next_request.saturating_duration_since(Instant::now()) {
-                wait if wait > LONGEST_WAIT.max(self.delay) => Setback::Stop(format!(
-                    "it asks for a wait of {} seconds",
-                    wait.as_secs() + 1
-                )),
-                _ if self.failures >= MOST_FAILURES => Setback::Stop(reason),
+                wait if wait > LONGEST_WAIT.max(self.delay) => Setback::Stop(
+                    format!("it asks for a wait of {} seconds", wait.as_secs() + 1).into(),
+                ),
+                _ if self.failures >= MOST_FAILURES => Setback::Stop(reason.into()),
                 _ => Setback::Failed(reason),
             }
         })?;
@@ -153,7 +154,7 @@ impl<'a> Fetcher<'a> {
     }
 
     /// By RFC 9309, a missing file allows everything, and one that cannot be had allows nothing.
-    fn read_robots(&mut self, page: &Url) -> Result<Option<Robot>, String> {
+    fn read_robots(&mut self, page: &Url) -> Result<Option<Robot>, Message> {
         let mut url = page
             .join("/robots.txt")
             .expect("a path joins any web address");
@@ -172,12 +173,13 @@ impl<'a> Fetcher<'a> {
                         "its robots.txt redirects to another site, so it is not known what is allowed; \
                          to follow the redirect, give {} as an address too",
                         next.origin().ascii_serialization()
-                    ));
+                    ).into());
                 }
                 (status @ (300..=399 | 429 | 500..), _) => {
                     return Err(format!(
                         "{url} answered {status}, so it is not known what is allowed"
-                    ));
+                    )
+                    .into());
                 }
                 _ => return Ok(None),
             }
@@ -185,7 +187,7 @@ impl<'a> Fetcher<'a> {
         Err("its robots.txt redirects in a circle, so it is not known what is allowed".into())
     }
 
-    fn obey(&mut self, file: &[u8]) -> Result<Robot, String> {
+    fn obey(&mut self, file: &[u8]) -> Result<Robot, Message> {
         let rules =
             Robot::new("postedit", file).map_err(|_| "its robots.txt cannot be understood")?;
         let asked = rules
@@ -193,10 +195,9 @@ impl<'a> Fetcher<'a> {
             .and_then(|it| Duration::try_from_secs_f32(it).ok())
             .unwrap_or_default();
         if asked > LONGEST_WAIT.max(self.delay) {
-            return Err(format!(
-                "its robots.txt asks for a delay of {0} seconds, which needs --delay {0}",
-                asked.as_secs()
-            ));
+            let seconds = asked.as_secs();
+            let text = format!("its robots.txt asks for a delay of {seconds} seconds");
+            return Err(Message::new(text).with(Setting::Delay.set(seconds)));
         }
         self.delay = self.delay.max(asked);
         self.next_request = self.next_request.max(Instant::now() + self.delay);

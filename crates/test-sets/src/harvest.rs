@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use postedit_core::{Segment, Value};
+use postedit_core::remedy::{Change, Setting};
+use postedit_core::{Message, Segment, Value};
 use postedit_corpus::site::{
     self, Dropped, Evidence, Languages, Page, PagePair, Pairing, Refusal, Row, Text,
 };
@@ -38,7 +39,8 @@ pub struct Harvest {
     /// The review page, if there is anything to review.
     pub review: Option<PathBuf>,
     /// If there are no rows, why.
-    pub why_empty: Option<String>,
+    #[serde(serialize_with = "crate::as_text")]
+    pub why_empty: Option<Message>,
     /// The rows.
     #[serde(skip)]
     pub rows: Rows,
@@ -195,7 +197,7 @@ impl Harvest {
     }
 
     /// Why there are no rows, and what to try.
-    fn explain(&self, languages: &Languages) -> String {
+    fn explain(&self, languages: &Languages) -> Message {
         let names = languages.tags.each_ref().map(|it| it.name());
         let sum = |count: fn(&SiteReport) -> usize| self.sites.iter().map(count).sum::<usize>();
         let listed = |counts: &BTreeMap<String, usize>| {
@@ -207,23 +209,32 @@ impl Harvest {
         };
         let lacking = names.iter().find(|it| !self.languages.contains_key(*it));
         let mut why = match lacking {
-            _ if sum(|it| it.pages) == 0 => "No page could be read.".to_owned(),
-            _ if self.doubtful > 0 => return "No alignment is sure enough. Review them, or lower --min-confidence.".into(),
+            _ if sum(|it| it.pages) == 0 => Message::new("No page could be read."),
+            _ if self.doubtful > 0 => return Message::new("No alignment is sure enough.").with(Setting::MinConfidence.fix(Change::Lower).when("unless you review them")),
             _ if !self.page_pairs.is_empty() => return "The paired pages have no translated sentence outside their navigation.".into(),
             _ if self.languages.keys().all(|it| it == site::NO_TEXT) => {
                 "The pages have no text. If scripts add it, save the pages from a browser and pass their folder.".into()
             }
-            Some(name) => format!("No page is in {name} ({}). Check --langs, or add the address of a page in {name}.", listed(&self.languages)),
-            None => format!("No page in {} has the links, address or content of a translation of one in {}.", names[1], names[0]),
+            Some(name) => Message::new(format!("No page is in {name} ({}). Add the address of a page in {name}.", listed(&self.languages))).or(Setting::Langs.fix(Change::Check)),
+            None => format!("No page in {} has the links, address or content of a translation of one in {}.", names[1], names[0]).into(),
         };
         if !self.refused_pairs.is_empty() {
-            why += &format!(" Pairs were refused ({}).", listed(&self.refused_pairs));
+            why = why.then(format!(
+                " Pairs were refused ({}).",
+                listed(&self.refused_pairs)
+            ));
         }
         if let forbidden @ 1.. = sum(|it| it.forbidden) {
-            why += &format!(" Forbidden by robots.txt or a robots tag: {forbidden}.");
+            why = why.then(format!(
+                " Forbidden by robots.txt or a robots tag: {forbidden}."
+            ));
         }
         if let deeper @ 1.. = sum(|it| it.too_deep) {
-            why += &format!(" Addresses that a larger --depth would reach: {deeper}.");
+            why = why
+                .then(format!(
+                    " Addresses beyond the depth of the crawl: {deeper}."
+                ))
+                .with(Setting::Depth.fix(Change::Raise));
         }
         why
     }

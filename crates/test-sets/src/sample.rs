@@ -5,13 +5,43 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 use postedit_core::{Segment, group_by};
 use postedit_corpus::sample::{Design, Member, Sample, draw};
-use postedit_files::Rows;
+use postedit_files::{Destination, Input, Inputs, Rows};
 use postedit_formats::table::Role;
 
 use crate::TestSetError;
 
 /// The name of the only stratum of a sample that has no others.
 const ALL: &str = "all";
+
+/// What to draw from.
+pub struct SampleRequest {
+    /// The population.
+    pub inputs: Inputs,
+    /// The columns whose values are the strata.
+    pub by: Vec<String>,
+    /// An earlier sample of the same population, which is to be enlarged.
+    pub earlier: Option<Input>,
+    /// How much to draw.
+    pub design: Design,
+    /// The file to write the sample to.
+    pub out: Option<Destination>,
+}
+
+impl SampleRequest {
+    /// Reads the population, and draws from it.
+    pub fn draw(&self) -> Result<(Sample, Rows), TestSetError> {
+        let population = Rows::read(&self.inputs)?;
+        let earlier = self.earlier.clone().map(|earlier| {
+            // It has our own headers and encoding, whatever the population has.
+            let mut inputs = Inputs::from(earlier);
+            inputs.options.langs.clone_from(&self.inputs.options.langs);
+            Rows::read(&inputs)
+        });
+        let (sample, rows) = sample(population, &self.by, earlier.transpose()?, &self.design)?;
+        self.out.iter().try_for_each(|out| rows.save(out))?;
+        Ok((sample, rows))
+    }
+}
 
 /// Draws from the strata that the columns `by` make. The rows of an `earlier` sample stay as they are.
 pub fn sample(
@@ -54,9 +84,9 @@ pub fn sample(
         segments.retain(|it| it.source.is_some());
     }
     if let blank @ 1.. = before - segments.len() {
-        reading.notes.push(format!(
-            "rows without a source text are no part of the population: {blank}"
-        ));
+        reading.notes.push(
+            format!("rows without a source text are no part of the population: {blank}").into(),
+        );
     }
     let member = |segment: &Segment| Member {
         stratum: stratum(by.iter().map(|it| cell(segment, it))),

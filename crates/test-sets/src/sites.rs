@@ -89,17 +89,32 @@ fn read(input: &Input, encoding: Option<&'static Encoding>) -> Result<Vec<Listed
     rows.into_iter().map(listed).collect()
 }
 
+/// What to choose sites from.
+pub struct SitesRequest {
+    /// A table of sites.
+    pub list: Input,
+    /// Its encoding, if it is not UTF-8.
+    pub encoding: Option<&'static Encoding>,
+    /// The columns whose values are the strata.
+    pub by: Vec<String>,
+    /// An earlier choice. Its sites stay, and each one that was turned down gets a replacement.
+    pub earlier: Option<Input>,
+    /// How many to draw.
+    pub design: Design,
+    /// The table to write.
+    pub destination: Destination,
+}
+
 /// Draws sites from a list, and writes them with an empty `approved` column.
-///
-/// The sites of an `earlier` choice stay, and each one that was turned down gets a replacement.
-pub fn choose_sites(
-    list: &Input,
-    encoding: Option<&'static Encoding>,
-    by: &[String],
-    earlier: Option<&Input>,
-    design: &Design,
-    destination: &Destination,
-) -> Result<Sample, TestSetError> {
+pub fn choose_sites(request: &SitesRequest) -> Result<Sample, TestSetError> {
+    let SitesRequest {
+        list,
+        encoding,
+        by,
+        earlier,
+        design,
+        destination,
+    } = request;
     destination.spare(&Reading::of([list].into_iter().chain(earlier).cloned()))?;
     let is_judged = |it: &Listed| it.cell(APPROVED).is_some_and(|it| !it.is_empty());
     if destination.path.is_file()
@@ -107,7 +122,7 @@ pub fn choose_sites(
     {
         return Err(TestSetError::HoldsVerdicts(destination.path.clone()));
     }
-    let mut sites = read(list, encoding)?;
+    let mut sites = read(list, *encoding)?;
     let mut places = HashMap::new();
     sites.retain(|it| {
         let place = places.len();
@@ -134,7 +149,8 @@ pub fn choose_sites(
     };
     let mut members = sample::spelt_alike(sites.iter().map(member));
     for site in earlier
-        .map(|it| read(it, encoding))
+        .as_ref()
+        .map(|it| read(it, *encoding))
         .transpose()?
         .into_iter()
         .flatten()

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use indexmap::IndexSet;
-use postedit_core::{ConditionId, EngineId, Lang, Segment, Value, group_in_order};
+use postedit_core::{ConditionId, EngineId, Lang, Message, Segment, Value, group_in_order};
 use postedit_engines::{Engine, Passage, Settings, Spec};
 use postedit_files::{Destination, Input, Rows, output, provenance_column};
 use postedit_study::Placeholders;
@@ -44,7 +44,8 @@ pub struct EngineReport {
     /// Their characters, with those of their context.
     pub characters: usize,
     /// The rows that got no translation, each with the reason.
-    pub refused: Vec<String>,
+    #[serde(serialize_with = "crate::as_texts")]
+    pub refused: Vec<Message>,
     /// The rows whose output lacks some of the source's markup, or has more.
     pub markup_changed: usize,
 }
@@ -132,7 +133,7 @@ impl Translation {
                 .broadcast(|thread| send(engines[thread.index()]));
         let stops: Vec<_> = results.iter().filter_map(|it| it.clone().err()).collect();
         if !stops.is_empty() {
-            return Err(TestSetError::Stopped(stops.join("\n")));
+            return Err(TestSetError::Stopped(Message::lines(stops)));
         }
         for (job, refused) in self
             .jobs
@@ -259,7 +260,7 @@ impl Job {
         })
     }
 
-    fn send(&self, progress: Progress) -> Result<Vec<(usize, String)>, String> {
+    fn send(&self, progress: Progress) -> Result<Vec<(usize, Message)>, Message> {
         let (name, count, done) = (&self.report.name, self.unsent.len(), AtomicUsize::new(0));
         let keep = |first: usize, outputs: Vec<_>| {
             let count = outputs.len();
@@ -277,14 +278,14 @@ impl Job {
         };
         let result = self.engine.translate(&self.unsent, &keep, &waiting);
         result.map_err(|reason| {
-            format!(
-                "engine {name} stopped after {} of {count} texts: {reason}",
-                done.into_inner()
-            )
+            let done = done.into_inner();
+            reason.at(format!(
+                "engine {name} stopped after {done} of {count} texts"
+            ))
         })
     }
 
-    fn fill(&mut self, segments: &mut [Segment], refused: &[(usize, String)]) {
+    fn fill(&mut self, segments: &mut [Segment], refused: &[(usize, Message)]) {
         let (name, kind) = (&self.report.name, self.engine.settings.kind.name());
         let column = provenance_column(name);
         let reasons: std::collections::HashMap<_, _> = refused
@@ -301,7 +302,7 @@ impl Job {
                 self.report.refused.extend(
                     reasons
                         .get(passage)
-                        .map(|reason| format!("{place}: {reason}")),
+                        .map(|&reason| reason.clone().at(&place)),
                 );
                 continue;
             };

@@ -7,17 +7,21 @@ mod breaks;
 mod distances;
 mod sorting;
 
+use postedit_core::Message;
 use postedit_core::Segment;
+use postedit_core::remedy::Change;
+use postedit_core::remedy::Command;
+use postedit_core::remedy::Setting;
 use serde::Serialize;
-
-pub use breaks::Breaks;
-pub use distances::{Band, Distance, Distances};
-pub use sorting::{Kind, Portion};
 
 use crate::{
     AnalysisError, Caveat, Comparison, ConditionKind, Design, Exclusion, Findings, Options, Reason,
     RowCounts, Scope, Withheld,
 };
+
+pub use breaks::Breaks;
+pub use distances::{Band, Distance, Distances};
+pub use sorting::{Kind, Portion};
 
 /// With fewer words than this in the baseline, a sentence or two decide the price.
 const THIN_BASELINE_WORDS: f64 = 500.0;
@@ -177,25 +181,37 @@ fn caveats(own: &OwnWork, findings: &Findings, options: &Options) -> Vec<Caveat>
         .filter(was_timed)
         .filter_map(|it| it.source_words)
         .sum();
+    let mut observational = Message::new(
+        "This is a record of everyday work, not an experiment. Nobody chose at random which \
+         text got MT, so easier or harder text can look like an effect of MT.",
+    );
+    if let Some(Baseline::OwnSegments { .. }) = own.baseline {
+        observational = observational
+            .then(" For a price, let a coin decide which pages of the next jobs get MT.")
+            .with(
+                Setting::Randomised
+                    .fix(Change::TurnOn)
+                    .when("if that is how these files were made"),
+            );
+    }
+    let split_job = Command::StudyNew.run("to have postedit split and time it");
+    let no_baseline = match own.words_per_hour {
+        Some(_) => Message::new(
+            "To measure a baseline, split your next job: let a coin decide which pages get MT, \
+             in a tool that records editing time, such as memoQ, Phrase, or Trados with Qualitivity.",
+        ).or(split_job).with(Setting::Baseline.set("350wph").when("if you know your speed without MT")),
+        None => Message::new(
+            "A price needs times. Do your next job in a tool that records editing time, such as \
+             memoQ, Phrase, or Trados with Qualitivity, and let a coin decide which pages get MT.",
+        ).or(split_job),
+    };
     let candidates = [
-        (
-            Caveat::OBSERVATIONAL,
-            !is_randomised(options),
-            format!(
-                "This is a record of everyday work, not an experiment. Nobody chose at random which \
-                 text got MT, so easier or harder text can look like an effect of MT.{}",
-                match own.baseline {
-                    Some(Baseline::OwnSegments { .. }) => " For a price, let a coin decide which pages \
-                        of the next jobs get MT. If that is how these files were made, pass --randomised.",
-                    _ => "",
-                }
-            ),
-        ),
+        (Caveat::OBSERVATIONAL, !is_randomised(options), observational),
         (
             "thin-baseline",
             matches!(own.baseline, Some(Baseline::OwnSegments { source_words, .. }) if source_words < THIN_BASELINE_WORDS),
-            "The baseline is under 500 words, so a few sentences decide it. If you know your usual \
-             speed, compare with --baseline.".into(),
+            Message::new("The baseline is under 500 words, so a few sentences decide it.")
+                .with(Setting::Baseline.fix(Change::Give).when("if you know your usual speed")),
         ),
         (
             "stated-baseline",
@@ -207,43 +223,32 @@ fn caveats(own: &OwnWork, findings: &Findings, options: &Options) -> Vec<Caveat>
         (
             Caveat::NO_BASELINE,
             own.baseline.is_none() && (own.edit_distance.is_some() || own.words_per_hour.is_some()),
-            format!(
-                "{} Or let postedit split and time it: postedit study new next-job --content FILE --participants 1",
-                match own.words_per_hour {
-                    Some(_) => "If you know your speed without MT, pass it as in --baseline 350wph. \
-                        To measure a baseline, split your next job: let a coin decide which pages get MT, \
-                        in a tool that records editing time, such as memoQ, Phrase, or Trados with Qualitivity.",
-                    None => "A price needs times. Do your next job in a tool that records editing time, \
-                        such as memoQ, Phrase, or Trados with Qualitivity, and let a coin decide which pages get MT.",
-                }
-            ),
+            no_baseline,
         ),
         (
             Caveat::UNUSED_BASELINE,
             options.baseline.is_some() && own.baseline.is_none(),
-            "The speed in --baseline was not used: these files give no speed with MT to compare it with.".into(),
+            "The stated speed was not used: these files give no speed with MT to compare it with.".into(),
         ),
         (
             "mt-overwritten",
             lost > 0,
-            format!(
+            Message::new(format!(
                 "The MT of {lost} of the post-edited segments is no longer in the files, so their edits \
-                 cannot be measured. Add the files as you received them, or name those with --pretranslated."
-            ),
+                 cannot be measured. Add the files as you received them."
+            )).or(Setting::Pretranslated.fix(Change::Give).when("to name those")),
         ),
         (
             Caveat::MT_IN_MEMORY,
             own.edit_distance.is_none() && memory_words > 0.0,
-            "No segment came from MT, but some came from a translation memory. If the MT was \
-             delivered through that memory, pass --memory-is-mt.".into(),
+            Message::new("No segment came from MT, but some came from a translation memory.")
+                .with(Setting::MemoryIsMt.fix(Change::TurnOn).when("if the MT was delivered through that memory")),
         ),
         (
             "several-names",
             findings.scope.participants > 1,
-            format!(
-                "The files name {} translators. If they are all you, pass --participant NAME.",
-                findings.scope.participants
-            ),
+            Message::new(format!("The files name {} translators.", findings.scope.participants))
+                .with(Setting::Participant.fix(Change::Give).when("if they are all you")),
         ),
     ];
     Caveat::those_that_hold(candidates)

@@ -7,16 +7,18 @@ mod trials;
 mod variation;
 
 pub use pilot::Pilot;
+use postedit_core::remedy::{Change, Setting};
+use postedit_core::{Explain, Message};
 pub use search::Goal;
 use search::{Anchor, Search};
 use serde::Serialize;
-pub use simulation::{Drawn, Layout, Simulation};
 use trials::Trials;
-pub use trials::{Outcome, PowerAt, Trial, USUAL_POWER, VerdictShares};
-pub use variation::{PublicStudy, Spreads, Variation};
 
 use crate::savings::saved;
 use crate::{AnalysisError, Audience, Verdict};
+pub use simulation::{Drawn, Layout, Simulation};
+pub use trials::{Outcome, PowerAt, Trial, USUAL_POWER, VerdictShares};
+pub use variation::{PublicStudy, Spreads, Variation};
 
 /// The saving that is supposed unless another is given. The public studies found 19% to 24%.
 pub const USUAL_SAVING: f64 = 0.2;
@@ -128,7 +130,7 @@ pub struct Mix {
     pub cost: Option<f64>,
 }
 
-/// A design and what to expect of it. As JSON it is the output of `postedit plan --json`.
+/// A design and what to expect of it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Plan {
     /// What its simulated studies came to.
@@ -170,13 +172,11 @@ pub struct Plan {
 pub enum PlanError {
     #[error(transparent)]
     Analysis(#[from] AnalysisError),
-    #[error("the pilot has {rows} usable rows and needs {fewest}; add work, or leave out --pilot")]
+    #[error("the pilot has {rows} usable rows and needs {fewest}; add work")]
     SmallPilot { rows: usize, fewest: usize },
     #[error("the pilot's times are too regular to show how times vary; check its seconds column")]
     FlatPilot,
-    #[error(
-        "the pilot took {0:.2} seconds a word, which no person does; give its unit with --time-unit"
-    )]
+    #[error("the pilot took {0:.2} seconds a word, which no person does")]
     InhumanPace(f64),
     #[error(
         "{participants} translators and {segments} segments are past the limit of \
@@ -187,31 +187,66 @@ pub enum PlanError {
         participants: usize,
         segments: usize,
     },
-    #[error("{0} conditions need at least {0} segments; raise --segments or --words")]
+    #[error("{0} conditions need at least {0} segments")]
     TooFewSegments(usize),
     #[error(
-        "the translators and the text are both given, so there is nothing to find for --power or \
-         --width; leave out one of them, or the goal"
+        "the translators and the text are both given, so there is nothing to find for a goal; leave out one of them"
     )]
     NothingToFind,
-    #[error("no study can detect a saving of 0%; give another --saving, or a --width to reach")]
+    #[error("no study can detect a saving of 0%")]
     NothingToDetect,
     #[error(
         "no amount of text lets a team of {0} reach that goal, because translators differ too \
-         much; leave out --participants to see how many it takes, or give --segments to see what \
-         this team can do"
+         much"
     )]
     TooFewParticipants(usize),
     #[error(
         "no team reaches that goal on {0} segments, because texts differ too much; leave out the \
-         amount of text to see how much it takes, or give --participants to see what it can do"
+         amount of text to see how much it takes"
     )]
     TooLittleText(usize),
     #[error(
         "no study of up to {MOST_PARTICIPANTS} translators and {MOST_ROWS} timed segments reaches \
-         that goal; ask for a wider --width, less --power or a larger --saving"
+         that goal"
     )]
     OutOfReach,
+}
+
+impl Explain for PlanError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::Analysis(cause) => cause.explain(),
+            Self::SmallPilot { .. } => text.or(Setting::Pilot.fix(Change::Omit)),
+            Self::InhumanPace(_) => text.with(Setting::TimeUnit.fix(Change::Give)),
+            Self::TooFewSegments(_) => text
+                .with(Setting::Segments.fix(Change::Raise))
+                .or(Setting::Words.fix(Change::Raise)),
+            Self::NothingToFind => text
+                .or(Setting::Power.fix(Change::Omit))
+                .or(Setting::Width.fix(Change::Omit)),
+            Self::NothingToDetect => text
+                .with(Setting::Saving.fix(Change::Replace))
+                .or(Setting::Width.fix(Change::Give)),
+            Self::TooFewParticipants(_) => text
+                .with(
+                    Setting::Participants
+                        .fix(Change::Omit)
+                        .when("to see how many it takes"),
+                )
+                .or(Setting::Segments
+                    .fix(Change::Give)
+                    .when("to see what this team can do")),
+            Self::TooLittleText(_) => text.or(Setting::Participants
+                .fix(Change::Give)
+                .when("to see what it can do")),
+            Self::OutOfReach => text
+                .with(Setting::Width.fix(Change::Raise))
+                .or(Setting::Power.fix(Change::Lower))
+                .or(Setting::Saving.fix(Change::Raise)),
+            _ => text,
+        }
+    }
 }
 
 /// Simulates the design that is given, or finds the cheapest that reaches the goal.

@@ -61,7 +61,7 @@ impl PublicStudy {
         }
     }
 
-    /// What `postedit plan --pilot` finds in its data. A test holds these figures to that.
+    /// What its data gives as a pilot. A test holds these figures to that.
     pub fn variation(self) -> Variation {
         let (words_per_hour, lengths, length_power, spreads) = match self {
             Self::Green => GREEN,

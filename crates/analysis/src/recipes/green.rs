@@ -215,7 +215,7 @@ impl<'s> Planner<'s, '_> {
         let absent = [
             (
                 Kind::Covariates,
-                "covariates: pass --join or --covariate, or English sources",
+                "covariates: that needs a joined table, a column named as one, or English sources",
             ),
             (
                 Kind::Rank,

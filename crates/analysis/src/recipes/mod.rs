@@ -13,19 +13,21 @@ mod steps;
 
 use std::collections::BTreeMap;
 
+use postedit_core::remedy::{Change, Command, Setting};
+use postedit_core::{Explain, Message, Segment};
+use postedit_stats::FitError;
+use serde::Serialize;
+
+use crate::dataset::{Dataset, Row, distinct};
+use crate::{AnalysisError, Design, Options};
+
 pub use data::{Column, Data};
 pub use divemt::{Robustness, TranslatorEffect};
 pub use green::PairedTest;
 pub use model::{ConditionTest, Effect, Estimated, Likelihood, Model, RandomEffect, Term};
-use postedit_core::Segment;
-use postedit_stats::FitError;
 pub use priming::Priming;
-use serde::Serialize;
 pub use speeds::Speed;
 pub use steps::{Decision, Step};
-
-use crate::dataset::{Dataset, Row, distinct};
-use crate::{AnalysisError, Design, Options};
 
 /// Whose analysis to follow.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -113,18 +115,31 @@ pub enum RecipeError {
     Analysis(#[from] AnalysisError),
     #[error(
         "a recipe compares conditions, and the usable rows have {0}; add work in another \
-         condition, or leave out --recipe"
+         condition"
     )]
     NothingToCompare(usize),
     #[error("the recipe's model of time, {formula}, cannot be fitted: {cause}")]
     NoModel { formula: String, cause: FitError },
-    #[error("--formula: {0}")]
+    #[error("the formula: {0}")]
     Formula(FitError),
     #[error(
-        "--formula must start with \"log(seconds) ~\", since the recipe reports changes in time; \
-         to model something else, pass the recipe's data.csv to `postedit fit`"
+        "the formula must start with \"log(seconds) ~\", since the recipe reports changes in time"
     )]
     NotLogTime,
+}
+
+impl Explain for RecipeError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::Analysis(cause) => cause.explain(),
+            Self::NothingToCompare(_) => text.or(Setting::Recipe.fix(Change::Omit)),
+            Self::NotLogTime => {
+                text.with(Command::Fit.run("on the recipe's data.csv to model something else"))
+            }
+            _ => text,
+        }
+    }
 }
 
 /// Follows a recipe.

@@ -25,7 +25,7 @@ const ELSEWHERE: [(&str, &str); 4] = [
     ),
     (
         "checkWithLT",
-        "the LanguageTool server: pass --languagetool URL",
+        "the LanguageTool server: name it with each check, not in a profile",
     ),
     (
         "checkCharacters",

@@ -2,16 +2,17 @@
 
 pub mod profile;
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use postedit_checks::Check;
-use postedit_commands::check::{CheckOptions, Gate, ProfileOptions, Rules, Split, Text};
+use postedit_commands::check::{Gate, ProfileOptions, Request, Split, Text, check};
 use postedit_core::Share;
-use postedit_files::{Input, Reading};
+use postedit_files::Input;
 use postedit_report::terminal::named;
 
+use crate::failure::FailureKind;
 use crate::input::InputArgs;
+use crate::session::{Outcome, Session};
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -77,18 +78,6 @@ struct GateArgs {
     profile_hash: Option<String>,
 }
 
-/// A gate that the user asked for has failed. The result has been printed all the same.
-#[derive(Debug)]
-pub struct GateFailed;
-
-impl std::fmt::Display for GateFailed {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("the gate failed")
-    }
-}
-
-impl std::error::Error for GateFailed {}
-
 impl RuleArgs {
     pub fn are_given(&self) -> bool {
         self.profile.is_some()
@@ -104,25 +93,18 @@ impl RuleArgs {
             spelling: self.spelling,
         }
     }
-
-    pub fn load(&self) -> anyhow::Result<Rules> {
-        Ok(Rules::load(&self.options())?)
-    }
 }
 
-pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
-    let input = args.input.options();
-    let has_several_files = args.input.paths.len() > 1 && input.parallel.is_empty();
-    let split = args
-        .over_time
-        .as_deref()
-        .or(args.by.as_deref())
-        .map(Split::from);
-    let mut texts = args.texts;
-    texts.dedup();
-    let options = CheckOptions {
-        texts,
-        split: split.or(has_several_files.then_some(Split::File)),
+pub fn run(args: Args, session: &mut Session) -> Outcome {
+    let mut checked = check(Request {
+        inputs: args.input.inputs(),
+        rules: args.rules.options(),
+        texts: args.texts,
+        split: args
+            .over_time
+            .as_deref()
+            .or(args.by.as_deref())
+            .map(Split::from),
         is_over_time: args.over_time.is_some(),
         language_tool: args.languagetool,
         gate: Gate {
@@ -131,37 +113,33 @@ pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Readi
             checks: args.gate.fail_on,
             profile_hash: args.gate.profile_hash,
         },
-        keeps_json: json,
-        keeps_report: args.out.is_some(),
-    };
-    let mut checked =
-        postedit_commands::check::check(&args.input.paths, &input, args.rules.load()?, &options)?;
-    let page = args.out.map(|it| checked.save(&it)).transpose()?;
-    let printed = match json {
-        true => {
-            checked
-                .report
-                .notes
-                .iter()
-                .for_each(|it| terminal::tell("note", it));
-            checked.write_json(out)
-        }
-        false => {
+        keeps_json: session.global.json,
+        out: args.out,
+        wording: session.front_end.wording,
+    })?;
+    let printed = if session.global.json {
+        checked
+            .report
+            .notes
+            .iter()
+            .for_each(|note| terminal::tell("note", note));
+        checked.write_json(&mut session.out)
+    } else {
+        session.show(&(), || {
             let hint = "Pass --out DIR for every segment, as a page and a workbook.";
-            let page = page.map_or(hint.into(), |page| page.display().to_string());
-            let page = terminal::harmless(&named("Report", &page));
-            write!(out, "{}{page}", checked.report.text())
-        }
+            let page = checked
+                .page
+                .as_ref()
+                .map_or(hint.into(), |page| page.display().to_string());
+            checked.report.text() + &named("Report", &page)
+        })
     };
-    let printed = printed.and_then(|()| out.flush());
+    let printed = printed.and_then(|()| session.out.flush());
     // A failed gate counts even if nobody reads the output, but bad input counts for more.
     let failures = checked.report.gate.unwrap_or_default();
     if !failures.is_empty() && checked.reading.failures.is_empty() {
-        terminal::report_reading(&checked.reading);
-        failures
-            .iter()
-            .for_each(|it| terminal::tell("gate failed", it));
-        return Err(GateFailed.into());
+        crate::session::tell_notes(&checked.reading, session.front_end);
+        return Err(FailureKind::Gate.with(failures.join("\n")));
     }
     printed?;
     Ok(checked.reading)

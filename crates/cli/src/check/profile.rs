@@ -1,6 +1,5 @@
 //! `postedit profile`
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
@@ -9,7 +8,8 @@ use postedit_commands::check::{ProfileOptions, Rules, import_profile};
 use postedit_files::Reading;
 use serde_json::json;
 
-use super::GateFailed;
+use crate::failure::FailureKind;
+use crate::session::{Outcome, Session};
 use crate::terminal;
 
 #[derive(clap::Subcommand)]
@@ -30,9 +30,9 @@ pub enum Command {
     Import { file: PathBuf },
 }
 
-pub fn run(command: Command, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
+pub fn run(command: Command, session: &mut Session) -> Outcome {
     let text = match command {
-        Command::Test { profile } => return test(profile, json, out),
+        Command::Test { profile } => return test(profile, session),
         Command::New => TEMPLATE.to_owned(),
         Command::Show { name } => SHIPPED
             .iter()
@@ -48,14 +48,14 @@ pub fn run(command: Command, json: bool, out: &mut impl Write) -> anyhow::Result
             imported.text
         }
     };
-    match json {
-        true => writeln!(out, "{}", json!({ "profile": text }))?,
-        false => out.write_all(text.as_bytes())?,
+    match session.global.json {
+        true => writeln!(session.out, "{}", json!({ "profile": text }))?,
+        false => session.out.write_all(text.as_bytes())?,
     }
     Ok(Reading::default())
 }
 
-fn test(profile: PathBuf, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
+fn test(profile: PathBuf, session: &mut Session) -> Outcome {
     let mut rules = Rules::load(&ProfileOptions {
         profile: Some(profile),
         ..ProfileOptions::default()
@@ -67,30 +67,19 @@ fn test(profile: PathBuf, json: bool, out: &mut impl Write) -> anyhow::Result<Re
         rules.profile.hash(),
         rules.profile.changes(),
     );
-    if json {
-        let profile = json!({"name": name, "hash": hash, "changes": changes});
-        writeln!(
-            out,
-            "{}",
-            json!({"profile": profile, "examples": tested.examples, "failures": failures})
-        )?;
-    } else {
-        let passed = format!(
-            "\n{} of {} examples pass.",
-            tested.examples - failures.len(),
-            tested.examples
-        );
-        let lines = [format!("{name}, hash {hash}")]
-            .into_iter()
-            .chain(changes.iter().map(|it| format!("  {it}")));
-        for line in lines.chain([passed]).chain(failures.iter().cloned()) {
-            writeln!(out, "{}", terminal::harmless(&line))?;
-        }
-    }
-    out.flush()?;
-    if failures.is_empty() {
-        Ok(Reading::default())
-    } else {
-        Err(GateFailed.into())
+    let profile = json!({"name": name, "hash": hash, "changes": changes});
+    let document = json!({"profile": profile, "examples": tested.examples, "failures": failures});
+    session.show_compact(&document, || {
+        let changes = String::from_iter(changes.iter().map(|change| format!("  {change}\n")));
+        let (passed, all) = (tested.examples - failures.len(), tested.examples);
+        format!(
+            "{name}, hash {hash}\n{changes}\n{passed} of {all} examples pass.\n{}",
+            failures.join("\n")
+        )
+    })?;
+    session.out.flush()?;
+    match failures.len() {
+        0 => Ok(Reading::default()),
+        count => Err(FailureKind::Gate.with(format!("examples that fail: {count}"))),
     }
 }

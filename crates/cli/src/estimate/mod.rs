@@ -2,17 +2,16 @@
 
 mod summary;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::Context;
-use postedit_commands::estimates::{JobOptions, Pay, estimate};
+use postedit_commands::estimates::{JobOptions, Pay, Request, estimate};
+use postedit_core::Wording;
 use postedit_core::typed::{hourly_rate, rate, speed};
-use postedit_files::Reading;
+use postedit_files::Destination;
 
 use crate::check::RuleArgs;
 use crate::input::InputArgs;
-use crate::{convert, terminal};
+use crate::session::{Outcome, Session};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,8 +22,8 @@ pub struct Args {
     #[arg(long, value_name = "NAME|DIR")]
     encoder: Option<String>,
     /// A table to write, with a row for each segment: .csv, .tsv, .xlsx, .jsonl or .parquet
-    #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
+    #[arg(long, value_name = "FILE", value_parser = crate::input::destination)]
+    out: Option<Destination>,
     /// What an hour of work costs, in any currency
     #[arg(long, value_name = "PRICE", value_parser = hourly_rate, help_heading = "Price")]
     hourly_rate: Option<f64>,
@@ -41,12 +40,13 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn options(&self) -> JobOptions {
+    pub fn options(&self, wording: Wording) -> JobOptions {
         let by_words = self
             .rate
             .zip(self.baseline)
             .map(|(rate, speed)| rate * speed);
         JobOptions {
+            wording,
             model: self.model.clone(),
             encoder: self.encoder.clone(),
             rules: self.rules.options(),
@@ -58,29 +58,20 @@ impl Args {
     }
 }
 
-pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
-    let format = |path| {
-        convert::format_of(path)
-            .context("--out names no known format; end it in .csv, .tsv, .xlsx, .jsonl or .parquet")
+pub fn run(args: Args, session: &mut Session) -> Outcome {
+    let request = Request {
+        inputs: args.input.inputs(),
+        options: args.options(session.front_end.wording),
+        out: args.out,
     };
-    let format = args.out.as_deref().map(format).transpose()?;
-    let options = args.options();
-    let (paths, input) = (&args.input.paths, args.input.options());
-    let mut estimates = estimate(paths, &input, &options)?;
-    if let Some((path, format)) = args.out.as_ref().zip(format) {
-        let table = estimates.table();
-        table.save(format, path)?;
-        estimates.reading = table.reading;
-    }
-    if json {
-        serde_json::to_writer_pretty(&mut *out, &estimates).map_err(io::Error::from)?;
-        writeln!(out)?;
-    } else {
-        write!(out, "{}", terminal::harmless(&summary::text(&estimates)))?;
-        match &args.out {
-            Some(path) => writeln!(out, "\nEvery segment: {}", path.display())?,
-            None => writeln!(out, "\nFor every segment, pass --out FILE.xlsx or --json.")?,
-        }
-    }
+    let estimates = estimate(&request)?;
+    session.show(&estimates, || match &request.out {
+        Some(out) => format!(
+            "{}\nEvery segment: {}",
+            summary::text(&estimates),
+            out.path.display()
+        ),
+        None => summary::text(&estimates) + "\nFor every segment, pass --out FILE.xlsx or --json.",
+    })?;
     Ok(estimates.reading)
 }

@@ -2,18 +2,20 @@
 
 mod summary;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
 use postedit_commands::fit::{DataOptions, MeansOf, Request};
-use postedit_files::{Input, Reading};
+use postedit_core::Message;
+use postedit_files::Input;
 use postedit_formats::Encoding;
 use postedit_formats::table::DecimalMark;
 use postedit_stats::Formula;
 use postedit_stats::mixed::{self, Method};
 
+use crate::failure::BadValue;
 use crate::input;
+use crate::session::{Outcome, Session};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -75,10 +77,10 @@ enum Family {
     Ordinal,
 }
 
-pub fn run(args: Args, seed: u64, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
-    let against = args.against.iter().map(|it| Formula::parse(it));
+pub fn run(args: Args, session: &mut Session) -> Outcome {
+    let parse = |text: &String| Formula::parse(text).map_err(Message::new);
     let request = Request {
-        formula: Formula::parse(&args.formula)?,
+        formula: parse(&args.formula)?,
         family: match args.family {
             Family::Gaussian if args.ml => mixed::Family::Gaussian(Method::Ml),
             Family::Gaussian => mixed::Family::Gaussian(Method::Reml),
@@ -88,29 +90,24 @@ pub fn run(args: Args, seed: u64, json: bool, out: &mut impl Write) -> anyhow::R
             Family::Ordinal => mixed::Family::Ordinal,
         },
         means: args.means,
-        against: against.collect::<Result<_, _>>()?,
+        against: args.against.iter().map(parse).collect::<Result<_, _>>()?,
         bootstrap: args.bootstrap,
-        seed,
+        seed: session.global.seed,
         residuals: args.residuals,
+        data: args.data,
+        options: DataOptions {
+            levels: args.levels,
+            decimal_mark: args.decimal,
+            encoding: args.encoding,
+            sheet: args.sheet,
+        },
     };
-    let options = DataOptions {
-        levels: args.levels,
-        decimal_mark: args.decimal,
-        encoding: args.encoding,
-        sheet: args.sheet,
-    };
-    let fitted = postedit_commands::fit::fit(&args.data, &options, &request)?;
-    if json {
-        serde_json::to_writer_pretty(&mut *out, &fitted.to_json()).map_err(io::Error::from)?;
-        writeln!(out)?;
-    } else {
-        let text = summary::text(&fitted, args.effects);
-        writeln!(out, "{}", crate::terminal::harmless(&text))?;
-    }
+    let fitted = postedit_commands::fit::fit(&request)?;
+    session.show(&fitted.to_json(), || summary::text(&fitted, args.effects))?;
     Ok(fitted.reading)
 }
 
-fn levels(text: &str) -> anyhow::Result<(String, Vec<String>)> {
+fn levels(text: &str) -> Result<(String, Vec<String>), BadValue> {
     let (column, levels) = text.split_once('=').unwrap_or((text, ""));
     let levels = levels.split(',').map(str::trim).filter(|it| !it.is_empty());
     Ok((input::name(column)?, levels.map(String::from).collect()))

@@ -3,6 +3,8 @@
 use icu_locale::{LanguageIdentifier, LocaleExpander};
 use postedit_core::Lang;
 
+use crate::failure::BadValue;
+
 /// Where languages are at home beside their main region, as far as that code is a language's too.
 const FURTHER_REGIONS: [(&str, &str); 22] = [
     ("af", "NA"),
@@ -30,12 +32,15 @@ const FURTHER_REGIONS: [(&str, &str); 22] = [
 ];
 
 /// Parses `--lang`.
-pub fn target_lang(text: &str) -> anyhow::Result<Lang> {
+pub fn target_lang(text: &str) -> Result<Lang, BadValue> {
     let lang: Lang = text.parse()?;
     match second_language(&lang) {
-        Some(second) => anyhow::bail!(
-            "this reads as a pair of languages; give the target language alone, as in --lang {second}"
-        ),
+        Some(second) => {
+            return Err(format!(
+                "this reads as a pair of languages; give the target language alone, as in {second}"
+            )
+            .into());
+        }
         None => Ok(lang),
     }
 }

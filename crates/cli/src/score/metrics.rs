@@ -2,9 +2,13 @@
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use postedit_core::Message;
+use postedit_core::remedy::Setting;
 use postedit_files::Input;
 use postedit_metrics::bleu::{self, Smoothing, Tokeniser};
 use postedit_metrics::{Metric, Words, chrf, ter};
+
+use crate::failure::Failure;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Metrics")]
@@ -86,7 +90,7 @@ enum Smooth {
 }
 
 impl MetricArgs {
-    pub fn metrics(&self) -> anyhow::Result<Vec<Metric>> {
+    pub fn metrics(&self) -> Result<Vec<Metric>, Failure> {
         let bleu = bleu::Options {
             lowercase: self.lowercase,
             effective_order: self.effective_order,
@@ -94,7 +98,11 @@ impl MetricArgs {
                 (Smooth::Floor, value) => Smoothing::Floor(value.unwrap_or(0.1)),
                 (Smooth::AddK, value) => Smoothing::AddK(value.unwrap_or(1.0)),
                 (_, Some(_)) => {
-                    anyhow::bail!("--smooth-value needs --smooth floor or --smooth add-k")
+                    let text = Message::new("this smoothing takes no value");
+                    return Err(text
+                        .with(Setting::Smooth.set("floor"))
+                        .or(Setting::Smooth.set("add-k"))
+                        .into());
                 }
                 (Smooth::Exp, None) => Smoothing::Exp,
                 (Smooth::None, None) => Smoothing::None,
@@ -195,7 +203,7 @@ impl MetricArgs {
 }
 
 /// Refuses `--metric bleu chrf`, where the second name would be taken for a file.
-pub fn check_commas(inputs: &[Input]) -> anyhow::Result<()> {
+pub fn check_commas(inputs: &[Input]) -> Result<(), Failure> {
     let is_metric = |text: &str| Name::from_str(text, true).is_ok();
     let mut missing = inputs
         .iter()
@@ -203,9 +211,13 @@ pub fn check_commas(inputs: &[Input]) -> anyhow::Result<()> {
         .filter(|it| !it.exists())
         .filter_map(|it| it.to_str());
     match missing.find(|it| it.split_terminator(',').all(is_metric) && !it.is_empty()) {
-        Some(name) => anyhow::bail!(
-            "{name}: there is no such file; put commas between metrics, as in --metric bleu,chrf"
-        ),
+        Some(name) => Err(Message::new(format!("{name}: there is no such file"))
+            .with(
+                Setting::Metric
+                    .set("bleu,chrf")
+                    .when("with commas between metrics"),
+            )
+            .into()),
         None => Ok(()),
     }
 }

@@ -4,18 +4,19 @@ mod lang;
 mod metrics;
 mod summary;
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use metrics::{MetricArgs, one_of};
-use postedit_commands::score::{Against, Extra, ScoreOptions};
-use postedit_core::Lang;
-use postedit_files::{Input, Reading};
+use postedit_commands::score::{Against, Extra, Request, ScoreOptions, score};
+use postedit_core::{Lang, Message};
+use postedit_files::Input;
 use postedit_formats::TableFormat;
 use postedit_metrics::significance::Method;
 use postedit_metrics::ter::Tool;
 
+use crate::failure::{BadValue, Failure};
 use crate::input::InputArgs;
+use crate::session::{Outcome, Session};
 use crate::terminal;
 
 /// sacreBLEU's.
@@ -67,7 +68,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn options(&self) -> anyhow::Result<ScoreOptions> {
+    pub fn options(&self) -> Result<ScoreOptions, Failure> {
         Ok(ScoreOptions {
             metrics: self.metrics.metrics()?,
             tokeniser: self.metrics.tokenize,
@@ -82,38 +83,34 @@ impl Args {
             extras: self.extras.clone(),
             lower_is_better: self.lower_is_better.clone(),
             against: self.against,
-            scratch: self.input.scratch.clone(),
         })
     }
 }
 
-pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
+pub fn run(args: Args, session: &mut Session) -> Outcome {
     metrics::check_commas(&args.input.paths)?;
     let options = args.options()?;
     let idle = [
         args.metrics.idle_options(&options.metrics),
-        idle_resampling(&args, json),
+        idle_resampling(&args, session.global.json),
     ]
     .concat();
-    let mut scores = postedit_commands::score::score(
-        &args.input.paths,
-        &args.references,
-        &args.input.options(),
-        &options,
-    )?;
-    scores.notes.extend(idle);
+    let request = Request {
+        inputs: args.input.inputs(),
+        references: args.references,
+        options,
+    };
+    let mut scores = score(&request)?;
+    scores.notes.extend(idle.into_iter().map(Message::from));
     scores
         .notes
         .iter()
-        .for_each(|note| terminal::tell("note", note));
-    if json {
-        serde_json::to_writer(&mut *out, &scores).map_err(std::io::Error::from)?;
-        writeln!(out)?;
-    } else if args.segments {
+        .for_each(|note| session.tell("note", note));
+    if args.segments && !session.global.json {
         terminal::tell("signature", &summary::signatures(&scores, true));
-        scores.write_segments(TableFormat::Tsv, out)?;
+        scores.write_segments(TableFormat::Tsv, &mut session.out)?;
     } else {
-        writeln!(out, "{}", terminal::harmless(&summary::text(&scores)))?;
+        session.show_compact(&scores, || summary::text(&scores))?;
     }
     Ok(scores.reading)
 }
@@ -146,7 +143,7 @@ fn method(text: &str) -> Result<Method, &'static str> {
     }
 }
 
-fn extra(text: &str) -> anyhow::Result<Extra> {
+fn extra(text: &str) -> Result<Extra, BadValue> {
     let (name, files) = text.split_once('=').unwrap_or((text, ""));
     Ok(Extra {
         name: crate::input::name(name)?,

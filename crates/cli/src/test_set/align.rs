@@ -1,14 +1,14 @@
 //! `postedit align`
 
-use std::io::Write;
-
 use postedit_core::Lang;
 use postedit_embed::hub;
-use postedit_files::{Destination, Input, Reading};
+use postedit_files::{Destination, Input};
 use postedit_formats::Encoding;
-use postedit_test_sets::{AlignOptions, TextBead};
+use postedit_test_sets::{AlignOptions, AlignRequest, TextBead};
 use serde::Serialize;
 
+use crate::failure::{BadValue, Failure};
+use crate::session::{Outcome, Session};
 use crate::{input, terminal};
 
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_parser = input::encoding)]
     encoding: Option<&'static Encoding>,
     /// Write the pairs as xlsx, csv, tsv, jsonl, parquet, tmx or xliff, and a page to review them beside it
-    #[arg(long, value_name = "FILE", value_parser = super::destination)]
+    #[arg(long, value_name = "FILE", value_parser = input::destination)]
     out: Option<Destination>,
 }
 
@@ -44,7 +44,7 @@ pub struct AligningArgs {
 }
 
 impl AligningArgs {
-    pub fn options(&self) -> anyhow::Result<AlignOptions> {
+    pub fn options(&self) -> Result<AlignOptions, Failure> {
         Ok(AlignOptions {
             langs: self.langs.clone(),
             encoder: self.encoder.as_deref().map(hub::open).transpose()?,
@@ -53,29 +53,24 @@ impl AligningArgs {
     }
 }
 
-pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
+pub fn run(args: Args, session: &mut Session) -> Outcome {
     #[derive(Serialize)]
     struct Document<'a> {
         beads: &'a [TextBead],
     }
-    let options = args.aligning.options()?;
-    let alignment = postedit_test_sets::align(
-        [args.source, args.target],
-        args.presplit,
-        args.encoding,
-        &options,
-    )?;
+    let alignment = postedit_test_sets::align(AlignRequest {
+        inputs: [args.source, args.target],
+        presplit: args.presplit,
+        encoding: args.encoding,
+        options: args.aligning.options()?,
+        out: args.out.clone(),
+    })?;
     let (beads, sure) = (&alignment.beads, alignment.rows.segments.len());
-    let review = args.out.as_ref().map(|it| it.beside(".review.html"));
-    if let Some((destination, review)) = args.out.as_ref().zip(review.as_ref()) {
-        alignment.rows.save(destination)?;
-        alignment.save_review(review)?;
-    }
-    if json {
-        serde_json::to_writer(&mut *out, &Document { beads }).map_err(std::io::Error::from)?;
-        writeln!(out)?;
+    if session.global.json {
+        session.show_compact(&Document { beads }, String::new)?;
         return Ok(alignment.rows.reading);
     }
+    let out = &mut session.out;
     for bead in beads.iter().filter(|_| args.out.is_none()) {
         let shown = |text: &str| {
             if text.is_empty() {
@@ -104,7 +99,7 @@ pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Readi
         lone[0],
         lone[1]
     )?;
-    if let Some((destination, review)) = args.out.zip(review) {
+    if let Some((destination, review)) = args.out.zip(alignment.review) {
         writeln!(
             out,
             "Wrote the {sure} sure pairs to {}. Fix or keep the others in {}.",
@@ -115,11 +110,11 @@ pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Readi
     Ok(alignment.rows.reading)
 }
 
-fn langs(text: &str) -> anyhow::Result<[Lang; 2]> {
+fn langs(text: &str) -> Result<[Lang; 2], BadValue> {
     Ok(input::langs(text)?.into())
 }
 
-fn confidence(text: &str) -> anyhow::Result<f32> {
+fn confidence(text: &str) -> Result<f32, BadValue> {
     match text {
         "1" => Ok(1.0),
         _ => Ok(text.parse::<postedit_core::Share>()?.fraction() as f32),

@@ -1,14 +1,17 @@
 //! `postedit crawl`
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use postedit_core::Message;
+use postedit_core::remedy::{Change, Fix, Setting};
 use postedit_files::{Destination, Input, Reading};
 use postedit_test_sets::{CrawlOptions, Harvest, SiteReport, Start};
 use serde_json::json;
 
 use super::align::AligningArgs;
+use crate::failure::{Failure, ensure};
+use crate::session::{Outcome, Session};
 use crate::terminal;
 
 /// How many of a site's failed pages are named.
@@ -24,7 +27,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     sites: Option<Input>,
     /// The file to write: xlsx, csv, tsv, jsonl, parquet, tmx or xliff
-    #[arg(long, value_name = "FILE", value_parser = super::destination)]
+    #[arg(long, value_name = "FILE", value_parser = crate::input::destination)]
     pub out: Destination,
     #[command(flatten)]
     pub aligning: AligningArgs,
@@ -42,12 +45,12 @@ pub struct Args {
     work: Option<PathBuf>,
 }
 
-pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
-    let harvest = args.harvest(json, out)?;
+pub fn run(args: Args, session: &mut Session) -> Outcome {
+    let harvest = args.harvest(session)?;
     harvest.rows.save(&args.out)?;
-    match json {
-        true => writeln!(out, "{}", json!(harvest))?,
-        false => super::summary::harvest(&harvest, &args.out, out)?,
+    match session.global.json {
+        true => writeln!(session.out, "{}", json!(harvest))?,
+        false => super::summary::harvest(&harvest, &args.out, &mut session.out)?,
     }
     Ok(Reading::default())
 }
@@ -60,12 +63,13 @@ impl Args {
     }
 
     /// Crawls, and fails with the reason if that gives no rows.
-    pub fn harvest(&self, json: bool, out: &mut impl Write) -> anyhow::Result<Harvest> {
+    pub fn harvest(&self, session: &mut Session) -> Result<Harvest, Failure> {
         let [source, target] = &self.aligning.langs;
-        anyhow::ensure!(
+        ensure(
             source != target,
-            "--langs names {source} twice; name two languages"
-        );
+            Message::new(format!("the source and the target are both {source}"))
+                .with(Setting::Langs.fix(Change::Check)),
+        )?;
         let mut starts = self.starts.clone();
         if let Some(list) = &self.sites {
             self.out.spare(&Reading::of([list.clone()]))?;
@@ -98,25 +102,30 @@ impl Args {
                 site,
                 harvest.page_pairs.iter().any(|it| it.site == site.site),
                 &options,
+                session,
             );
         }
         if let Some(why) = &harvest.why_empty {
-            if json {
-                writeln!(out, "{}", json!(harvest))?;
+            if session.global.json {
+                writeln!(session.out, "{}", json!(harvest))?;
             }
-            anyhow::bail!("no pairs were found, so nothing was written. {why}");
+            return Err(
+                Message::new("no pairs were found, so nothing was written. ")
+                    .then(why.clone())
+                    .into(),
+            );
         }
         Ok(harvest)
     }
 }
 
-fn tell_of(report: &SiteReport, has_pairs: bool, options: &CrawlOptions) {
+fn tell_of(report: &SiteReport, has_pairs: bool, options: &CrawlOptions, session: &Session) {
     let note = |label, text: String| terminal::tell(label, &format!("{}: {text}", report.site));
     if let Some(reason) = &report.stopped {
-        note(
-            "warning",
-            format!("the crawl stopped early: {reason}. The same command goes on from here"),
-        );
+        let text = Message::new("the crawl stopped early: ")
+            .then(reason.clone())
+            .with(Fix::Resume);
+        session.tell("warning", &text.at(&report.site));
     }
     for failure in report.failures.iter().take(FAILURES_NAMED) {
         terminal::tell("note", failure);

@@ -6,12 +6,11 @@ mod sample;
 mod summary;
 mod translate;
 
-use std::io::Write;
-
-use postedit_files::{Destination, Reading};
+use postedit_files::Destination;
 use postedit_test_sets::Translation;
 use serde_json::json;
 
+use crate::session::{Outcome, Session};
 use crate::terminal;
 
 #[derive(clap::Subcommand)]
@@ -41,23 +40,18 @@ pub struct Args {
     engines: translate::EngineArgs,
 }
 
-pub fn run(
-    command: Command,
-    seed: u64,
-    json: bool,
-    out: &mut impl Write,
-) -> anyhow::Result<Reading> {
+pub fn run(command: Command, session: &mut Session) -> Outcome {
     match command {
-        Command::Testset(args) => whole_way(*args, seed, json, out),
-        Command::Sites(args) => sample::run_sites(args, seed, json, out),
-        Command::Crawl(args) => crawl::run(args, json, out),
-        Command::Align(args) => align::run(args, json, out),
-        Command::Sample(args) => sample::run(*args, seed, json, out),
-        Command::Translate(args) => translate::run(*args, json, out),
+        Command::Testset(args) => whole_way(*args, session),
+        Command::Sites(args) => sample::run_sites(args, session),
+        Command::Crawl(args) => crawl::run(args, session),
+        Command::Align(args) => align::run(args, session),
+        Command::Sample(args) => sample::run(*args, session),
+        Command::Translate(args) => translate::run(*args, session),
     }
 }
 
-fn whole_way(args: Args, seed: u64, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
+fn whole_way(args: Args, session: &mut Session) -> Outcome {
     let Args {
         crawl,
         design,
@@ -71,27 +65,27 @@ fn whole_way(args: Args, seed: u64, json: bool, out: &mut impl Write) -> anyhow:
             &translate::environment,
         )?;
     }
-    let mut harvest = crawl.harvest(json, out)?;
+    let mut harvest = crawl.harvest(session)?;
     let whole = Destination::new(&crawl.work().join("all.jsonl"))?;
     harvest.rows.save(&whole)?;
     let rows = std::mem::take(&mut harvest.rows);
-    let (sample, rows) =
-        postedit_test_sets::sample(rows, &["site".into()], None, &design.design(seed))?;
-    if !json {
-        summary::harvest(&harvest, &whole, out)?;
-        writeln!(out)?;
-        summary::sample(&sample, "segments", out)?;
-        writeln!(out)?;
-        out.flush()?;
+    let (sample, rows) = postedit_test_sets::sample(
+        rows,
+        &["site".into()],
+        None,
+        &design.design(session.global.seed),
+    )?;
+    if !session.global.json {
+        summary::harvest(&harvest, &whole, &mut session.out)?;
+        writeln!(session.out)?;
+        summary::sample(&sample, "segments", &mut session.out)?;
+        writeln!(session.out)?;
+        session.out.flush()?;
     }
     let translation = engines.translate(rows, &crawl.out)?;
     let mut document = json!(harvest);
     document["sample"] = json!(sample);
-    engines.present(translation, &crawl.out, json.then_some(document), out)
-}
-
-fn destination(text: &str) -> anyhow::Result<Destination> {
-    Ok(Destination::new(text.as_ref())?)
+    engines.present(translation, &crawl.out, document, session)
 }
 
 fn progress(message: &str) {

@@ -4,13 +4,20 @@ use std::io::Write;
 use std::num::NonZeroUsize;
 
 use postedit_core::Share;
-use postedit_corpus::sample::{Design, Size, z_of};
-use postedit_files::{Destination, Input, Reading, Rows};
+use postedit_corpus::sample::Design;
+use postedit_corpus::sample::Size;
+use postedit_corpus::sample::z_of;
+use postedit_files::Destination;
+use postedit_files::Input;
+use postedit_files::Reading;
 use postedit_formats::Encoding;
+use postedit_test_sets::{SampleRequest, SitesRequest};
 use serde_json::json;
 
 use super::summary;
+use crate::failure::BadValue;
 use crate::input::{self, InputArgs};
+use crate::session::{Outcome, Session};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,7 +28,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     enlarge: Option<Input>,
     /// The file to write the sample to: xlsx, csv, tsv, jsonl, parquet, tmx or xliff
-    #[arg(long, value_name = "FILE", value_parser = super::destination)]
+    #[arg(long, value_name = "FILE", value_parser = input::destination)]
     out: Option<Destination>,
     #[command(flatten)]
     design: DesignArgs,
@@ -40,7 +47,7 @@ pub struct SitesArgs {
     #[arg(long, value_name = "FILE")]
     enlarge: Option<Input>,
     /// The table to write, with an empty approved column
-    #[arg(long, value_name = "FILE", value_parser = super::destination)]
+    #[arg(long, value_name = "FILE", value_parser = input::destination)]
     out: Destination,
     /// The list's encoding, such as windows-1252 [default: UTF-8, or as a byte-order mark says]
     #[arg(long, value_name = "NAME", value_parser = input::encoding)]
@@ -106,25 +113,26 @@ impl DesignArgs {
     }
 }
 
-pub fn run(args: Args, seed: u64, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
-    let options = args.input.options();
-    let population = Rows::read(&args.input.paths, &options)?;
-    // The earlier sample has our own headers and encoding, whatever the input has.
-    let own = postedit_files::InputOptions {
-        langs: options.langs,
-        ..Default::default()
-    };
-    let earlier = args.enlarge.map(|it| Rows::read(&[it], &own)).transpose()?;
-    let (sample, rows) =
-        postedit_test_sets::sample(population, &args.by, earlier, &args.design.design(seed))?;
-    if let Some(destination) = &args.out {
-        rows.save(destination)?;
+impl Args {
+    pub fn request(self, seed: u64) -> SampleRequest {
+        SampleRequest {
+            inputs: self.input.inputs(),
+            by: self.by,
+            earlier: self.enlarge,
+            design: self.design.design(seed),
+            out: self.out,
+        }
     }
-    if json {
+}
+
+pub fn run(args: Args, session: &mut Session) -> Outcome {
+    let (request, out) = (args.request(session.global.seed), &mut session.out);
+    let (sample, rows) = request.draw()?;
+    if session.global.json {
         writeln!(out, "{}", json!(sample))?;
     } else {
         summary::sample(&sample, "segments", out)?;
-        match args.out {
+        match request.out {
             Some(destination) => writeln!(out, "Wrote them to {}", destination.path.display())?,
             None => writeln!(out, "Pass --out FILE to write them.")?,
         }
@@ -132,30 +140,29 @@ pub fn run(args: Args, seed: u64, json: bool, out: &mut impl Write) -> anyhow::R
     Ok(rows.reading)
 }
 
-pub fn run_sites(
-    args: SitesArgs,
-    seed: u64,
-    json: bool,
-    out: &mut impl Write,
-) -> anyhow::Result<Reading> {
+pub fn run_sites(args: SitesArgs, session: &mut Session) -> Outcome {
     let design = Design {
         size: args.size.size(),
         run: 1,
-        seed,
+        seed: session.global.seed,
     };
-    let sample = postedit_test_sets::choose_sites(
-        &args.list,
-        args.encoding,
-        &args.by,
-        args.enlarge.as_ref(),
-        &design,
-        &args.out,
-    )?;
-    if json {
+    let request = SitesRequest {
+        list: args.list,
+        encoding: args.encoding,
+        by: args.by,
+        earlier: args.enlarge,
+        design,
+        destination: args.out,
+    };
+    let (sample, out) = (
+        postedit_test_sets::choose_sites(&request)?,
+        &mut session.out,
+    );
+    if session.global.json {
         writeln!(out, "{}", json!(sample))?;
     } else {
         summary::sample(&sample, "sites", out)?;
-        let path = args.out.path.display();
+        let path = request.destination.path.display();
         writeln!(
             out,
             "Wrote them to {path}. Look at each site's translation, write yes or no under approved,\nand pass the file to crawl as --sites."
@@ -164,16 +171,15 @@ pub fn run_sites(
     Ok(Reading::default())
 }
 
-fn confidence(text: &str) -> anyhow::Result<f64> {
+fn confidence(text: &str) -> Result<f64, BadValue> {
     let level = text.parse::<Share>()?.fraction();
-    anyhow::ensure!(
-        (0.5..1.0).contains(&level),
-        "write a level from 50 to below 100, such as 95"
-    );
+    if !((0.5..1.0).contains(&level)) {
+        return Err("write a level from 50 to below 100, such as 95".into());
+    }
     Ok(level)
 }
 
-fn margin(text: &str) -> anyhow::Result<f64> {
+fn margin(text: &str) -> Result<f64, BadValue> {
     // A margin of a half is no margin, so from there on a bare number is in percent.
     let bare = text
         .replace(',', ".")
@@ -181,10 +187,9 @@ fn margin(text: &str) -> anyhow::Result<f64> {
         .ok()
         .filter(|it| *it >= 0.5);
     let margin = bare.map_or_else(|| text.parse().map(Share::fraction), |it| Ok(it / 100.0))?;
-    anyhow::ensure!(
-        margin > 0.0 && margin < 0.5,
-        "write a margin above 0 and below 50, such as 5"
-    );
+    if !(margin > 0.0 && margin < 0.5) {
+        return Err("write a margin above 0 and below 50, such as 5".into());
+    }
     Ok(margin)
 }
 

@@ -4,12 +4,16 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use clap::builder::TypedValueParser;
+use postedit_core::Message;
+use postedit_core::remedy::{Fix, Remedy};
 use postedit_engines::Spec;
-use postedit_files::{Destination, Reading, Rows};
+use postedit_files::{Destination, Rows};
 use postedit_test_sets::{EngineReport, Translation};
 use serde_json::{Value, json};
 
+use crate::failure::{Failure, ensure};
 use crate::input::InputArgs;
+use crate::session::{Outcome, Session};
 use crate::terminal;
 
 /// How many of an engine's refused segments are named.
@@ -18,7 +22,7 @@ const REFUSALS_NAMED: usize = 10;
 #[derive(clap::Args)]
 pub struct Args {
     /// The file to write, with an mt:NAME column for each engine: xlsx, csv, tsv, jsonl, parquet, tmx or xliff
-    #[arg(long, value_name = "FILE", value_parser = super::destination)]
+    #[arg(long, value_name = "FILE", value_parser = crate::input::destination)]
     out: Destination,
     #[command(flatten)]
     engines: EngineArgs,
@@ -60,18 +64,18 @@ impl TypedValueParser for SpecParser {
         let invalid = |error| {
             clap::Error::raw(
                 clap::error::ErrorKind::InvalidValue,
-                format!("--engine: {error}\n"),
+                format!("an engine: {error}\n"),
             )
         };
         text.to_string_lossy().parse().map_err(invalid)
     }
 }
 
-pub fn run(args: Args, json: bool, out: &mut impl Write) -> anyhow::Result<Reading> {
-    let rows = Rows::read(&args.input.paths, &args.input.options())?;
+pub fn run(args: Args, session: &mut Session) -> Outcome {
+    let rows = Rows::read(&args.input.inputs())?;
     let translation = args.engines.translate(rows, &args.out)?;
     args.engines
-        .present(translation, &args.out, json.then(|| json!({})), out)
+        .present(translation, &args.out, json!({}), session)
 }
 
 pub fn environment(variable: &str) -> Option<String> {
@@ -80,7 +84,7 @@ pub fn environment(variable: &str) -> Option<String> {
 
 impl EngineArgs {
     /// Says what will be sent, and then sends it unless this is a dry run.
-    pub fn translate(&self, rows: Rows, destination: &Destination) -> anyhow::Result<Translation> {
+    pub fn translate(&self, rows: Rows, destination: &Destination) -> Result<Translation, Failure> {
         destination.spare(&rows.reading)?;
         let mut translation = Translation::plan(rows, &self.engines, &self.cache, &environment)?;
         for EngineReport { name, note, .. } in translation.reports() {
@@ -121,10 +125,10 @@ impl EngineArgs {
         {
             eprint!("This text will leave this machine, and may be charged for. Send it? [y/N] ");
             let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
-            anyhow::ensure!(
+            ensure(
                 ["y", "yes"].contains(&&*answer.trim().to_lowercase()),
-                "nothing was sent"
-            );
+                "nothing was sent",
+            )?;
         }
         translation.run(destination, &super::progress)?;
         Ok(translation)
@@ -135,11 +139,12 @@ impl EngineArgs {
         &self,
         translation: Translation,
         destination: &Destination,
-        document: Option<Value>,
-        out: &mut impl Write,
-    ) -> anyhow::Result<Reading> {
+        mut document: Value,
+        session: &mut Session,
+    ) -> Outcome {
         let (reports, rows) = (translation.reports(), translation.rows.segments.len());
-        if let Some(mut document) = document {
+        let out = &mut session.out;
+        if session.global.json {
             document["rows"] = json!(rows);
             document["out"] =
                 json!((!self.dry_run).then(|| destination.path.display().to_string()));
@@ -170,13 +175,13 @@ impl EngineArgs {
             refused
                 .iter()
                 .take(REFUSALS_NAMED)
-                .for_each(|it| terminal::tell("error", &format!("{name}: {it}")));
+                .for_each(|why| session.tell("error", &why.clone().at(name)));
         }
         match reports.iter().map(|it| it.refused.len()).sum() {
             0 => Ok(translation.rows.reading),
-            missing => anyhow::bail!(
-                "cells left empty: {missing}; the same command asks for only those again"
-            ),
+            missing => Err(Message::new(format!("cells left empty: {missing}"))
+                .with(Remedy::from(Fix::Resume).when("for only those"))
+                .into()),
         }
     }
 }

@@ -2,16 +2,14 @@
 
 mod summary;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
-use postedit_commands::estimates::{PastWork, TrainOptions, train};
-use postedit_files::Reading;
+use postedit_commands::estimates::{TrainRequest, train};
+use postedit_files::Input;
 
 use crate::check::RuleArgs;
 use crate::input::InputArgs;
-use crate::store::StoreArgs;
-use crate::terminal;
+use crate::session::{Outcome, Session};
 
 #[derive(clap::Args)]
 #[command(
@@ -39,32 +37,22 @@ pub struct Args {
     input: InputArgs,
 }
 
-pub fn run(
-    args: Args,
-    store: &StoreArgs,
-    seed: u64,
-    json: bool,
-    out: &mut impl Write,
-) -> anyhow::Result<Reading> {
-    let work = match &args.study {
-        Some(name) => store.with(false, async |it| {
-            Ok(PastWork::of(it.segments(name, false).await?))
-        })?,
-        None => PastWork::read(&args.input.paths, &args.input.options())?,
-    };
-    let options = TrainOptions {
+pub fn run(args: Args, session: &mut Session) -> Outcome {
+    let mut inputs = args.input.inputs();
+    if let Some(name) = &args.study {
+        let segments = session
+            .global
+            .ask(async |store| store.segments(name, false).await)?;
+        inputs.items = vec![Input::segments(name, segments)];
+    }
+    let training = train(&TrainRequest {
+        inputs,
+        out: args.out,
         encoder: args.encoder,
         rules: args.rules.options(),
         portable: args.portable,
-        scratch: args.input.scratch.clone(),
-        seed,
-    };
-    let training = train(work, &options, &args.out)?;
-    if json {
-        serde_json::to_writer_pretty(&mut *out, &training).map_err(io::Error::from)?;
-        writeln!(out)?;
-    } else {
-        write!(out, "{}", terminal::harmless(&summary::text(&training)))?;
-    }
+        seed: session.global.seed,
+    })?;
+    session.show(&training, || summary::text(&training))?;
     Ok(training.reading)
 }

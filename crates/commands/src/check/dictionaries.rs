@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::{env, fs};
 
 use postedit_checks::{Dictionary, Profile};
-use postedit_core::Lang;
+use postedit_core::remedy::{Change, Setting};
+use postedit_core::{Lang, Message};
 use postedit_files::file_name;
 use postedit_formats::Encoding;
 
@@ -58,14 +59,22 @@ impl Dictionaries {
         &mut self,
         lang: Option<&Lang>,
         profile: &mut Profile,
-    ) -> Result<Result<Arc<Dictionary>, String>, CheckError> {
+    ) -> Result<Result<Arc<Dictionary>, Message>, CheckError> {
         let found = choose(&self.named, lang);
         let found = found.or_else(|| choose(&installed(), Some(lang.filter(|_| self.searches)?)));
         let Some(path) = found else {
             return Ok(Err(match lang {
-                _ if self.named.is_empty() && !self.searches => "Spelling was not checked: no dictionary was named with --dictionary or looked for with --spelling".into(),
-                Some(lang) => format!("Spelling was not checked in {}: there is no Hunspell dictionary for it", lang.name()),
-                None => "Spelling was not checked in rows that name no language".into(),
+                _ if self.named.is_empty() && !self.searches => {
+                    Message::new("Spelling was not checked: no dictionary was named or looked for.")
+                        .with(Setting::Dictionary.fix(Change::Give))
+                        .or(Setting::Spelling.fix(Change::TurnOn))
+                }
+                Some(lang) => format!(
+                    "Spelling was not checked in {}: there is no Hunspell dictionary for it.",
+                    lang.name()
+                )
+                .into(),
+                None => "Spelling was not checked in rows that name no language.".into(),
             }));
         };
         if !self.loaded.contains_key(&path) {

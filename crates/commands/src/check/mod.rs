@@ -13,8 +13,11 @@ mod rows;
 mod run;
 mod saving;
 
-use postedit_files::{Input, InputOptions, Reading, segments};
-use postedit_formats::table::Role;
+use std::path::PathBuf;
+
+use postedit_core::Wording;
+use postedit_files::{Inputs, Reading};
+use postedit_formats::table::{self, Role};
 
 pub use checkers::{Checkers, Verdict};
 pub use error::CheckError;
@@ -24,10 +27,14 @@ pub use rows::{Split, Text};
 
 /// What to check, and what to keep of the result.
 #[derive(Debug, Clone, Default)]
-pub struct CheckOptions {
+pub struct Request {
+    /// The translations.
+    pub inputs: Inputs,
+    /// The rules.
+    pub rules: ProfileOptions,
     /// The texts to check. With none it is the target, or else the MT.
     pub texts: Vec<Text>,
-    /// What the sums are split by, besides language and engine.
+    /// What the sums are split by, besides language and engine. Several files are set side by side.
     pub split: Option<Split>,
     /// Whether those parts follow each other in time.
     pub is_over_time: bool,
@@ -37,8 +44,10 @@ pub struct CheckOptions {
     pub gate: Gate,
     /// Whether each segment is kept for [`Checked::write_json`].
     pub keeps_json: bool,
-    /// Whether each segment is kept for [`Checked::save`].
-    pub keeps_report: bool,
+    /// The folder for the page, the workbook and the segments.
+    pub out: Option<PathBuf>,
+    /// The words for the remedies in the report.
+    pub wording: Wording,
 }
 
 /// The result of a run.
@@ -47,23 +56,29 @@ pub struct Checked {
     pub report: postedit_report::checks::CheckReport,
     /// What became of each file.
     pub reading: Reading,
+    /// The page, if one was written.
+    pub page: Option<PathBuf>,
     json: Option<json::Segments>,
     tables: Option<saving::Tables>,
 }
 
 /// Checks the inputs. Memory does not grow with a CSV, TSV, JSON Lines, XLIFF or TMX file.
-pub fn check(
-    inputs: &[Input],
-    input: &InputOptions,
-    rules: Rules,
-    options: &CheckOptions,
-) -> Result<Checked, CheckError> {
-    let mut input = input.clone();
-    input.table.required = vec![&[Role::Source]];
-    input.table.only_texts = true;
-    // They hold what the rows are split by, and a gettext message's context and plural forms.
-    input.table.keep_other_columns = true;
-    let mut run = run::Run::new(rules, options)?;
-    let reading = segments::stream(inputs, &input, &mut run)?;
-    run.finish(reading)
+pub fn check(mut request: Request) -> Result<Checked, CheckError> {
+    if request.inputs.items.len() > 1 && request.inputs.options.parallel.is_empty() {
+        request.split.get_or_insert(Split::File);
+    }
+    request.texts.dedup();
+    let mut run = run::Run::new(Rules::load(&request.rules)?, &request)?;
+    let needs = |table: &mut table::Options| {
+        table.required = vec![&[Role::Source]];
+        // Other columns hold what the rows are split by, and a gettext message's context and plural forms.
+        (table.only_texts, table.keep_other_columns) = (true, true);
+    };
+    let reading = request.inputs.stream(needs, &mut run)?;
+    let mut checked = run.finish(reading)?;
+    checked.page = request
+        .out
+        .map(|folder| checked.save(&folder))
+        .transpose()?;
+    Ok(checked)
 }

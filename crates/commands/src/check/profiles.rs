@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use postedit_checks::import::{Imported, import};
 use postedit_checks::profile::{Layer, Tested};
 use postedit_checks::{Check, Checker, Profile};
-use postedit_core::Lang;
+use postedit_core::remedy::Setting;
+use postedit_core::{Lang, Message};
 use postedit_files::{Input, file_name};
 
 use super::CheckError;
@@ -36,9 +37,9 @@ pub struct Rules {
     glossaries: Vec<Glossary>,
     dictionaries: Dictionaries,
     /// What was not checked or not imported, and why.
-    pub notes: BTreeSet<String>,
+    pub notes: BTreeSet<Message>,
     /// The first reason why a language had no spelling check.
-    pub(super) unspelt: Option<String>,
+    pub(super) unspelt: Option<Message>,
     /// The first note on a glossary that had no terms for a pair of languages.
     pub(super) unapplied: Option<String>,
 }
@@ -81,8 +82,11 @@ impl Rules {
                 left_out,
                 ..
             } = imported?;
-            self.notes
-                .extend(left_out.iter().map(|it| format!("Not imported: {it}.")));
+            self.notes.extend(
+                left_out
+                    .iter()
+                    .map(|it| format!("Not imported: {it}.").into()),
+            );
             text = converted;
         }
         let layer = Layer::parse(&path.display().to_string(), &text)?;
@@ -129,15 +133,16 @@ impl Rules {
     pub fn checker(&mut self, langs: &[Option<Lang>; 2]) -> Result<Checker, CheckError> {
         let mut checker = Checker::new(&self.profile, langs[0].as_ref(), langs[1].as_ref());
         if langs.contains(&None) {
-            let note = "Rows that name no languages got no language's own rules; pass --langs, as in --langs en,de.";
-            self.notes.insert(note.into());
+            let note = Message::new("Rows that name no languages got no language's own rules.");
+            self.notes
+                .insert(note.with(Setting::Langs.set("en,de").when("to name them")));
         }
         for glossary in &self.glossaries {
             match glossary.terms(langs) {
                 Ok(terms) => checker.add_terms(terms),
                 Err(note) => {
                     self.unapplied.get_or_insert(note.clone());
-                    self.notes.insert(note);
+                    self.notes.insert(note.into());
                 }
             }
         }
@@ -148,7 +153,7 @@ impl Rules {
             {
                 Ok(dictionary) => checker.set_dictionary(dictionary),
                 Err(why) => {
-                    self.notes.insert(format!("{why}."));
+                    self.notes.insert(why.clone());
                     self.unspelt.get_or_insert(why);
                 }
             }

@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use postedit_checks::{Check, Consistency, InlineTags, Row, Tally, score};
 use postedit_core::{Lang, Segment, Tag, TagKind, words};
-use postedit_files::segments::Receiver;
-use postedit_files::{FileError, Input, Reading};
+use postedit_files::{FileError, Input, Reading, Receiver};
 use postedit_report::checks::CheckReport;
 use rayon::prelude::*;
 
 use super::language_tool::LanguageTool;
 use super::messages::{Form, Messages};
 use super::rows::RowMaker;
-use super::{CheckError, CheckOptions, Checked, Checkers, Rules, Split, json, saving};
+use super::{CheckError, Checked, Checkers, Request, Rules, Split, json, saving};
 
 /// How many segments are checked side by side.
 const BATCH: usize = 4096;
@@ -21,7 +20,7 @@ const BATCH: usize = 4096;
 const MAX_VERSIONS: usize = 2000;
 
 pub(super) struct Run<'a> {
-    options: &'a CheckOptions,
+    options: &'a Request,
     language_tool: Option<LanguageTool>,
     checkers: Checkers,
     consistency: Consistency,
@@ -39,7 +38,7 @@ pub(super) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(mut rules: Rules, options: &'a CheckOptions) -> Result<Self, CheckError> {
+    pub fn new(mut rules: Rules, options: &'a Request) -> Result<Self, CheckError> {
         if let Some(check) = options
             .gate
             .checks
@@ -71,7 +70,7 @@ impl<'a> Run<'a> {
             tally: Tally::default(),
             kept: Tally::default(),
             json: options.keeps_json.then(json::Segments::default),
-            tables: options.keeps_report.then(saving::Tables::default),
+            tables: options.out.is_some().then(saving::Tables::default),
             failure: None,
             options,
             checkers: Checkers::new(rules),
@@ -166,9 +165,10 @@ impl<'a> Run<'a> {
                 let name = row.langs[1]
                     .as_ref()
                     .map_or("rows that name no language".into(), Lang::name);
-                self.checkers.rules.notes.insert(format!(
-                    "LanguageTool did not check {name}: the server has no rules for that."
-                ));
+                self.checkers.rules.notes.insert(
+                    format!("LanguageTool did not check {name}: the server has no rules for that.")
+                        .into(),
+                );
                 continue;
             };
             let filled = row.translations.iter_mut().filter(|it| !it.text.is_empty());
@@ -189,7 +189,7 @@ impl<'a> Run<'a> {
             let note = format!(
                 "Segments that are locked or not to be translated were not checked: {locked}."
             );
-            self.checkers.rules.notes.insert(note);
+            self.checkers.rules.notes.insert(note.into());
         }
         let is_all_locked = locked > 0 && self.tally.rows == 0;
         if !(is_all_locked || self.maker.has_seen_texts() && self.maker.has_seen_source) {
@@ -229,7 +229,15 @@ impl<'a> Run<'a> {
             profile_name: postedit_files::file_name(profile.name()),
             profile_hash: profile.hash(),
             profile_changes: profile.changes(),
-            notes: unread.chain(self.checkers.rules.notes).collect(),
+            notes: unread
+                .chain(
+                    self.checkers
+                        .rules
+                        .notes
+                        .iter()
+                        .map(|note| note.worded(options.wording)),
+                )
+                .collect(),
             is_over_time: options.is_over_time,
             gate: None,
         };
@@ -237,6 +245,7 @@ impl<'a> Run<'a> {
         Ok(Checked {
             report,
             reading,
+            page: None,
             json: self.json,
             tables: self.tables,
         })

@@ -87,7 +87,7 @@ impl Tables {
 
 impl Checked {
     /// Writes the report into a folder, and gives the page's path. It overwrites only an earlier one.
-    pub fn save(&mut self, folder: &Path) -> Result<PathBuf, FileError> {
+    pub(super) fn save(&mut self, folder: &Path) -> Result<PathBuf, FileError> {
         let tables = Triage::ALL.map(|it| folder.join(format!("{}.csv", it.id())));
         let (page, workbook) = (folder.join(PAGE), folder.join(WORKBOOK));
         let has_earlier = is_our_page(&page);

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use postedit_core::{ParticipantId, Segment};
+use postedit_core::remedy::{Change, Setting};
+use postedit_core::{Message, ParticipantId, Segment, Wording};
 use postedit_estimate::Model;
-use postedit_files::{Conversion, Input, InputOptions, Reading, segments};
+use postedit_files::{Destination, Inputs, Reading};
 use postedit_formats::table::Role;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -33,6 +34,8 @@ pub struct JobOptions {
     pub rules: ProfileOptions,
     /// What the translator is to earn.
     pub pay: Option<Pay>,
+    /// The words for the remedies in the caveats.
+    pub wording: Wording,
 }
 
 /// The estimates of a job.
@@ -60,26 +63,53 @@ pub struct Forecaster {
     name: Option<String>,
     describer: Describer,
     pay: Option<Pay>,
+    wording: Wording,
+}
+
+/// What to estimate.
+pub struct Request {
+    /// The job.
+    pub inputs: Inputs,
+    /// The model, and the pay.
+    pub options: JobOptions,
+    /// A table to write, with a row for each segment and engine.
+    pub out: Option<Destination>,
 }
 
 /// Reads a job and estimates it.
 pub fn estimate(
-    inputs: &[Input],
-    input: &InputOptions,
-    options: &JobOptions,
+    Request {
+        inputs,
+        options,
+        out,
+    }: &Request,
 ) -> Result<Estimates, EstimateError> {
-    let mut input = input.clone();
-    input.table.required = vec![&[Role::Source]];
-    let (segments, reading) = segments::read(inputs, &input)?;
-    let mut forecaster = Forecaster::new(options)?;
-    let estimates = forecaster.estimate(&segments, input.participant.as_ref())?;
-    match estimates.jobs.is_empty() {
-        true => Err(EstimateError::NothingToEstimate),
-        false => Ok(Estimates {
-            reading,
-            ..estimates
-        }),
+    let (segments, reading) = inputs.read(|table| table.required = vec![&[Role::Source]])?;
+    let estimates =
+        Forecaster::new(options)?.estimate(&segments, inputs.options.participant.as_ref())?;
+    if estimates.jobs.is_empty() {
+        return Err(EstimateError::NothingToEstimate);
     }
+    if let Some(out) = out {
+        let leading = [
+            "document",
+            "segment",
+            "engine",
+            "source",
+            "mt",
+            "source_words",
+            "estimated_hter",
+        ];
+        out.spare(&reading)?;
+        out.save(
+            &leading,
+            estimates.segments.iter().map(Row::record).collect(),
+        )?;
+    }
+    Ok(Estimates {
+        reading,
+        ..estimates
+    })
 }
 
 impl Forecaster {
@@ -90,6 +120,7 @@ impl Forecaster {
         Ok(Self {
             describer: describer(&model, name.as_deref().unwrap_or(BUILT_IN), options)?,
             pay: options.pay,
+            wording: options.wording,
             model,
             name,
         })
@@ -106,6 +137,7 @@ impl Forecaster {
             name,
             describer,
             pay,
+            wording,
         } = self;
         let drafts = drafts(segments);
         let mut tallies = IndexMap::new();
@@ -159,18 +191,27 @@ impl Forecaster {
             caveats.extend(tally.caveats(langs, name.as_deref(), person));
         }
         if name.is_some() && model.profile != describer.checkers.rules.profile.hash() {
-            caveats.push("The model was trained with another profile of checks, so its estimates may be off. Pass the --profile, --glossary and --dictionary that it was trained with.".into());
+            let text = Message::new(
+                "The model was trained with another profile of checks, glossary or dictionary, so its estimates may be off.",
+            );
+            caveats.push(
+                text.with(Setting::Profile.fix(Change::Check))
+                    .with(Setting::Glossary.fix(Change::Check))
+                    .with(Setting::Dictionary.fix(Change::Check)),
+            );
         }
         let skipped = rows.iter().filter(|it| it.estimate.is_none()).count();
         if skipped > 0 {
-            caveats.push(format!("Segments that are locked, come from a memory or have no source are not counted: {skipped}."));
+            caveats.push(format!("Segments that are locked, come from a memory or have no source are not counted: {skipped}.").into());
         }
         Ok(Estimates {
             model: name.clone(),
             calibrated: tallies.values().all(|it| it.estimator.is_calibrated()),
-            caveats: indexmap::IndexSet::<_>::from_iter(caveats)
-                .into_iter()
-                .collect(),
+            caveats: indexmap::IndexSet::<_>::from_iter(
+                caveats.iter().map(|caveat| caveat.worded(*wording)),
+            )
+            .into_iter()
+            .collect(),
             jobs: (tallies
                 .into_iter()
                 .map(|((langs, engine), it)| it.outlook(langs, engine, *pay)))
@@ -213,24 +254,5 @@ fn describer(model: &Model, title: &str, options: &JobOptions) -> Result<Describ
             given: given.name.clone(),
         }),
         _ => Ok(describer),
-    }
-}
-
-impl Estimates {
-    /// A row for each segment and engine, with its texts. It takes over the [`reading`](Self::reading).
-    pub fn table(&mut self) -> Conversion {
-        let leading = [
-            "document",
-            "segment",
-            "engine",
-            "source",
-            "mt",
-            "source_words",
-            "estimated_hter",
-        ];
-        let mut table =
-            Conversion::of_records(&leading, self.segments.iter().map(Row::record).collect());
-        table.reading = std::mem::take(&mut self.reading);
-        table
     }
 }

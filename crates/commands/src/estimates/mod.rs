@@ -10,19 +10,20 @@ mod train;
 use std::io;
 use std::path::PathBuf;
 
-use postedit_core::Origin;
+use postedit_core::remedy::{Change, Command, Remedy, Setting};
+use postedit_core::{Explain, Message, Origin};
 use postedit_embed::hub::HubError;
 use postedit_estimate::{ModelError, TooLittle};
 use postedit_files::FileError;
 
 use crate::check::CheckError;
 
-pub use job::{Estimates, Forecaster, JobOptions, estimate};
+pub use job::{Estimates, Forecaster, JobOptions, Request, estimate};
 pub use outlook::{Outlook, Pay, Price};
-pub use past_work::{PastWork, UnusedRows};
+pub use past_work::UnusedRows;
 pub use postedit_estimate::{Accuracy, Estimate, HterAccuracy, MIN_TEXTS, Range, TimeAccuracy};
 pub use rows::Row;
-pub use train::{TrainOptions, Training, train};
+pub use train::{TrainRequest, Training, train};
 
 /// A failure that leaves no model or no estimates.
 #[derive(Debug, thiserror::Error)]
@@ -39,24 +40,24 @@ pub enum EstimateError {
     TooLittle { cause: TooLittle, unused: String },
     #[error(
         "no row has both a source and a machine translation; \
-         name their columns source and mt, or pass --column mt=NAME"
+         name their columns source and mt"
     )]
     NothingToEstimate,
-    #[error("{}: {cause}; check the path, or make the model with `postedit train`", file.display())]
+    #[error("{}: {cause}; check the path", file.display())]
     OpenModel { file: PathBuf, cause: io::Error },
     #[error("{file}: {cause}")]
     Model { file: String, cause: ModelError },
-    #[error("{}: this file is not a model, and would be overwritten; choose another --out", .0.display())]
+    #[error("{}: this file is not a model, and would be overwritten", .0.display())]
     WouldOverwrite(PathBuf),
     #[error(
-        "{model} was trained with the encoder {trained}, and {given} is another; pass that one as --encoder, or train a model with this one"
+        "{model} was trained with the encoder {trained}, and {given} is another; train a model with this one"
     )]
     OtherEncoder {
         model: String,
         trained: String,
         given: String,
     },
-    #[error("{0} was trained without an encoder; leave --encoder out, or train again with it")]
+    #[error("{0} was trained without an encoder; train it again with one")]
     NoEncoder(String),
     #[error(
         "a price needs hours, and hours need a model of timed work in these languages; train one on a study or on past jobs with times"
@@ -65,7 +66,27 @@ pub enum EstimateError {
     #[error(transparent)]
     Rules(#[from] CheckError),
     #[error(transparent)]
+    Rows(#[from] postedit_analysis::AnalysisError),
+    #[error(transparent)]
     Encoder(#[from] HubError),
     #[error(transparent)]
     File(#[from] FileError),
+}
+
+impl Explain for EstimateError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::Rules(cause) => cause.explain(),
+            Self::File(cause) => cause.explain(),
+            Self::Rows(cause) => cause.explain(),
+            Self::NothingToEstimate => text.or(Remedy::name_column("mt")),
+            Self::OpenModel { .. } => text.or(Command::Train.run("to make the model")),
+            Self::Model { cause, .. } => text.with_remedies_of(cause),
+            Self::WouldOverwrite(_) => text.with(Setting::Out.fix(Change::Replace)),
+            Self::OtherEncoder { trained, .. } => text.or(Setting::Encoder.set(trained)),
+            Self::NoEncoder(_) => text.or(Setting::Encoder.fix(Change::Omit)),
+            _ => text,
+        }
+    }
 }

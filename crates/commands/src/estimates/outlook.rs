@@ -1,6 +1,7 @@
 //! The estimates of one engine's output, added up to hours and a price.
 
-use postedit_core::{EngineId, ParticipantId};
+use postedit_core::remedy::Command;
+use postedit_core::{EngineId, Message, ParticipantId};
 use postedit_estimate::{Estimate, Estimator, Job, Langs, Range};
 use serde::Serialize;
 
@@ -77,13 +78,18 @@ impl<'a> Tally<'a> {
         langs: &Langs,
         model: Option<&str>,
         person: Option<&ParticipantId>,
-    ) -> Vec<String> {
+    ) -> Vec<Message> {
         let mut caveats = Vec::new();
-        let advice = "It can rank segments, but its level may be far off. Calibrate it on your own post-edits with `postedit train`.";
-        match model {
-            _ if self.estimator.is_calibrated() => {}
-            None => caveats.push(format!("The built-in model is uncalibrated: it was fitted on MLQE-PE, with other engines, texts and translators than yours. {advice}")),
-            Some(_) => caveats.push(format!("The model is uncalibrated for {langs}. {advice}")),
+        if !self.estimator.is_calibrated() {
+            let text = Message::new(match model {
+                None => "The built-in model is uncalibrated: it was fitted on MLQE-PE, with other engines, texts and translators than yours.".into(),
+                Some(_) => format!("The model is uncalibrated for {langs}."),
+            });
+            let remedy = Command::Train.run("to calibrate it on your own post-edits");
+            caveats.push(
+                text.then(" It can rank segments, but its level may be far off.")
+                    .with(remedy),
+            );
         }
         if self.estimator.knows_time() && !self.estimator.knows_documents() {
             caveats.push("The times come from one document, so the interval of the hours leaves out how documents differ.".into());
@@ -100,7 +106,7 @@ impl<'a> Tally<'a> {
             } else {
                 people.join(", ")
             };
-            caveats.push(format!("The model has not timed {person}, so the hours are at the team's pace. It knows {people}."));
+            caveats.push(format!("The model has not timed {person}, so the hours are at the team's pace. It knows {people}.").into());
         }
         caveats
     }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use postedit_analysis::{Reason, Repeats};
-use postedit_core::{ConditionId, Segment, Value};
-use postedit_files::{Input, InputOptions, Reading, is_post_edit, segments};
+use postedit_core::{ConditionId, Message, Segment, Value};
+use postedit_files::{Inputs, Reading, is_post_edit};
 use postedit_formats::table::Role;
 use postedit_metrics::External;
 use postedit_study::EditFinder;
@@ -16,7 +16,7 @@ use super::describe::Pair;
 
 /// Segments that were post-edited, perhaps among others.
 #[derive(Debug)]
-pub struct PastWork {
+pub(super) struct PastWork {
     pub(super) segments: Vec<Segment>,
     pub(super) reading: Reading,
 }
@@ -51,24 +51,21 @@ const NO_LABEL: Why = ("no-label", "no post-edit, hter or time");
 
 impl PastWork {
     /// Reads files and folders.
-    pub fn read(inputs: &[Input], options: &InputOptions) -> Result<Self, crate::AnalyzeError> {
-        let mut options = options.clone();
-        options.table.required = vec![&[Role::Source], &[Role::Target, Role::Hter, Role::Seconds]];
-        let (mut segments, mut reading) = segments::read(inputs, &options)?;
+    pub fn read(inputs: &Inputs) -> Result<Self, EstimateError> {
+        let (mut segments, mut reading) = inputs.read(|table| {
+            table.required = vec![&[Role::Source], &[Role::Target, Role::Hter, Role::Seconds]]
+        })?;
         // Rows that name no one may well be several people's post-edits, and no visits.
         let is_someones = |it: &Segment| it.participant.is_some() || it.provenance.start.is_some();
         if segments.iter().all(is_someones) {
-            reading.notes.extend(Repeats::settle(&mut segments)?.notes);
+            reading.notes.extend(
+                Repeats::settle(&mut segments)?
+                    .notes
+                    .into_iter()
+                    .map(Message::from),
+            );
         }
         Ok(Self { segments, reading })
-    }
-
-    /// A study's finished segments.
-    pub fn of(segments: Vec<Segment>) -> Self {
-        Self {
-            segments,
-            reading: Reading::default(),
-        }
     }
 
     pub(super) fn label(

@@ -2,29 +2,30 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
-use postedit_core::ConditionId;
 use postedit_estimate::{Accuracy, Example, Model, ModelError, Setup, Trained};
-use postedit_files::{FileError, Reading, output};
+use postedit_files::{FileError, Inputs, Reading, output};
 use serde::Serialize;
 
 use super::describe::Describer;
-use super::{EstimateError, PastWork, UnusedRows};
+use super::past_work::PastWork;
+use super::{EstimateError, UnusedRows};
 use crate::check::{ProfileOptions, Rules};
 
-/// How to train.
-#[derive(Default)]
-pub struct TrainOptions {
+/// What to train on, and how.
+pub struct TrainRequest {
+    /// The past work.
+    pub inputs: Inputs,
+    /// The model file to write.
+    pub out: PathBuf,
     /// The name or folder of a sentence encoder.
     pub encoder: Option<String>,
     /// The checks whose findings are among the features.
     pub rules: ProfileOptions,
     /// Whether to fit a model that holds no words and serves any languages, like the built-in one.
     pub portable: bool,
-    /// The from-scratch condition, in place of the usual names.
-    pub scratch: Option<ConditionId>,
     /// Decides which texts are held out together.
     pub seed: u64,
 }
@@ -51,20 +52,17 @@ pub struct Training {
     pub reading: Reading,
 }
 
-/// Trains a model, and saves it at `out`.
-pub fn train(
-    work: PastWork,
-    options: &TrainOptions,
-    out: &Path,
-) -> Result<Training, EstimateError> {
+/// Trains a model, and saves it.
+pub fn train(request: &TrainRequest) -> Result<Training, EstimateError> {
+    let (work, out) = (PastWork::read(&request.inputs)?, &request.out);
     output::spare_inputs(out, &work.reading)?;
     spare_other_files(out)?;
-    let (rows, unused) = work.label(options.scratch.as_ref())?;
+    let (rows, unused) = work.label(request.inputs.options.scratch.as_ref())?;
     let mut pairs = IndexSet::new();
     let numbers: Vec<_> = rows.iter().map(|it| pairs.insert_full(it.pair).0).collect();
     let langs: Vec<_> = pairs.iter().map(|it| it.langs()).collect();
-    let rules = Rules::load(&options.rules)?;
-    let mut describer = Describer::new(rules, options.encoder.as_deref())?;
+    let rules = Rules::load(&request.rules)?;
+    let mut describer = Describer::new(rules, request.encoder.as_deref())?;
     postedit_work::stage("Describing segments", Some(pairs.len() as u64));
     let described = describer.describe(&Vec::from_iter(pairs))?;
     let examples = rows.iter().zip(numbers).map(|(row, number)| Example {
@@ -79,9 +77,9 @@ pub fn train(
     let setup = Setup {
         encoder: describer.mark,
         profile: describer.checkers.rules.profile.hash(),
-        seed: options.seed,
+        seed: request.seed,
     };
-    let fit = if options.portable {
+    let fit = if request.portable {
         postedit_estimate::train_portable
     } else {
         postedit_estimate::train

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 
 use indexmap::{IndexMap, IndexSet};
 use postedit_core::composed;
-use postedit_files::Input;
 use postedit_formats::Encoding;
 use postedit_formats::table::{DecimalMark, PlainTable};
 use postedit_stats::mixed::{Family, Fit};
@@ -49,7 +48,8 @@ pub(super) struct Data {
 }
 
 impl Data {
-    pub fn read(input: &Input, options: &DataOptions, request: &Request) -> Result<Self, Error> {
+    pub fn read(request: &Request) -> Result<Self, Error> {
+        let (input, options) = (&request.data, &request.options);
         let formulas = || [&request.formula].into_iter().chain(&request.against);
         let file = input.to_string();
         let headers = Vec::from_iter(formulas().flat_map(Formula::columns));
@@ -107,7 +107,7 @@ impl Data {
             let (factor, are_numbers) = cells.sorted();
             let column = name.to_owned();
             if index == 0 && request.family == Family::Ordinal && !are_numbers {
-                let levels = factor.levels()[..factor.levels().len().min(10)].join(",");
+                let levels = factor.levels()[..factor.levels().len().min(10)].to_vec();
                 return Err(Error::UnorderedResponse { column, levels });
             }
             if let (None, Some(labels)) = (levels, alike(factor.levels())) {

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use super::{Fitted, MeansOf};
 
 impl Fitted {
-    /// The document of `postedit fit --json`.
+    /// The fit as a JSON document.
     pub fn to_json(&self) -> Value {
         let fit = &self.fit;
         let (family, link) = match fit.family {

@@ -6,6 +6,8 @@ mod json;
 use std::path::PathBuf;
 
 use data::Data;
+use postedit_core::remedy::{Change, Fix, Remedy, Setting};
+use postedit_core::{Explain, Message};
 use postedit_files::{FileError, Input, InputError, Reading, output};
 use postedit_stats::mixed::{self, Bootstrap, Comparison, Family, Fit, MarginalMeans, TermTest};
 use postedit_stats::{FactorError, FitError, Formula, FormulaError};
@@ -15,6 +17,10 @@ pub use data::{DataOptions, Gaps};
 /// A model, and the questions to put to it.
 #[derive(Debug, Clone)]
 pub struct Request {
+    /// The table.
+    pub data: Input,
+    /// How to read it.
+    pub options: DataOptions,
     /// The model.
     pub formula: Formula,
     /// The distribution of its response.
@@ -77,41 +83,56 @@ pub enum Error {
         "row {row} says {cell:?}, and seems to sum up the others; delete it, or move it up if it is data"
     )]
     Totals { row: u64, cell: String },
-    #[error("--levels names {0:?}, which is no column of the table; check its spelling")]
+    #[error("levels are given for {0:?}, which is no column of the table")]
     UnknownFactor(String),
-    #[error("--levels {column}: {cause}")]
+    #[error("the levels of {column}: {cause}")]
     Levels { column: String, cause: FactorError },
-    #[error(
-        "row {row}: {column} is {label:?}, which --levels does not list; add it, or empty the cell"
-    )]
+    #[error("row {row}: {column} is {label:?}, which is not among its levels; empty the cell")]
     UnlistedLevel {
         column: String,
         label: String,
         row: u64,
     },
-    #[error(
-        "row {row}: {column} is {cell:?}, which is no plain number; correct or empty the cell, \
-         or pass --levels {column} if it is a factor"
-    )]
+    #[error("row {row}: {column} is {cell:?}, which is no plain number; correct or empty the cell")]
     NotANumber {
         column: String,
         cell: String,
         row: u64,
     },
     #[error(
-        "{column} has both {:?} and {:?}; if they are one level, correct the file or list each \
-         level once in --levels {column}=...; if they are two, pass --levels {column}", labels[0], labels[1]
+        "{column} has both {:?} and {:?}; if they are one level, correct the file or list that level once", labels[0], labels[1]
     )]
     AlikeLabels { column: String, labels: [String; 2] },
-    #[error(
-        "{column} holds words, whose order is not known; give it from lowest to highest, as in --levels {column}={levels}"
-    )]
-    UnorderedResponse { column: String, levels: String },
+    #[error("{column} holds words, whose order is not known")]
+    UnorderedResponse { column: String, levels: Vec<String> },
+}
+
+impl Explain for Error {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        let list = |column: &str, levels: &[String]| {
+            Remedy::from(Fix::ListLevels(column.into(), levels.into()))
+        };
+        match self {
+            Self::Input(cause) => cause.explain(),
+            Self::Output(cause) => cause.explain(),
+            Self::UnknownFactor(_) | Self::Levels { .. } => {
+                text.with(Setting::Levels.fix(Change::Check))
+            }
+            Self::UnlistedLevel { .. } => text.or(Setting::Levels.fix(Change::Check)),
+            Self::NotANumber { column, .. } => text.or(list(column, &[]).when("if it is a factor")),
+            Self::AlikeLabels { column, .. } => text.or(list(column, &[]).when("if they are two")),
+            Self::UnorderedResponse { column, levels } => {
+                text.with(list(column, levels).when("in the order from lowest to highest"))
+            }
+            _ => text,
+        }
+    }
 }
 
 /// Reads the columns that the formulas name, and fits.
-pub fn fit(input: &Input, options: &DataOptions, request: &Request) -> Result<Fitted, Error> {
-    let data = Data::read(input, options, request)?;
+pub fn fit(request: &Request) -> Result<Fitted, Error> {
+    let data = Data::read(request)?;
     let in_file = |error: FitError| error.with_rows(|row| data.line(row - 1) as usize);
     let fit = mixed::fit(&request.formula, &data.frame, request.family).map_err(in_file)?;
     let means = request.means.iter().map(|of| {
@@ -122,14 +143,14 @@ pub fn fit(input: &Input, options: &DataOptions, request: &Request) -> Result<Fi
     let compare = |other| mixed::compare([&request.formula, other], &data.frame, request.family);
     let comparisons = request.against.iter().map(compare);
     let mut reading = Reading {
-        files: vec![input.clone()],
-        notes: data.notes().to_vec(),
+        files: vec![request.data.clone()],
+        notes: data.notes().iter().map(Message::new).collect(),
         ..Reading::default()
     };
     let term_tests = fit.term_tests().unwrap_or_else(|cause| {
         reading
             .notes
-            .push(format!("whole terms were not tested: {cause}"));
+            .push(format!("whole terms were not tested: {cause}").into());
         Vec::new()
     });
     if let Some(path) = &request.residuals {

@@ -10,7 +10,7 @@ use postedit_core::{Segment, Value};
 use postedit_files::{TaggedText, tagged_text};
 
 use super::RecipeError;
-use crate::Analysis;
+use crate::analyze::Analysis;
 
 /// The shares of a source's words that Green's models have.
 pub(super) const PARTS: [(&str, PartOfSpeech); 4] = [
@@ -122,7 +122,7 @@ impl Columns {
                 RecipeError::NoSuchCovariate {
                     wanted: name.clone(),
                     found: match names.is_empty() {
-                        true => "none, so add a table with --join".into(),
+                        true => "none".into(),
                         false => names.join(", "),
                     },
                 }

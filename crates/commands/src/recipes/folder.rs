@@ -14,7 +14,7 @@ use postedit_formats::{Record, TableFormat, write_table};
 use postedit_report::recipe::RecipePage;
 use postedit_report::table::{Cell, Content, Table};
 
-use crate::Analysis;
+use crate::analyze::Analysis;
 
 const PAGE: &str = "index.html";
 
@@ -22,12 +22,8 @@ impl Analysis {
     /// Writes a recipe into a folder of its own in `report`, and gives its page's path.
     ///
     /// It replaces the same recipe's earlier files, and nothing else.
-    pub fn save_recipe(
-        &self,
-        recipe: &Recipe,
-        page: &RecipePage,
-        report: &Path,
-    ) -> Result<PathBuf, FileError> {
+    pub(crate) fn save_recipe(&self, recipe: &Recipe, report: &Path) -> Result<PathBuf, FileError> {
+        let page = RecipePage::new(recipe, &self.findings, &self.context);
         let folder = report.join(RECIPES[usize::from(recipe.name == Name::Green)]);
         let mut texts = page.exports();
         texts.push((PAGE.into(), page.to_string()));

@@ -6,12 +6,13 @@ mod green_frames;
 mod joins;
 
 use columns::Columns;
-use postedit_analysis::Options;
-use postedit_analysis::recipes::{self, Extras, Name, OUTCOMES, Recipe};
+use postedit_analysis::recipes::{self, Extras, Name, OUTCOMES};
+use postedit_core::remedy::{Change, Command, Setting};
+use postedit_core::{Explain, Message};
 use postedit_files::{Input, InputError, TaggedText};
 use postedit_formats::Encoding;
 
-use crate::Analysis;
+use crate::analyze::Analysis;
 
 pub(crate) use columns::{OtherNumbers, other_numbers};
 
@@ -22,14 +23,10 @@ pub struct Request {
     pub name: Name,
     /// Tables whose columns are added to the rows.
     pub joins: Vec<Input>,
-    /// Their encoding, if it is not UTF-8.
-    pub encoding: Option<&'static Encoding>,
     /// The columns that are predictors, in place of all that were joined.
     pub covariates: Vec<String>,
     /// DivEMT's model of time, in place of building one.
     pub formula: Option<String>,
-    /// The sources' parts of speech.
-    pub tagged: Option<TaggedText>,
 }
 
 /// Why a recipe cannot be followed. Each message ends with the remedy.
@@ -41,8 +38,7 @@ pub enum RecipeError {
     #[error(transparent)]
     Recipe(#[from] recipes::RecipeError),
     #[error(
-        "a recipe is for a study with conditions, and these files are everyday work; write them \
-         out with `postedit convert`, keep the rows to compare and drop the origin column"
+        "a recipe is for a study with conditions, and these files are everyday work; make a table of the rows to compare, with no origin column"
     )]
     EverydayWork,
     #[error(
@@ -54,7 +50,7 @@ pub enum RecipeError {
     NoMatch { file: String, keys: String },
     #[error(
         "{file}, line {line}: line {first} has the same {keys}; keep one line for each, \
-         as `postedit rank --out` does for several raters, or add the column participant, document, segment, \
+         such as the mean of several raters, or add the column participant, document, segment, \
          target_lang or condition"
     )]
     RepeatedKey {
@@ -74,29 +70,44 @@ pub enum RecipeError {
     },
     #[error("{0}: the table has no column of numbers to add; check the file")]
     NoNumbers(String),
-    #[error("--covariate {wanted}: no column of numbers has that name; the choice is: {found}")]
+    #[error("no column of numbers is named {wanted:?}; the choice is: {found}")]
     NoSuchCovariate { wanted: String, found: String },
 }
 
+impl Explain for RecipeError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::Input(cause) => cause.explain(),
+            Self::Recipe(cause) => cause.explain(),
+            Self::EverydayWork => text.with(Command::Convert.run("to start that table")),
+            Self::NoSuchCovariate { .. } => text
+                .with(Setting::Covariate.fix(Change::Check))
+                .or(Setting::Join.fix(Change::Give).when("to add a table")),
+            _ => text,
+        }
+    }
+}
+
 impl Analysis {
-    /// Follows a recipe on the same rows. `options` are those of the analysis.
-    pub fn follow(&mut self, request: &Request, options: &Options) -> Result<Recipe, RecipeError> {
+    /// Follows a recipe on the same rows. `encoding` is that of the joined tables.
+    pub fn follow(
+        &mut self,
+        request: &Request,
+        encoding: Option<&'static Encoding>,
+        tagged: Option<&TaggedText>,
+    ) -> Result<(), RecipeError> {
         if self.findings.own_work.is_some() {
             return Err(RecipeError::EverydayWork);
         }
         let mut columns = Columns::of(self);
         let mut notes = Vec::new();
         if request.name == Name::Green {
-            columns.add_parts_of_speech(&self.segments, request.tagged.as_ref());
+            columns.add_parts_of_speech(&self.segments, tagged);
             green_frames::add(&mut columns, &self.segments, &mut self.reading)?;
         }
         for input in &request.joins {
-            notes.extend(joins::add(
-                &mut columns,
-                &self.segments,
-                input,
-                request.encoding,
-            )?);
+            notes.extend(joins::add(&mut columns, &self.segments, input, encoding)?);
             self.reading.files.push(input.clone());
         }
 
@@ -107,7 +118,7 @@ impl Analysis {
             formula: request.formula.clone(),
         };
         // The analysis has accepted these conditions, whoever declared them.
-        let mut options = options.clone();
+        let mut options = self.options.clone();
         let conditions = self.segments.iter().filter_map(|it| it.condition.clone());
         (options.declared_conditions).extend(std::collections::BTreeSet::from_iter(conditions));
         let mut recipe = recipes::follow(request.name, &self.segments, &options, &extras)?;
@@ -120,6 +131,7 @@ impl Analysis {
             (self.findings.check_ranks(&self.segments, ranks, &options))
                 .map_err(recipes::RecipeError::from)?;
         }
-        Ok(recipe)
+        self.recipe = Some(recipe);
+        Ok(())
     }
 }

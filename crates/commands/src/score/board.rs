@@ -1,6 +1,7 @@
 //! One language's systems side by side: their scores, which is best, and which cannot be told from it.
 
-use postedit_core::{DocumentId, Lang, SegmentId};
+use postedit_core::remedy::{Change, Setting};
+use postedit_core::{DocumentId, Lang, Message, SegmentId};
 use postedit_metrics::Metric;
 use postedit_metrics::significance::{Draws, Interval, Method, Plan};
 use rayon::prelude::*;
@@ -81,7 +82,7 @@ impl Board {
         subject: Subject,
         test: Option<Method>,
         options: &ScoreOptions,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Message>,
     ) -> Self {
         let wants_intervals = options.confidence || test == Some(Method::Bootstrap);
         let test = test.filter(|_| sheet.systems.len() > 1);
@@ -91,19 +92,26 @@ impl Board {
                 .map(|it| options.plan(it)),
         ];
         if options.paired.is_some() && test.is_none() {
-            notes.push("--paired has no effect on the only engine".into());
+            notes.push(
+                Message::new("there is only one engine, so none is tested against another")
+                    .with(Setting::Paired.fix(Change::Omit)),
+            );
         }
         let mut cells = compare(&sheet, plans, test);
         let mut compared = vec![None; cells.len()];
         let mut shared_segments = sheet.segments;
         if sheet.keeps_rows() {
             let texts = Overlap::of_texts(&sheet, &subject.texts);
-            notes.extend(texts.note(&sheet, "a translation"));
+            notes.extend(texts.note(&sheet, "a translation").map(Message::from));
             shared_segments = texts.shared.len();
             for (metric, cells) in cells.iter_mut().enumerate() {
                 let own = Overlap::of_mean(&sheet, metric).filter(|it| *it != texts);
                 let what = format!("a {} score", sheet.metrics[metric].label());
-                notes.extend(own.as_ref().and_then(|it| it.note(&sheet, &what)));
+                notes.extend(
+                    own.as_ref()
+                        .and_then(|it| it.note(&sheet, &what))
+                        .map(Message::from),
+                );
                 let overlap = own.as_ref().unwrap_or(&texts);
                 if !overlap.is_partial() {
                     continue;
@@ -132,13 +140,13 @@ impl Board {
         board
     }
 
-    fn add_notes(&self, notes: &mut Vec<String>) {
+    fn add_notes(&self, notes: &mut Vec<Message>) {
         let compared = self.compared.iter().flatten().filter(|&&it| it > 0);
         let fewest = compared.fold(self.segments(), |fewest, &it| fewest.min(it));
         if self.resampling.is_some() && fewest < FEW_SEGMENTS {
-            notes.push(format!(
-                "with so few segments ({fewest}), intervals and tests are rough"
-            ));
+            notes.push(
+                format!("with so few segments ({fewest}), intervals and tests are rough").into(),
+            );
         }
         for (index, metric) in self.metrics().iter().enumerate() {
             let lacks_some = |system| {
@@ -149,10 +157,13 @@ impl Board {
                 && self.compared[index].is_none()
                 && (0..self.systems().len()).all(lacks_some)
             {
-                notes.push(format!(
-                    "some segments have no {} score, and are left out of its mean",
-                    metric.label()
-                ));
+                notes.push(
+                    format!(
+                        "some segments have no {} score, and are left out of its mean",
+                        metric.label()
+                    )
+                    .into(),
+                );
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Why systems could not be scored.
 
-use postedit_core::Origin;
+use postedit_core::remedy::{Change, Remedy, Setting};
+use postedit_core::{Explain, Message, Origin};
 use postedit_files::{FileError, InputError};
 use postedit_metrics::{NotAScore, TooLong};
 
@@ -10,7 +11,7 @@ use postedit_metrics::{NotAScore, TooLong};
 pub enum ScoreError {
     #[error(transparent)]
     Input(#[from] InputError),
-    #[error("{0}\nif the input has one segment on each line, name its reference with --ref")]
+    #[error("{0}")]
     NoTable(#[from] FileError),
     #[error(
         "{} and {} differ in their number of lines ({} and {}); each line is a segment, empty ones too, so the files must be equally long",
@@ -19,7 +20,7 @@ pub enum ScoreError {
     UnequalLines((String, u64), (String, u64)),
     #[error("{0}: there are no segments to score; check that it is the right file or folder")]
     Empty(String),
-    #[error("{0}: this is a segment table, which brings its own references; leave out --ref")]
+    #[error("{0}: this is a segment table, which brings its own references")]
     TableWithReference(String),
     #[error("standard input (-) can be read only once; name a file in place of the second")]
     InputTwice,
@@ -35,16 +36,14 @@ pub enum ScoreError {
         name: String,
         cause: NotAScore,
     },
-    #[error(
-        "--extra {name} needs a file for each of the {systems} systems, in their order, as in --extra {name}=a.txt,b.txt"
-    )]
+    #[error("the score {name} needs a file for each of the {systems} systems, in their order")]
     ExtraFiles { name: String, systems: usize },
     #[error(
         "{file}, line {line}: comet-score's segments are not in order here; pass the output of one run, with no line removed"
     )]
     CometOrder { file: String, line: u64 },
     #[error(
-        "{file}: comet-score scored {found}, and not {system}; give --extra the outputs in the order of the systems, under the same file names"
+        "{file}: comet-score scored {found}, and not {system}; give its outputs in the order of the systems, under the same file names"
     )]
     CometSystem {
         file: String,
@@ -52,27 +51,51 @@ pub enum ScoreError {
         found: String,
     },
     #[error(
-        "no column holds the score {0:?}; name one {0}, or beside mt:NAME columns {0}:NAME for each engine, and give --extra only that name"
+        "no column holds the score {0:?}; name one {0}, or beside mt:NAME columns {0}:NAME for each engine, and ask for it by that name alone"
     )]
     NoSuchScore(String),
-    #[error(
-        "--lower-is-better {0}: no score from elsewhere has that name; check its spelling, or add it with --extra"
-    )]
+    #[error("no score from elsewhere is named {0:?}")]
     NoSuchDirection(String),
-    #[error(
-        "--against {wanted}: no row has a {wanted}; use --against {found}, or name its column with --column {wanted}=NAME"
-    )]
+    #[error("no row has a {wanted} to score against")]
     OnlyOtherColumn {
         wanted: &'static str,
         found: &'static str,
     },
     #[error(
         "no row has both MT and a {0}; a table needs a column mt, or mt:NAME for each engine, \
-         and a column {0}. --column ROLE=NAME names others"
+         and a column {0}"
     )]
     NothingToCompare(&'static str),
-    #[error(
-        "--paired compares systems, but there is only one; name a second, or ask for --confidence"
-    )]
+    #[error("a paired test compares systems, but there is only one; name a second")]
     OneSystem,
+}
+
+impl Explain for ScoreError {
+    fn explain(&self) -> Message {
+        let text = Message::new(self);
+        match self {
+            Self::Input(cause) => cause.explain(),
+            Self::NoTable(cause) => cause
+                .explain()
+                .then("\nthe input was read as a table")
+                .with(
+                    Setting::Ref
+                        .fix(Change::Give)
+                        .when("if it has one segment on each line"),
+                ),
+            Self::TableWithReference(_) => text.with(Setting::Ref.fix(Change::Omit)),
+            Self::ExtraFiles { .. } | Self::CometSystem { .. } | Self::NoSuchScore(_) => {
+                text.with(Setting::Extra.fix(Change::Check))
+            }
+            Self::NoSuchDirection(_) => text
+                .with(Setting::LowerIsBetter.fix(Change::Check))
+                .or(Setting::Extra.fix(Change::Give).when("to add it")),
+            Self::OnlyOtherColumn { wanted, found } => text
+                .with(Setting::Against.set(found))
+                .or(Remedy::name_column(wanted)),
+            Self::NothingToCompare(role) => text.or(Remedy::name_column(role)),
+            Self::OneSystem => text.or(Setting::Confidence.fix(Change::TurnOn)),
+            _ => text,
+        }
+    }
 }

@@ -100,7 +100,7 @@ pub(super) fn score(
             "the reference is blank for {blank} of the {} segments; TER counts every word there as an \
              error and chrF ignores them, so check that the files are complete and in step",
             sheet.segments
-        ));
+        ).into());
     }
     let subject = Subject {
         target_lang: lang.cloned(),

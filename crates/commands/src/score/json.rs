@@ -125,7 +125,10 @@ impl Serialize for Scores {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut document = serializer.serialize_map(None)?;
         document.serialize_entry("systems", &self.systems().collect::<Vec<_>>())?;
-        document.serialize_entry("notes", &self.notes)?;
+        document.serialize_entry(
+            "notes",
+            &Vec::from_iter(self.notes.iter().map(ToString::to_string)),
+        )?;
         document.end()
     }
 }

@@ -11,7 +11,8 @@ mod shares;
 mod sheet;
 mod table;
 
-use postedit_files::{Input, InputOptions, Reading};
+use postedit_core::Message;
+use postedit_files::{Input, Inputs, Reading};
 use postedit_metrics::Metric;
 
 pub use board::{Board, Cell, Standing};
@@ -19,13 +20,13 @@ pub use error::ScoreError;
 pub use options::{Against, Extra, ScoreOptions};
 pub use shares::{Share, corpus_scores, score_share};
 
-/// Scored systems. As JSON it is the output of `postedit score --json`.
+/// Scored systems.
 #[derive(Default)]
 pub struct Scores {
     /// One for each pair of languages.
     pub boards: Vec<Board>,
     /// What a reader should know about how the input was taken.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
     /// What became of each file.
     pub reading: Reading,
 }
@@ -38,16 +39,27 @@ impl Scores {
     }
 }
 
-/// Scores files with a segment on each line, or without `references`, the engines of segment tables.
+/// What to score.
+pub struct Request {
+    /// Each system's output with a segment on each line, or without `references`, segment tables.
+    pub inputs: Inputs,
+    /// The references, with a segment on each line.
+    pub references: Vec<Input>,
+    /// The metrics and tests.
+    pub options: ScoreOptions,
+}
+
+/// Scores systems, or the engines of segment tables.
 pub fn score(
-    inputs: &[Input],
-    references: &[Input],
-    input: &InputOptions,
-    options: &ScoreOptions,
+    Request {
+        inputs,
+        references,
+        options,
+    }: &Request,
 ) -> Result<Scores, ScoreError> {
-    let scores = match references {
-        [] => table::score(inputs, input, options),
-        _ => files::score(inputs, references, input, options),
+    let scores = match references[..] {
+        [] => table::score(inputs, options),
+        _ => files::score(&inputs.items, references, &inputs.options, options),
     }?;
     match options
         .lower_is_better

@@ -1,6 +1,7 @@
 //! What the user asks to have scored, and what follows from that and the language.
 
-use postedit_core::{ConditionId, Lang};
+use postedit_core::remedy::Setting;
+use postedit_core::{Lang, Message};
 use postedit_files::Input;
 use postedit_metrics::bleu::Tokeniser;
 use postedit_metrics::significance::{Method, Plan};
@@ -42,8 +43,6 @@ pub struct ScoreOptions {
     pub lower_is_better: Vec<String>,
     /// The column of a table to compare with. By default it is the reference, if there is one.
     pub against: Option<Against>,
-    /// The from-scratch condition, whose rows have no post-edit.
-    pub scratch: Option<ConditionId>,
 }
 
 /// A score from elsewhere.
@@ -80,7 +79,7 @@ impl ScoreOptions {
         &self,
         lang: Option<&Lang>,
         references: impl Iterator<Item = &'a str>,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Message>,
     ) -> Vec<Metric> {
         let seen = Script::of_texts(references.take(SCRIPT_SAMPLE));
         let script = match self.compat {
@@ -112,12 +111,12 @@ impl ScoreOptions {
     }
 
     /// Names the metrics that take text in an unspaced `script` as spaced, and what to add.
-    fn uncut_note(&self, metrics: &[Metric], script: Script) -> Option<String> {
-        let (mut labels, mut flags) = (Vec::new(), Vec::new());
+    fn uncut_note(&self, metrics: &[Metric], script: Script) -> Option<Message> {
+        let (mut labels, mut remedies) = (Vec::new(), Vec::new());
         for metric in metrics {
-            let flag = match metric {
+            let remedy = match metric {
                 Metric::Bleu(_) if self.tokeniser.is_none() => {
-                    format!("--tokenize {}", script.tokeniser().name())
+                    Setting::Tokenize.set(script.tokeniser().name())
                 }
                 Metric::Bleu(_) | Metric::External(_) => continue,
                 Metric::Chrf(it) if it.word_order == 0 => continue,
@@ -125,26 +124,18 @@ impl ScoreOptions {
                     continue;
                 }
                 _ if self.words.is_some() => continue,
-                _ => format!("--words {}", script.words().name()),
+                _ => Setting::Words.set(script.words().name()),
             };
             labels.push(metric.label());
-            if !flags.contains(&flag) {
-                flags.push(flag);
-            }
+            remedies.push(remedy);
         }
-        let cause = if self.compat.is_some() {
-            "--compat"
-        } else {
-            "the language"
-        };
-        (!labels.is_empty()).then(|| {
-            format!(
-                "the references are in a script without spaces, but because of {cause} they are not \
-                 cut into words for {}; unless that was done before, add {}",
-                labels.join(", "),
-                flags.join(" ")
-            )
-        })
+        let cause = self.compat.map_or("the language", Tool::name);
+        let text = Message::new(format!(
+            "the references are in a script without spaces, but because of {cause} they are not \
+             cut into words for {}, unless that was done before.",
+            labels.join(", ")
+        ));
+        (!labels.is_empty()).then(|| remedies.into_iter().fold(text, Message::with))
     }
 
     /// Adds a score from elsewhere, under a name that no other has.

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use indexmap::{IndexMap, IndexSet};
-use postedit_core::{Segment, Value, group_by};
-use postedit_files::{Input, InputOptions, is_post_edit, segments};
+use postedit_core::{ConditionId, Message, Segment, Value, group_by};
+use postedit_files::{Inputs, is_post_edit};
 use postedit_metrics::significance::Method;
 use postedit_metrics::{External, Metric, Scorer};
 
@@ -27,14 +27,9 @@ struct Corpus<'a> {
     texts: Vec<Vec<Outputs<'a>>>,
 }
 
-pub(super) fn score(
-    inputs: &[Input],
-    input: &InputOptions,
-    options: &ScoreOptions,
-) -> Result<Scores, ScoreError> {
-    let mut input = input.clone();
-    input.table.keep_other_columns = true;
-    let (rows, reading) = segments::read(inputs, &input)?;
+pub(super) fn score(inputs: &Inputs, options: &ScoreOptions) -> Result<Scores, ScoreError> {
+    let (rows, reading) = inputs.read(|table| table.keep_other_columns = true)?;
+    let scratch = inputs.options.scratch.as_ref();
     let has_references = rows
         .iter()
         .any(|it| !references(it, Against::Reference).is_empty());
@@ -54,7 +49,7 @@ pub(super) fn score(
     };
     for ((target_lang, source_lang), rows) in by_lang {
         let mut notes = Vec::new();
-        let corpus = Corpus::new(&rows, against, options, &mut notes);
+        let corpus = Corpus::new(&rows, against, scratch, &mut notes);
         if !corpus.texts.is_empty() {
             let subject = Subject {
                 source_lang: source_lang.cloned(),
@@ -76,9 +71,11 @@ pub(super) fn score(
         let prefix = target_lang
             .map(|it| format!("{}: ", it.name()))
             .unwrap_or_default();
-        scores
-            .notes
-            .extend(notes.into_iter().map(|it| format!("{prefix}{it}")));
+        scores.notes.extend(
+            notes
+                .into_iter()
+                .map(|note| Message::new(&prefix).then(note)),
+        );
     }
     if scores.boards.is_empty() {
         let has = |column| rows.iter().any(|it| !references(it, column).is_empty());
@@ -119,8 +116,8 @@ impl<'a> Corpus<'a> {
     fn new(
         rows: &[&'a Segment],
         against: Against,
-        options: &ScoreOptions,
-        notes: &mut Vec<String>,
+        scratch: Option<&ConditionId>,
+        notes: &mut Vec<Message>,
     ) -> Self {
         let mut columns: HashMap<_, IndexSet<_>> = HashMap::new();
         for row in rows {
@@ -136,7 +133,7 @@ impl<'a> Corpus<'a> {
         );
         let (mut unmatched, mut empty) = (0, 0);
         for &row in rows {
-            let mut outputs = outputs(row, &columns[&row.origin.file], against, options);
+            let mut outputs = outputs(row, &columns[&row.origin.file], against, scratch);
             let references = references(row, against);
             let Some(&(first, _)) = outputs.first().filter(|_| !references.is_empty()) else {
                 unmatched += usize::from(!outputs.is_empty());
@@ -169,13 +166,16 @@ impl<'a> Corpus<'a> {
             });
         }
         if unmatched > 0 {
-            notes.push(format!(
-                "rows left out because they have no {}: {unmatched}",
-                against.name()
-            ));
+            notes.push(
+                format!(
+                    "rows left out because they have no {}: {unmatched}",
+                    against.name()
+                )
+                .into(),
+            );
         }
         if empty > 0 {
-            notes.push(format!("empty cells scored as empty translations: {empty}"));
+            notes.push(format!("empty cells scored as empty translations: {empty}").into());
         }
         Self {
             engines,
@@ -201,7 +201,7 @@ impl<'a> Corpus<'a> {
         &self,
         subject: &Subject,
         options: &ScoreOptions,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Message>,
     ) -> Result<Sheet, ScoreError> {
         let samples = self.outputs().map(|it| it.references[0]);
         let mut metrics = options.metrics_for(subject.target_lang.as_ref(), samples, notes);
@@ -234,7 +234,7 @@ impl<'a> Corpus<'a> {
     fn given_scores(
         &self,
         options: &ScoreOptions,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Message>,
     ) -> IndexMap<String, Vec<(&'a str, Option<usize>)>> {
         let cells = self.outputs().flat_map(|it| &it.row.other);
         let numeric =
@@ -270,7 +270,7 @@ impl<'a> Corpus<'a> {
                     "the column {header} is left out, as its rows have several engines; give each \
                      a column {header}:NAME, such as {header}:{}",
                     self.engines[0]
-                ));
+                ).into());
                 continue;
             }
             given
@@ -287,9 +287,9 @@ fn outputs<'a>(
     row: &'a Segment,
     columns: &IndexSet<&'a str>,
     against: Against,
-    options: &ScoreOptions,
+    scratch: Option<&ConditionId>,
 ) -> Vec<(&'a str, &'a str)> {
-    let is_post_edit = is_post_edit(row, options.scratch.as_ref());
+    let is_post_edit = is_post_edit(row, scratch);
     let edited = row
         .engine
         .as_ref()

@@ -12,16 +12,27 @@ mod write;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use postedit_core::{Lang, Origin};
-use postedit_review::{Agreement, Author, BadAnswer, Evidence, Level, Place, Profile};
+use names::Names;
+use postedit_core::Explain;
+use postedit_core::Lang;
+use postedit_core::Message;
+use postedit_core::Origin;
+use postedit_core::remedy::Fix;
+use postedit_core::remedy::Remedy;
+use postedit_review::Agreement;
+use postedit_review::Author;
+use postedit_review::BadAnswer;
+use postedit_review::Evidence;
+use postedit_review::Level;
+use postedit_review::Place;
+use postedit_review::Profile;
 
 pub use blind::{read_answers, write_questions};
 pub use columns::{Column, UnknownColumn};
-use names::Names;
 pub use write::{judgement_rows, vote_rows};
 
-use crate::table::{ColumnRole, PlainTable};
-
+use crate::table::ColumnRole;
+use crate::table::PlainTable;
 /// What is wrong in a table, and where.
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("{file}{}: {problem}", line.map(|it| format!(", line {it}")).unwrap_or_default())]
@@ -34,22 +45,34 @@ pub struct SheetError {
     pub problem: Problem,
 }
 
+impl Explain for SheetError {
+    fn explain(&self) -> Message {
+        let (text, role, header) = (Message::new(self), None, None);
+        match &self.problem {
+            Problem::NoJudgements(_) => text.with(Fix::NameColumn { role, header }),
+            Problem::MissingColumn { .. } => text.or(Fix::NameColumn { role, header }),
+            Problem::TwoColumns { role, .. } => text.or(Remedy::name_column(role)),
+            _ => text,
+        }
+    }
+}
+
 /// Why a table of judgements cannot be read. Each message ends with the remedy.
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum Problem {
     #[error(
         "no column holds a judgement (found: {0}); it needs severity, score, adequacy, fluency, \
-         intelligibility or rank, or a and b with winner or with a_wins and b_wins; name yours with --column"
+         intelligibility or rank, or a and b with winner or with a_wins and b_wins"
     )]
     NoJudgements(String),
-    #[error("there is no column {wanted:?} (found: {found}); add it, or name yours with --column")]
+    #[error("there is no column {wanted:?} (found: {found}); add it")]
     MissingColumn { wanted: String, found: String },
     #[error("two columns are named {0:?}; rename or remove one")]
     TwinColumns(String),
     #[error(
         "the columns {first:?} and {second:?} could each be the {role}, and they differ; \
-         remove one, or name yours with --column {role}=NAME"
+         remove one"
     )]
     TwoColumns {
         role: &'static str,

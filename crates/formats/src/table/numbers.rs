@@ -20,6 +20,11 @@ pub enum TimeUnit {
 }
 
 impl TimeUnit {
+    /// A name that [`named`](Self::named) knows it by. Nobody can name a logarithm.
+    pub fn abbreviation(self) -> &'static str {
+        ["ms", "s", "min", "h", "m.ss", "h.mm", "log"][self as usize]
+    }
+
     /// The unit that a lower-case word or abbreviation stands for.
     pub fn named(word: &str) -> Option<Self> {
         match word {

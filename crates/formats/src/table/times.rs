@@ -6,9 +6,8 @@ use postedit_core::words::CHARS_PER_WORD;
 use postedit_core::{Segment, UnitSource, UnitTaken};
 
 use super::columns::header_unit;
-use super::numbers;
 use super::rows::{Table, decimal_mark};
-use super::{Role, TimeUnit};
+use super::{Role, TimeUnit, numbers};
 use crate::Problem;
 use crate::error::excerpt;
 
@@ -214,7 +213,7 @@ pub(super) fn check(table: &Table, segments: &[Segment]) -> Result<(), Problem> 
 }
 
 /// The units in which a column gives a usual pace, or else all of them.
-fn likely_units(table: &Table, column: usize, segments: &[Segment]) -> String {
+fn likely_units(table: &Table, column: usize, segments: &[Segment]) -> Vec<&'static str> {
     let has_sixtieths = sixtieths(table.filled(column)).is_some();
     // Such cells stay `h:mm:ss` in any unit.
     let has_full_clocks = (table.cells(column)).any(|it| numbers::third_field(it) > Some(0.0));
@@ -227,10 +226,10 @@ fn likely_units(table: &Table, column: usize, segments: &[Segment]) -> String {
     };
     let all = ["ms", "s", "m.ss", "min", "h.mm", "h"];
     let likely = Vec::from_iter(all.into_iter().filter(is_likely));
-    match (likely.is_empty(), has_sixtieths) {
-        (true, _) => "ms, s, min or h".into(),
-        (false, true) => likely.join(" or ") + " (the first if 1.30 means 1:30)",
-        (false, false) => likely.join(" or "),
+    if likely.is_empty() {
+        vec!["ms", "s", "min", "h"]
+    } else {
+        likely
     }
 }
 

@@ -79,9 +79,7 @@ impl Job {
                 self.step
             ));
         } else if came_filled {
-            out.note(
-                "the targets came with the job, so the work on them is taken as revision".into(),
-            );
+            out.note("the targets came with the job, so the work on them is taken as revision");
         }
         for mut unit in self.units {
             let start = match unit.segment.provenance.start {

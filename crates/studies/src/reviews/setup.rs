@@ -3,8 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use postedit_core::Segment;
-use postedit_files::{FileError, Input, InputOptions, Reading, segments};
-use postedit_formats::table::Role;
+use postedit_files::{Inputs, Reading};
 use postedit_review::{Pairs, Profile, Protocol, Seat, Task, Texts, Translation, deal, draw};
 use postedit_store::{RaterRecord, ReviewRecord, ReviewText, Status};
 
@@ -80,19 +79,8 @@ pub struct NewReview {
 
 impl NewReview {
     /// Reads engine outputs or any bilingual files, and lays a review of them out.
-    pub fn plan(
-        name: &str,
-        (inputs, input): (&[Input], &InputOptions),
-        options: ReviewOptions,
-    ) -> Result<Self, StudyError> {
-        let mut input = input.clone();
-        input.table.required = vec![&[Role::Source]];
-        input.table.keep_other_columns = true;
-        let (rows, reading) = segments::read(inputs, &input)?;
-        // Tasks are never dealt again, so a review cannot start with part of its content.
-        if !reading.failures.is_empty() {
-            return Err(FileError::NothingRead(reading.failures).into());
-        }
+    pub fn plan(name: &str, content: &Inputs, options: ReviewOptions) -> Result<Self, StudyError> {
+        let (rows, reading) = crate::setup::read_content(content)?;
         Ok(Self {
             reading,
             ..Self::of_rows(name, &rows, options)?

@@ -1,0 +1,60 @@
+//! A study's report as one zip file, with the files for a paper.
+
+use std::io::{self, Cursor, Write};
+use std::path::Path;
+
+use postedit_analysis::recipes::Name;
+use postedit_commands::analyze::Analysis;
+use postedit_commands::recipes::Request;
+use postedit_files::{FileError, output};
+use postedit_study::Preset;
+
+use crate::{Studies, StudyError, calculate};
+
+impl Studies {
+    /// A study's report folder, with the published analysis that goes with its preset.
+    pub async fn bundle(&self, study: &str, mut analysis: Analysis) -> Result<Vec<u8>, StudyError> {
+        let name = match self.study(study).await?.settings.preset {
+            Preset::Rotation => Name::Divemt,
+            Preset::Blocks => Name::Green,
+        };
+        let recipe = Request {
+            name,
+            joins: Vec::new(),
+            covariates: Vec::new(),
+            formula: None,
+        };
+        calculate(move || {
+            let scratch = tempfile::tempdir().map_err(FileError::Spool)?;
+            let folder = scratch.path();
+            if let Err(cause) = analysis.follow(&recipe, None, None) {
+                output::replace(&folder.join("why-no-models.txt"), |out| {
+                    writeln!(out, "{cause}")
+                })?;
+            }
+            if !analysis.context.screening.engines.is_empty() {
+                output::replace(&folder.join("screening.json"), |out| {
+                    Ok(serde_json::to_writer_pretty(
+                        out,
+                        &analysis.context.screening,
+                    )?)
+                })?;
+            }
+            analysis.save(folder)?;
+            Ok(zip(folder).map_err(FileError::Spool)?)
+        })
+        .await
+    }
+}
+
+fn zip(folder: &Path) -> io::Result<Vec<u8>> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
+        let path = entry?.into_path();
+        if let Some(name) = path.strip_prefix(folder).ok().filter(|_| path.is_file()) {
+            archive.start_file_from_path(name, zip::write::SimpleFileOptions::default())?;
+            archive.write_all(&std::fs::read(&path)?)?;
+        }
+    }
+    Ok(archive.finish()?.into_inner())
+}

@@ -1,0 +1,52 @@
+//! Remedies for someone who sees a page: one of its controls, or a change to the file.
+
+use postedit_core::remedy::{Change, Command, EngineSetting, Fix, Setting};
+
+pub(crate) fn word(fix: &Fix) -> Option<String> {
+    let words = match fix {
+        Fix::Adjust(Setting::TimeUnit, Change::Set(unit)) if !unit.contains('.') => {
+            return Some(format!(
+                "put the unit into the header, as in “time ({unit})”"
+            ));
+        }
+        Fix::Adjust(setting, change) => control(*setting, change)?,
+        Fix::AdjustEngine(EngineSetting::Url, Change::Give) => "give an address",
+        Fix::AdjustEngine(EngineSetting::Url, _) => "check the address",
+        Fix::AdjustEngine(EngineSetting::Model, _) => "check the model",
+        Fix::AdjustEngine(EngineSetting::Region, _) => "check the region",
+        Fix::AdjustEngine(EngineSetting::Batch | EngineSetting::Context, _) => {
+            "try another service or model"
+        }
+        Fix::NameColumn {
+            role: Some(role), ..
+        } => return Some(format!("rename yours to {role}")),
+        Fix::NameColumn { role: None, .. } => "rename yours",
+        Fix::Resume => "the same button goes on from there",
+        Fix::Run(Command::StudyNew) => {
+            "choose “Run an experiment” on the first page, with one translator"
+        }
+        Fix::AdjustEngine(..) | Fix::IgnoreColumn(_) | Fix::ListLevels(..) | Fix::Run(_) => {
+            return None;
+        }
+    };
+    Some(words.into())
+}
+
+fn control(setting: Setting, change: &Change) -> Option<&'static str> {
+    Some(match (setting, change) {
+        (Setting::Baseline, _) => "type that speed on this page",
+        (Setting::Decimal, Change::Set(_)) => "save the table as xlsx",
+        (Setting::Decimal, _) => "write them in seconds",
+        (Setting::Encoding, _) => "use the list on this page",
+        (Setting::File, _) => "draw a larger sample, or use a design",
+        (Setting::Langs, Change::Check) => "check the languages",
+        (Setting::Langs, _) => "give the languages on the first step",
+        (Setting::MemoryIsMt, _) => "tick that box on this page",
+        (Setting::MinConfidence, _) => "try another part of the site",
+        (Setting::Participant, _) => "tick “All the work is mine”",
+        (Setting::Randomised, _) => "tick “MT was withheld at random”",
+        (Setting::Scratch, Change::Give) => "call it ht in the file",
+        (Setting::Warmup, _) => "lower “Documents to warm up”",
+        _ => return None,
+    })
+}
