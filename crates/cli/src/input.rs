@@ -1,5 +1,6 @@
 //! The arguments of every command that reads segments.
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use postedit_core::{ConditionId, Lang, ParticipantId};
 use postedit_files::{Destination, Input, InputOptions, Inputs};
 use postedit_formats::Encoding;
@@ -129,4 +130,23 @@ pub fn encoding(text: &str) -> Result<&'static Encoding, &'static str> {
 
 pub fn destination(text: &str) -> Result<Destination, BadValue> {
     Ok(Destination::new(text.as_ref())?)
+}
+
+/// Values under their names, each with its help.
+pub type Choices<T> = [(&'static str, T, &'static str)];
+
+/// Parses the name of one of `choices`, and lists them in the help.
+pub fn choice<T: Copy + Send + Sync>(
+    choices: &'static Choices<T>,
+) -> impl TypedValueParser<Value = T> {
+    let listed = choices.iter().map(|&(name, _, help)| match help {
+        "" => PossibleValue::new(name),
+        _ => PossibleValue::new(name).help(help),
+    });
+    PossibleValuesParser::new(listed).try_map(|text| {
+        let chosen = choices
+            .iter()
+            .find(|(name, ..)| name.eq_ignore_ascii_case(&text));
+        chosen.map(|(_, value, _)| *value).ok_or("not a choice")
+    })
 }

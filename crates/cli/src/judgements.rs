@@ -1,6 +1,5 @@
 //! `postedit lqa`, `postedit rank` and `postedit agreement`
 
-use clap::ValueEnum;
 use postedit_commands::judgements::Request;
 use postedit_files::judgements::SheetOptions;
 use postedit_files::{Destination, Input};
@@ -11,7 +10,7 @@ use postedit_review::Level;
 use serde_json::json;
 
 use crate::failure::BadValue;
-use crate::input;
+use crate::input::{self, Choices, choice};
 use crate::session::{Outcome, Session};
 
 #[derive(clap::Args)]
@@ -37,19 +36,18 @@ pub struct RankArgs {
 #[derive(clap::Args)]
 pub struct AgreementArgs {
     /// What a column `value` holds [default: every level for numbers, and nominal for words]
-    #[arg(long, value_enum)]
-    level: Option<LevelName>,
+    #[arg(long, value_parser = choice(LEVELS))]
+    level: Option<Level>,
     #[command(flatten)]
     input: Args,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum LevelName {
-    Nominal,
-    Ordinal,
-    Interval,
-    Ratio,
-}
+const LEVELS: &Choices<Level> = &[
+    ("nominal", Level::Nominal, ""),
+    ("ordinal", Level::Ordinal, ""),
+    ("interval", Level::Interval, ""),
+    ("ratio", Level::Ratio, ""),
+];
 
 #[derive(clap::Args)]
 pub struct ProfileArg {
@@ -73,17 +71,11 @@ pub struct SheetArgs {
 }
 
 impl From<SheetArgs> for SheetOptions {
-    fn from(
-        SheetArgs {
-            columns,
-            encoding,
-            sheet,
-        }: SheetArgs,
-    ) -> Self {
+    fn from(args: SheetArgs) -> Self {
         Self {
-            columns,
-            encoding,
-            sheet,
+            columns: args.columns,
+            encoding: args.encoding,
+            sheet: args.sheet,
         }
     }
 }
@@ -118,12 +110,6 @@ pub fn rank(RankArgs { out, input }: RankArgs, session: &mut Session) -> Outcome
 }
 
 pub fn agreement(AgreementArgs { level, input }: AgreementArgs, session: &mut Session) -> Outcome {
-    let level = level.map(|it| match it {
-        LevelName::Nominal => Level::Nominal,
-        LevelName::Ordinal => Level::Ordinal,
-        LevelName::Interval => Level::Interval,
-        LevelName::Ratio => Level::Ratio,
-    });
     let (found, reading) = input.request().agreement(level)?;
     session.show(&json!({ "agreement": found }), || {
         sections(&Section::of_agreement(&found, true))

@@ -108,7 +108,8 @@ pub fn run(args: Args, session: &mut Session) -> Outcome {
         conditions,
         plot,
     })?;
-    session.show(&plan, || plan_text(&plan))?;
+    let wording = session.front_end.wording;
+    session.show(&plan, || plan_text(&plan, wording))?;
     Ok(reading)
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Subcommand, ValueEnum};
+use clap::Subcommand;
 use postedit_core::Message;
 use postedit_core::remedy::{Change, Setting};
 use postedit_files::judgements::{ranks_per_sentence, read_profile};
@@ -15,7 +15,7 @@ use serde_json::json;
 use crate::backup::{BackupArgs, restore};
 use crate::convert::Output;
 use crate::failure::{Failure, ensure};
-use crate::input::ReadingArgs;
+use crate::input::{Choices, ReadingArgs, choice};
 use crate::judgements::{self, ProfileArg, SheetArgs};
 use crate::session::{Outcome, Session};
 
@@ -90,17 +90,17 @@ pub struct NewArgs {
     #[arg(long, value_name = "NAME", conflicts_with = "content")]
     study: Option<String>,
     /// How texts are judged [default: holistic with --use, or else esa]
-    #[arg(long, value_enum)]
-    protocol: Option<ProtocolName>,
+    #[arg(long, value_parser = choice(PROTOCOLS))]
+    protocol: Option<Protocol>,
     /// What the MT is for, in a holistic forecast [default: post-edit]
-    #[arg(long = "use", value_enum, value_name = "USE")]
-    purpose: Option<UseName>,
+    #[arg(long = "use", value_parser = choice(USES), value_name = "USE")]
+    purpose: Option<Use>,
     /// The kind of content, in a holistic forecast [default: contiguous]
-    #[arg(long, value_enum)]
-    kind: Option<KindName>,
+    #[arg(long, value_parser = choice(KINDS))]
+    kind: Option<Content>,
     /// Which texts, where rows have both [default: mt in a holistic forecast, or else target]
-    #[arg(long, value_enum)]
-    texts: Option<TextsName>,
+    #[arg(long, value_parser = choice(TEXTS))]
+    texts: Option<Texts>,
     /// The source words to draw for each language and subject [default: 4000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     words: Option<u32>,
@@ -120,59 +120,71 @@ pub struct NewArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     judgements: Option<u16>,
     /// Which pairs a ranking compares [default: each translation with up to four others]
-    #[arg(long, value_enum)]
-    pairs: Option<PairsName>,
+    #[arg(long, value_parser = choice(PAIRS))]
+    pairs: Option<Pairs>,
     #[command(flatten)]
     profile: ProfileArg,
     #[command(flatten)]
     reading: ReadingArgs,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum ProtocolName {
-    /// Adequacy and intelligibility, 0 to 9 (Leonid Glazychev, Logrus IT, https://logrusit.com)
-    Holistic,
-    /// The better of two (Green, Heer and Manning)
-    Ranking,
-    /// Error spans with categories and severities
-    Mqm,
-    /// Minor and major spans, then a score from 0 to 100
-    Esa,
-    /// Plain adequacy and fluency
-    Scales,
-}
+const HOLISTIC: Protocol = Protocol::Holistic(Use::PostEdit, Content::Contiguous);
 
-#[derive(Clone, Copy, ValueEnum)]
-enum UseName {
-    /// It will be post-edited
-    PostEdit,
-    /// It will be published as it is
-    Publish,
-}
+const PROTOCOLS: &Choices<Protocol> = &[
+    (
+        "holistic",
+        HOLISTIC,
+        "Adequacy and intelligibility, 0 to 9 (Leonid Glazychev, Logrus IT, https://logrusit.com)",
+    ),
+    (
+        "ranking",
+        Protocol::Ranking,
+        "The better of two (Green, Heer and Manning)",
+    ),
+    (
+        "mqm",
+        Protocol::Mqm,
+        "Error spans with categories and severities",
+    ),
+    (
+        "esa",
+        Protocol::Esa,
+        "Minor and major spans, then a score from 0 to 100",
+    ),
+    ("scales", Protocol::Scales, "Plain adequacy and fluency"),
+];
 
-#[derive(Clone, Copy, ValueEnum)]
-enum KindName {
-    /// Each segment follows from the one before
-    Contiguous,
-    /// Each stands alone, as in software
-    Strings,
-}
+const USES: &Choices<Use> = &[
+    ("post-edit", Use::PostEdit, "It will be post-edited"),
+    ("publish", Use::Publish, "It will be published as it is"),
+];
 
-#[derive(Clone, Copy, ValueEnum)]
-enum TextsName {
-    /// The engines' raw output
-    Mt,
-    /// The final translations
-    Target,
-}
+const KINDS: &Choices<Content> = &[
+    (
+        "contiguous",
+        Content::Contiguous,
+        "Each segment follows from the one before",
+    ),
+    (
+        "strings",
+        Content::Strings,
+        "Each stands alone, as in software",
+    ),
+];
 
-#[derive(Clone, Copy, ValueEnum)]
-enum PairsName {
-    /// Each translation with every other
-    All,
-    /// Each with two others, in a ring
-    Connected,
-}
+const TEXTS: &Choices<Texts> = &[
+    ("mt", Texts::Mt, "The engines' raw output"),
+    ("target", Texts::Target, "The final translations"),
+];
+
+const PAIRS: &Choices<Pairs> = &[
+    ("all", Pairs::All, "Each translation with every other"),
+    (
+        "connected",
+        Pairs::Connected,
+        "Each with two others, in a ring",
+    ),
+];
 
 pub fn run(command: Command, session: &mut Session) -> Outcome {
     let global = &session.global;
@@ -276,37 +288,25 @@ pub fn run(command: Command, session: &mut Session) -> Outcome {
 impl NewArgs {
     fn protocol(&self) -> Result<Protocol, Failure> {
         let is_forecast = self.purpose.is_some() || self.kind.is_some();
-        let name = self.protocol.unwrap_or(if is_forecast {
-            ProtocolName::Holistic
-        } else {
-            ProtocolName::Esa
-        });
+        let protocol = self
+            .protocol
+            .unwrap_or(if is_forecast { HOLISTIC } else { Protocol::Esa });
         ensure(
-            !is_forecast || name == ProtocolName::Holistic,
+            !is_forecast || protocol.is_holistic(),
             Message::new("only the holistic protocols have a use and a kind; leave those out")
                 .or(Setting::Protocol.fix(Change::Omit)),
         )?;
         ensure(
-            self.pairs.is_none() || name == ProtocolName::Ranking,
+            self.pairs.is_none() || protocol == Protocol::Ranking,
             Message::new("only a ranking has pairs")
                 .with(Setting::Protocol.set("ranking"))
                 .or(Setting::Pairs.fix(Change::Omit)),
         )?;
-        Ok(match name {
-            ProtocolName::Holistic => Protocol::Holistic(
-                match self.purpose {
-                    Some(UseName::Publish) => Use::Publish,
-                    Some(UseName::PostEdit) | None => Use::PostEdit,
-                },
-                match self.kind {
-                    Some(KindName::Strings) => Content::Strings,
-                    Some(KindName::Contiguous) | None => Content::Contiguous,
-                },
-            ),
-            ProtocolName::Ranking => Protocol::Ranking,
-            ProtocolName::Mqm => Protocol::Mqm,
-            ProtocolName::Esa => Protocol::Esa,
-            ProtocolName::Scales => Protocol::Scales,
+        Ok(match protocol {
+            Protocol::Holistic(purpose, kind) => {
+                Protocol::Holistic(self.purpose.unwrap_or(purpose), self.kind.unwrap_or(kind))
+            }
+            other => other,
         })
     }
 
@@ -320,10 +320,7 @@ impl NewArgs {
                 .map(read_profile)
                 .transpose()?
                 .unwrap_or_default(),
-            texts: self.texts.map(|it| match it {
-                TextsName::Mt => Texts::Mt,
-                TextsName::Target => Texts::Target,
-            }),
+            texts: self.texts,
             words: self
                 .words
                 .map(f64::from)
@@ -335,10 +332,7 @@ impl NewArgs {
                 names => Team::Named(names.to_vec()),
             },
             judgements: self.judgements.map(usize::from),
-            pairs: self.pairs.map_or(usual.pairs, |it| match it {
-                PairsName::All => Pairs::All,
-                PairsName::Connected => Pairs::Connected,
-            }),
+            pairs: self.pairs.unwrap_or(usual.pairs),
             seed,
             ..usual
         })

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::{Subcommand, ValueEnum};
-use postedit_core::Explain;
+use clap::Subcommand;
 use postedit_core::remedy::Setting;
-use postedit_core::{Lang, Message};
+use postedit_core::{Explain, Lang, Message};
 use postedit_files::{Input, Reading};
 use postedit_studies::{Invitation, NewStudy, Overview, StudyRequest, Whole};
 use postedit_study::{Hints, Logging, Preset, Settings};
@@ -14,7 +13,7 @@ use serde_json::json;
 use crate::backup::{BackupArgs, restore};
 use crate::convert::Output;
 use crate::failure::ensure;
-use crate::input::ReadingArgs;
+use crate::input::{Choices, ReadingArgs, choice};
 use crate::session::{Outcome, Session};
 
 #[derive(Subcommand)]
@@ -23,8 +22,8 @@ pub enum Command {
     New(Box<NewArgs>),
     /// Print a commented study file to start from
     Template {
-        #[arg(long, value_enum, default_value = "rotation")]
-        preset: PresetName,
+        #[arg(long, value_parser = choice(PRESETS), default_value = "rotation")]
+        preset: Preset,
     },
     /// List the studies, or with a name show each participant's progress, link and warnings
     #[command(alias = "list")]
@@ -76,30 +75,27 @@ pub enum Command {
     Key,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum PresetName {
-    /// Short documents, each in another condition (DivEMT)
-    Rotation,
-    /// One condition after the other, a sentence at a time (Green, Heer and Manning)
-    Blocks,
-}
+const PRESETS: &Choices<Preset> = &[
+    (
+        "rotation",
+        Preset::Rotation,
+        "Short documents, each in another condition (DivEMT)",
+    ),
+    (
+        "blocks",
+        Preset::Blocks,
+        "One condition after the other, a sentence at a time (Green, Heer and Manning)",
+    ),
+];
 
-impl From<PresetName> for Preset {
-    fn from(name: PresetName) -> Self {
-        match name {
-            PresetName::Rotation => Self::Rotation,
-            PresetName::Blocks => Self::Blocks,
-        }
-    }
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum HintsName {
-    /// Each engine is two conditions, with and without them, to measure what they are worth
-    Compare,
-    /// With every engine
-    Always,
-}
+const HINTS: &Choices<Hints> = &[
+    (
+        "compare",
+        Hints::Compare,
+        "Each engine is two conditions, with and without them, to measure what they are worth",
+    ),
+    ("always", Hints::Always, "With every engine"),
+];
 
 #[derive(clap::Args)]
 pub struct NewArgs {
@@ -112,8 +108,8 @@ pub struct NewArgs {
     #[arg(long, value_name = "N")]
     participants: usize,
     /// The design [default: rotation]
-    #[arg(long, value_enum, conflicts_with = "file")]
-    preset: Option<PresetName>,
+    #[arg(long, value_parser = choice(PRESETS), conflicts_with = "file")]
+    preset: Option<Preset>,
     /// A study file, as `postedit study template` prints it
     #[arg(long, value_name = "FILE")]
     file: Option<PathBuf>,
@@ -127,8 +123,8 @@ pub struct NewArgs {
     #[arg(long)]
     time_only: bool,
     /// Show each machine translation's score and findings in the editor
-    #[arg(long, value_enum)]
-    hints: Option<HintsName>,
+    #[arg(long, value_parser = choice(HINTS))]
+    hints: Option<Hints>,
     #[command(flatten)]
     rules: crate::check::RuleArgs,
     #[command(flatten)]
@@ -156,7 +152,7 @@ pub fn run(command: Command, session: &mut Session) -> Outcome {
             return Ok(Reading::default());
         }
         Command::Template { preset } => {
-            let file = Preset::from(preset).template();
+            let file = preset.template();
             (json!({ "file": file }), file)
         }
         Command::Status { name: None } => {
@@ -215,7 +211,7 @@ pub fn run(command: Command, session: &mut Session) -> Outcome {
 
 fn new(args: NewArgs, session: &mut Session) -> Outcome {
     let global = &session.global;
-    let preset = args.preset.map_or(Preset::Rotation, Preset::from);
+    let preset = args.preset.unwrap_or(Preset::Rotation);
     let mut settings = match &args.file {
         None => preset.settings(),
         Some(path) => {
@@ -229,11 +225,7 @@ fn new(args: NewArgs, session: &mut Session) -> Outcome {
     if args.time_only {
         settings.editor.logging = Logging::TimeOnly;
     }
-    settings.design.hints = match args.hints {
-        Some(HintsName::Compare) => Hints::Compare,
-        Some(HintsName::Always) => Hints::Always,
-        None => settings.design.hints,
-    };
+    settings.design.hints = args.hints.unwrap_or(settings.design.hints);
     ensure(
         settings.design.hints != Hints::Off || !args.rules.are_given(),
         Message::new("a profile, glossary or dictionary is used only for hints")

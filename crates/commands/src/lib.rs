@@ -12,4 +12,7 @@ mod report_tables;
 pub mod score;
 pub mod screening;
 
+#[cfg(test)]
+mod tests;
+
 pub use example::{example, save_example};

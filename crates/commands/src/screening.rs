@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use postedit_core::remedy::Command;
-use postedit_core::{Explain, Message, Segment, Value, group_in_order};
+use postedit_core::{Explain, Message, Segment, group_in_order};
 use postedit_files::{FileError, Input, Inputs, Rows, provenance_column};
 use postedit_metrics::Metric;
 use postedit_report::{ScreenedEngine, Screening};
@@ -138,9 +138,6 @@ fn with_outputs(row: &Segment) -> Option<Segment> {
 
 /// The service, model and date of an output, without the hash of its settings.
 fn made_by(row: &Segment, engine: &str) -> Option<String> {
-    let column = provenance_column(engine);
-    match row.other.iter().find(|it| *it.0 == column)? {
-        (_, Value::Text(text)) => text.split(", settings").next().map(Into::into),
-        _ => None,
-    }
+    let cell = row.cell(&[&provenance_column(engine)])?;
+    cell.split(", settings").next().map(Into::into)
 }

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use crate::remedy::{Fix, Remedy};
 
 /// What happened, and what to do about it. Displayed, it has no remedies.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Message(Vec<Part>);
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
 enum Part {
     Text(String),
@@ -101,10 +101,14 @@ impl Message {
                     if let Some(words) =
                         wording.0(&remedy.fix).filter(|words| !said.contains(words))
                     {
-                        text += &match text.ends_with('.') {
-                            true => sentence(remedy, &words),
-                            false => clause(remedy, &words, !said.is_empty()),
-                        };
+                        let follows_another = !said.is_empty();
+                        match text.strip_suffix('.') {
+                            Some(open) if follows_another && remedy.condition.is_none() => {
+                                text = format!("{open}{}.", clause(remedy, &words, true))
+                            }
+                            Some(_) => text += &sentence(remedy, &words),
+                            None => text += &clause(remedy, &words, follows_another),
+                        }
                         said.push(words);
                     }
                 }

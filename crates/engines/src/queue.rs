@@ -96,7 +96,7 @@ impl Job<'_> {
             stopped,
             ..
         } = state.into_inner().expect("no thread panics");
-        refused.sort();
+        refused.sort_by_key(|(passage, _)| *passage);
         stopped.map_or(Ok(refused), Err)
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
+use postedit_core::Wording;
 use postedit_engines::{Engine, Passage};
 use postedit_testkit::{Asked, Loopback, Reply};
 use serde_json::{Value, json};
@@ -44,7 +45,7 @@ fn run(spec: &str, texts: &[String]) -> Run {
                     .map(|(at, why)| (at, why.to_string()))
                     .collect()
             })
-            .map_err(|why| why.to_string()),
+            .map_err(|why| why.worded(Wording(|fix| Some(format!("{fix:?}"))))),
         outputs: outputs.into_inner().unwrap(),
     }
 }
@@ -408,7 +409,7 @@ fn an_error_is_read_wherever_it_stands() {
         (
             404,
             json!([error(json!(404), "No such model")]),
-            "No such model; check url= and model=",
+            "No such model; AdjustEngine(Url, Check), or AdjustEngine(Model, Check)",
         ),
         (
             200,
@@ -472,7 +473,7 @@ fn a_redirect_a_web_page_and_a_wait_of_a_day_end_the_run() {
             "deepl",
             Reply::new(307, "").header("location", "/elsewhere")
         )
-        .contains("check url=")
+        .contains("AdjustEngine(Url, Check)")
     );
     assert!(stops_at("deepl", Reply::new(200, "<html>")).contains("does not answer as deepl does"));
     assert!(

@@ -16,7 +16,7 @@ pub enum InputError {
         without_passwords(file)
     )]
     Open { file: String, cause: io::Error },
-    #[error("{}{} {cause}", without_passwords(file), if cause.line.is_some() { ',' } else { ':' })]
+    #[error("{}", self.explain())]
     Read { file: String, cause: ReadError },
     #[error(
         "{0}: the folder holds nothing to read; \
@@ -27,10 +27,12 @@ pub enum InputError {
 
 impl Explain for InputError {
     fn explain(&self) -> Message {
-        let text = Message::new(self);
         match self {
-            Self::Read { cause, .. } => text.with_remedies_of(cause),
-            _ => text,
+            Self::Read { file, cause } => {
+                let sign = if cause.line.is_some() { ',' } else { ':' };
+                Message::new(format!("{}{sign} ", without_passwords(file))).then(cause.explain())
+            }
+            _ => Message::new(self),
         }
     }
 }
@@ -39,7 +41,7 @@ impl Explain for InputError {
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum FileError {
-    #[error("{}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))]
+    #[error("{}", Message::lines(.0.iter().map(Explain::explain)))]
     NothingRead(Vec<InputError>),
     #[error(
         "{columns} columns are named for {files} parallel files; name one for each file, in their order"

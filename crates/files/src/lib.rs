@@ -21,6 +21,9 @@ mod segments;
 pub mod tagged_text;
 mod versions;
 
+#[cfg(test)]
+mod tests;
+
 pub use convert::{Conversion, convert, is_post_edit};
 pub use error::{FileError, InputError};
 pub use folders::files_in;

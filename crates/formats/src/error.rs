@@ -2,15 +2,8 @@
 
 use std::fmt;
 
-use postedit_core::Explain;
-use postedit_core::Message;
-use postedit_core::Start;
-use postedit_core::UnknownLang;
-use postedit_core::remedy::Change;
-use postedit_core::remedy::Fix;
-use postedit_core::remedy::Remedy;
-use postedit_core::remedy::Setting;
-use postedit_core::role_in_words;
+use postedit_core::remedy::{Change, Fix, Remedy, Setting};
+use postedit_core::{Explain, Message, Start, UnknownLang, role_in_words};
 
 use crate::table::Role;
 
@@ -25,16 +18,16 @@ pub struct ReadError {
 
 impl Explain for ReadError {
     fn explain(&self) -> Message {
-        Message::new(self).with_remedies_of(&self.problem)
+        match self.line {
+            Some(line) => self.problem.explain().at(format!("line {line}")),
+            None => self.problem.explain(),
+        }
     }
 }
 
 impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(f, "line {line}: {}", self.problem),
-            None => self.problem.fmt(f),
-        }
+        self.explain().fmt(f)
     }
 }
 
@@ -70,11 +63,7 @@ pub enum Problem {
     #[error("the file holds no segments; check that it is the right one")]
     Empty,
 
-    #[error(
-        "no column for {} (the file has: {found}){}; add it",
-        names(wanted),
-        stand_in(wanted, found)
-    )]
+    #[error("{}", missing_columns(wanted, found))]
     MissingColumns { wanted: Vec<Role>, found: String },
     #[error("no column named {wanted:?}; choose one of: {found}")]
     NoSuchColumn { wanted: String, found: String },
@@ -269,17 +258,7 @@ impl Explain for Problem {
             Self::WrongEncoding(_) => text.or(Setting::Encoding
                 .fix(Change::Give)
                 .when("to name the encoding that it was saved in")),
-            Self::MissingColumns { wanted, .. } => {
-                let text = text.or(Remedy::name_column(
-                    wanted.first().map_or("ROLE", |role| role.name()),
-                ));
-                match wanted[..] {
-                    [Role::Participant] => text.or(Setting::Participant
-                        .fix(Change::Give)
-                        .when("if one person did all the work")),
-                    _ => text,
-                }
-            }
+            Self::MissingColumns { wanted, found } => missing_columns(wanted, found),
             Self::NoSuchColumn { .. } => text.with(Setting::Column.fix(Change::Check)),
             Self::TwoColumns { role, .. } => text.or(Remedy::name_column(role)),
             Self::UnreadColumn { role, .. } => text
@@ -302,9 +281,8 @@ impl Explain for Problem {
                     .when("if they are decimals")),
             Self::NoSuchSheet { .. } => text.with(Setting::Sheet.fix(Change::Check)),
             Self::NoSuchLanguage { .. } => text.with(Setting::Langs.fix(Change::Check)),
-            Self::InArchive { cause, .. } | Self::InSheet { cause, .. } => {
-                text.with_remedies_of(&**cause)
-            }
+            Self::InArchive { entry, cause } => cause.explain().at(format!("{entry} in it")),
+            Self::InSheet { sheet, cause } => cause.explain().at(format!("sheet {sheet:?}")),
             _ => text,
         }
     }
@@ -326,26 +304,19 @@ impl Problem {
     }
 }
 
-fn names(roles: &[Role]) -> String {
-    let names: Vec<_> = roles.iter().map(|role| role.name()).collect();
-    names.join(", ")
-}
-
-/// What would do in place of the missing columns.
-fn stand_in(roles: &[Role], found: &str) -> &'static str {
-    let has_origin = found
-        .split(", ")
-        .any(|header| header.parse() == Ok(Role::Origin));
-    match (roles, roles.contains(&Role::Condition)) {
-        ([Role::Source], _) => ", nor a source_words column, which would do",
-        (_, true) if has_origin => {
-            ", and origin stands in for the condition only beside source and target"
-        }
-        (_, true) => {
-            ", nor an origin column that says mt or typed in each row, which will do for your own work beside source and target"
-        }
-        _ => "",
-    }
+fn missing_columns(roles: &[Role], found: &str) -> Message {
+    let names = Vec::from_iter(roles.iter().map(|role| role.name()));
+    let text = Message::new(format!("no column for {}; add it", names.join(", ")))
+        .or(Remedy::name_column(names.first().unwrap_or(&"ROLE")));
+    let has_origin = found.split(", ").any(|it| it.parse() == Ok(Role::Origin));
+    let text = match (roles, roles.contains(&Role::Condition)) {
+        ([Role::Participant], _) => text.or(Setting::Participant.fix(Change::Give).when("if one person did all the work")),
+        ([Role::Source], _) => text.then(", or add a source_words column"),
+        (_, true) if has_origin => text.then("; origin stands in for the condition only beside source and target, so for your own work add the one that is missing"),
+        (_, true) => text.then("; for your own work, an origin column that says mt or typed in each row will do, beside source and target"),
+        _ => text,
+    };
+    text.then(format!(". The file has: {found}"))
 }
 
 /// The start of a value, short enough for a message.

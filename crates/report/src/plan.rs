@@ -2,7 +2,8 @@
 
 use postedit_analysis::Audience;
 use postedit_analysis::plan::{Evidence, Goal, Mix, Pay, Plan, USUAL_POWER};
-use postedit_core::Lang;
+use postedit_core::remedy::{Change, Setting};
+use postedit_core::{Lang, Message, Wording};
 
 use crate::Section;
 use crate::chart::{Axis, Chart, Series, Style};
@@ -17,7 +18,7 @@ const MIXES_SHOWN: usize = 8;
 const LIKELY_SAVINGS: f64 = 0.7;
 
 /// A plan for a terminal: the design, what to expect of it, and any other mixes.
-pub fn plan_text(plan: &Plan) -> String {
+pub fn plan_text(plan: &Plan, wording: Wording) -> String {
     let languages = match plan.languages {
         ..=1 => String::new(),
         several => format!("{several} languages × "),
@@ -49,9 +50,9 @@ pub fn plan_text(plan: &Plan) -> String {
         named(verdicts, &power(plan)),
         named("Precision", &precision(plan)),
         named("Detects", &detects(plan.outcome.detectable_saving)),
-        named("Takes", &takes(plan)),
+        named("Takes", &takes(plan, wording)),
         named("Design", &layout),
-        named("Based on", &basis(plan)),
+        named("Based on", &basis(plan, wording)),
     ];
     let mut text = format!("{}\n\n{}", paragraph(headline), facts.concat());
     text.extend(mixes(plan).map(|it| format!("\nOther mixes that do as well:\n\n{}\n", it.text())));
@@ -212,7 +213,7 @@ pub fn detects(saving: Option<f64>) -> String {
     }
 }
 
-fn takes(plan: &Plan) -> String {
+fn takes(plan: &Plan, wording: Wording) -> String {
     let Mix { hours, cost, .. } = plan.mix;
     let each = hours / (plan.languages * plan.mix.participants) as f64;
     let time = format!(
@@ -227,20 +228,24 @@ fn takes(plan: &Plan) -> String {
         Some((Pay::PerWord(rate), cost)) => {
             format!("{time} At {rate} a word that costs {}.", whole(cost))
         }
-        None => format!("{time} With a rate, this would give the cost too."),
+        None => Message::new(time)
+            .with(Setting::Rate.fix(Change::Give).when("for the cost"))
+            .worded(wording),
     }
 }
 
-fn basis(plan: &Plan) -> String {
+fn basis(plan: &Plan, wording: Wording) -> String {
     let speed = format!(
         "{} words an hour from scratch",
         whole(plan.variation.words_per_hour)
     );
     match &plan.fitted_on {
-        Evidence::PublicStudies(studies) => format!(
-            "How times varied in {}: {speed}. A pilot of your own would fit better.",
+        Evidence::PublicStudies(studies) => Message::new(format!(
+            "How times varied in {}: {speed}.",
             list(studies.iter().map(|it| it.citation().to_owned()))
-        ),
+        ))
+        .with(Setting::Pilot.fix(Change::Give).when("to use your own"))
+        .worded(wording),
         Evidence::Pilot(pilot) => {
             let own = format!(
                 "How times varied in your pilot of {} and {}",

@@ -117,7 +117,7 @@ impl NewStudy {
     pub fn add_hints(&mut self, rules: &ProfileOptions) -> Result<Vec<Message>, StudyError> {
         let mut checkers = Checkers::new(Rules::load(rules)?);
         self.study.add_hints(&mut checkers)?;
-        Ok(checkers.rules.notes.into_iter().collect())
+        Ok(checkers.rules.notes)
     }
 
     /// The study as it will be stored.

@@ -14,6 +14,9 @@ mod sample;
 mod sites;
 mod translate;
 
+#[cfg(test)]
+mod tests;
+
 pub use align::{AlignOptions, AlignRequest, Alignment, TextBead, align};
 pub use corpora::SiteDescription;
 pub use crawler::{CrawlOptions, SiteReport, Start, web_address};

@@ -1,7 +1,8 @@
 //! Names of conditions, right and wrong.
 
 use postedit_analysis::{Design, Options, analyze};
-use postedit_core::Segment;
+use postedit_core::remedy::{Fix, Setting};
+use postedit_core::{Explain, Segment};
 
 use crate::simulate::Study;
 use crate::{findings, is_from_scratch};
@@ -21,6 +22,11 @@ fn names(rows: &[Segment], options: &Options) -> Result<Vec<String>, String> {
         .iter()
         .map(|it| it.condition.id.to_string())
         .collect())
+}
+
+fn first_remedy(rows: &[Segment]) -> Fix {
+    let message = analyze(rows, &Options::default()).unwrap_err().explain();
+    message.remedies().next().unwrap().fix.clone()
 }
 
 #[test]
@@ -67,11 +73,7 @@ fn a_baseline_under_another_name_must_be_named() {
     {
         row.mt = Some("Hallo".into());
     }
-    assert!(
-        names(&rows, &Options::default())
-            .unwrap_err()
-            .contains("--scratch \"Variante A\"")
-    );
+    assert_eq!(first_remedy(&rows), Setting::Scratch.set("Variante A").fix);
 
     let scratch = |name: &str| Options {
         scratch: Some(name.into()),
@@ -138,11 +140,7 @@ fn a_reference_condition_has_no_part_in_the_engines_result() {
 #[test]
 fn a_name_that_sounds_unaided_is_never_taken_for_an_engine() {
     let rows = renamed(|_, row| if is_from_scratch(row) { "No MT" } else { "pe" });
-    assert!(
-        names(&rows, &Options::default())
-            .unwrap_err()
-            .contains("--scratch \"No MT\"")
-    );
+    assert_eq!(first_remedy(&rows), Setting::Scratch.set("No MT").fix);
 }
 
 #[test]

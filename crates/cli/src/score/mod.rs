@@ -101,6 +101,7 @@ pub fn run(args: Args, session: &mut Session) -> Outcome {
         options,
     };
     let mut scores = score(&request)?;
+    scores.wording = session.front_end.wording;
     scores.notes.extend(idle.into_iter().map(Message::from));
     scores
         .notes

@@ -300,7 +300,7 @@ fn untimed_work_says_what_is_missing_and_what_was_measured() {
     let page = sandbox.stdout(&["analyze", "a.csv", "--baseline", "350wph"]);
     let page = page.replace('\n', " ");
     for words in [
-        "--baseline was not used",
+        "stated speed was not used",
         "A price needs times",
         "2 of the 5 source words",
     ] {

@@ -255,7 +255,7 @@ fn what_cannot_be_followed_is_refused_with_its_place() {
             "conditon",
         ),
         (EXAMPLE, "divemt --formula seconds~condition", "must start"),
-        (EXAMPLE, "green --formula seconds~1", "for --recipe divemt"),
+        (EXAMPLE, "green --formula seconds~1", "pass --recipe divemt"),
     ] {
         let start = ["analyze", input, "--recipe"].into_iter();
         let refusal = sandbox.refusal(&Vec::from_iter(start.chain(arguments.split(' '))));

@@ -306,7 +306,7 @@ fn only_known_or_named_columns_are_scores() {
     assert!(
         sandbox
             .refusal(&command("typo"))
-            .contains("--lower-is-better typo")
+            .contains("\"typo\"; check --lower-is-better")
     );
 }
 
@@ -315,7 +315,7 @@ fn slips_are_told_how_to_mend() {
     let sandbox = dog_and_man().with("t.csv", "mt,target\na,b\n");
     assert!(sandbox.refusal(&plain("-m bleu chrf")).contains("commas"));
     let refusal = sandbox.refusal(&["score", "t.csv", "--against", "reference"]);
-    assert!(refusal.contains("use --against target"));
+    assert!(refusal.contains("pass --against target"));
 }
 
 #[test]
@@ -330,8 +330,8 @@ fn uncut_chinese_is_noted_only_where_words_count() {
     let sandbox = Sandbox::new().with("hyp", "我喜欢狗").with("a", "我喜欢猫");
     let noted =
         |flags| notes(&sandbox.json(&plain(&format!("--compat sacrebleu --lang zh {flags}"))));
-    assert!(noted("-m bleu").contains("add --tokenize zh"));
-    assert!(noted("--tokenize zh").contains("add --words characters"));
+    assert!(noted("-m bleu").contains("pass --tokenize zh"));
+    assert!(noted("--tokenize zh").contains("pass --words characters"));
     assert_eq!(noted("-m chrf"), "[]");
     assert_eq!(noted("-m ter --ter-normalized --ter-asian-support"), "[]");
 }

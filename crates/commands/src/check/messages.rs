@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use postedit_checks::Context;
 use postedit_checks::gettext::{Message, PluralForms};
-use postedit_core::{Segment, Value};
+use postedit_core::Segment;
 
 /// How many different `Plural-Forms` are remembered.
 const REMEMBERED: usize = 256;
@@ -32,7 +32,7 @@ impl Messages {
             return vec![(segment, Form::default())];
         }
         let [context, plural, flags, header] =
-            ["msgctxt", "msgid_plural", "flags", "plural_forms"].map(|it| cell(&segment, it));
+            ["msgctxt", "msgid_plural", "flags", "plural_forms"].map(|it| segment.cell(&[it]));
         let plural = plural.filter(|it| !it.is_empty());
         if self.by_header.len() == REMEMBERED {
             self.by_header.clear();
@@ -42,7 +42,7 @@ impl Messages {
         let mut targets = vec![segment.target.take()];
         // An engine's output translates the singular only.
         if plural.is_some() && segment.mt.is_none() && segment.outputs.is_empty() {
-            let later = (1..).map(|it| (it, cell(&segment, &format!("msgstr[{it}]"))));
+            let later = (1..).map(|it| (it, segment.cell(&[&format!("msgstr[{it}]")])));
             let later = later.take_while(|(it, text)| text.is_some() || Some(*it) < forms.count());
             targets.extend(later.map(|(_, text)| text.filter(|it| !it.trim().is_empty())));
         }
@@ -80,11 +80,4 @@ impl Messages {
             .map(form))
         .collect()
     }
-}
-
-fn cell(segment: &Segment, column: &str) -> Option<String> {
-    Some(match &segment.other.iter().find(|it| *it.0 == *column)?.1 {
-        Value::Text(text) => text.clone(),
-        Value::Number(number) => number.to_string(),
-    })
 }

@@ -1,6 +1,5 @@
 //! Loads a profile with all that it builds on, and makes a checker for each language pair.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use postedit_checks::import::{Imported, import};
@@ -37,7 +36,7 @@ pub struct Rules {
     glossaries: Vec<Glossary>,
     dictionaries: Dictionaries,
     /// What was not checked or not imported, and why.
-    pub notes: BTreeSet<Message>,
+    pub notes: Vec<Message>,
     /// The first reason why a language had no spelling check.
     pub(super) unspelt: Option<Message>,
     /// The first note on a glossary that had no terms for a pair of languages.
@@ -51,7 +50,7 @@ impl Rules {
             profile: Profile::default(),
             glossaries: Vec::new(),
             dictionaries: Dictionaries::new(options.spelling),
-            notes: BTreeSet::new(),
+            notes: Vec::new(),
             unspelt: None,
             unapplied: None,
         };
@@ -82,11 +81,9 @@ impl Rules {
                 left_out,
                 ..
             } = imported?;
-            self.notes.extend(
-                left_out
-                    .iter()
-                    .map(|it| format!("Not imported: {it}.").into()),
-            );
+            left_out
+                .iter()
+                .for_each(|what| self.note(format!("Not imported: {what}.").into()));
             text = converted;
         }
         let layer = Layer::parse(&path.display().to_string(), &text)?;
@@ -119,6 +116,16 @@ impl Rules {
         Ok(())
     }
 
+    /// Keeps the notes sorted, and each once.
+    pub(super) fn note(&mut self, note: Message) {
+        if let Err(place) = self
+            .notes
+            .binary_search_by_key(&note.to_string(), Message::to_string)
+        {
+            self.notes.insert(place, note);
+        }
+    }
+
     fn add_glossary(&mut self, input: &Input) -> Result<(), CheckError> {
         let glossary = Glossary::open(input)?;
         self.profile.attach(
@@ -134,15 +141,14 @@ impl Rules {
         let mut checker = Checker::new(&self.profile, langs[0].as_ref(), langs[1].as_ref());
         if langs.contains(&None) {
             let note = Message::new("Rows that name no languages got no language's own rules.");
-            self.notes
-                .insert(note.with(Setting::Langs.set("en,de").when("to name them")));
+            self.note(note.with(Setting::Langs.set("en,de").when("to name them")));
         }
-        for glossary in &self.glossaries {
-            match glossary.terms(langs) {
+        for terms in Vec::from_iter(self.glossaries.iter().map(|glossary| glossary.terms(langs))) {
+            match terms {
                 Ok(terms) => checker.add_terms(terms),
                 Err(note) => {
                     self.unapplied.get_or_insert(note.clone());
-                    self.notes.insert(note.into());
+                    self.note(note.into());
                 }
             }
         }
@@ -153,7 +159,7 @@ impl Rules {
             {
                 Ok(dictionary) => checker.set_dictionary(dictionary),
                 Err(why) => {
-                    self.notes.insert(why.clone());
+                    self.note(why.clone());
                     self.unspelt.get_or_insert(why);
                 }
             }

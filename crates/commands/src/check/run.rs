@@ -54,9 +54,7 @@ impl<'a> Run<'a> {
                 .profile
                 .attach("grammar by LanguageTool".into(), b"LanguageTool");
         } else if options.language_tool.is_some() {
-            rules
-                .notes
-                .insert("LanguageTool was not asked: the profile turns grammar off.".into());
+            rules.note("LanguageTool was not asked: the profile turns grammar off.".into());
         }
         Ok(Self {
             language_tool: address
@@ -165,7 +163,7 @@ impl<'a> Run<'a> {
                 let name = row.langs[1]
                     .as_ref()
                     .map_or("rows that name no language".into(), Lang::name);
-                self.checkers.rules.notes.insert(
+                self.checkers.rules.note(
                     format!("LanguageTool did not check {name}: the server has no rules for that.")
                         .into(),
                 );
@@ -189,7 +187,7 @@ impl<'a> Run<'a> {
             let note = format!(
                 "Segments that are locked or not to be translated were not checked: {locked}."
             );
-            self.checkers.rules.notes.insert(note.into());
+            self.checkers.rules.note(note.into());
         }
         let is_all_locked = locked > 0 && self.tally.rows == 0;
         if !(is_all_locked || self.maker.has_seen_texts() && self.maker.has_seen_source) {

@@ -127,7 +127,7 @@ impl Serialize for Scores {
         document.serialize_entry("systems", &self.systems().collect::<Vec<_>>())?;
         document.serialize_entry(
             "notes",
-            &Vec::from_iter(self.notes.iter().map(ToString::to_string)),
+            &Vec::from_iter(self.notes.iter().map(|note| note.worded(self.wording))),
         )?;
         document.end()
     }

@@ -11,7 +11,7 @@ mod shares;
 mod sheet;
 mod table;
 
-use postedit_core::Message;
+use postedit_core::{Message, Wording};
 use postedit_files::{Input, Inputs, Reading};
 use postedit_metrics::Metric;
 
@@ -29,6 +29,8 @@ pub struct Scores {
     pub notes: Vec<Message>,
     /// What became of each file.
     pub reading: Reading,
+    /// The words for the notes' remedies in its JSON.
+    pub wording: Wording,
 }
 
 impl Scores {

@@ -132,7 +132,7 @@ impl ScoreOptions {
         let cause = self.compat.map_or("the language", Tool::name);
         let text = Message::new(format!(
             "the references are in a script without spaces, but because of {cause} they are not \
-             cut into words for {}, unless that was done before.",
+             cut into words for {}, unless that was done before",
             labels.join(", ")
         ));
         (!labels.is_empty()).then(|| remedies.into_iter().fold(text, Message::with))

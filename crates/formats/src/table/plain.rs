@@ -176,7 +176,7 @@ mod tests {
                 .numbers(1, None)
                 .unwrap_err()
                 .to_string()
-                .contains("--decimal")
+                .contains("decimal mark or a thousands separator")
         );
         assert_eq!(
             table.numbers(1, Some(DecimalMark::Point)).unwrap()[0],

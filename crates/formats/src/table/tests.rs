@@ -160,8 +160,7 @@ fn a_missing_column_is_named_with_those_that_are_there() {
         read_with("Title\nsource,Zeit\na,1\n", &options)
             .unwrap_err()
             .to_string(),
-        "line 2: no column for seconds; add it, or name yours with --column seconds=NAME. \
-         The file has: source, Zeit"
+        "line 2: no column for seconds; add it. The file has: source, Zeit"
     );
 }
 

@@ -125,7 +125,7 @@ pub(crate) fn read_workbook(bytes: &[u8], out: &mut Output) -> Result<(), ReadEr
             checked.and_then(|()| super::segments(grid, &file, options))
         } else {
             out.note(format!(
-                "sheet {name:?} is not a segment table, and was passed over"
+                "sheet {name:?} is not a segment table, and was skipped"
             ));
             continue;
         };
@@ -140,7 +140,7 @@ pub(crate) fn read_workbook(bytes: &[u8], out: &mut Output) -> Result<(), ReadEr
                     || cause.problem == Problem::Empty =>
             {
                 out.note(format!(
-                    "sheet {name:?} is not a segment table, and was passed over"
+                    "sheet {name:?} is not a segment table, and was skipped"
                 ));
                 first_error.get_or_insert(cause);
             }

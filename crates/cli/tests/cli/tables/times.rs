@@ -123,6 +123,9 @@ fn only_units_that_give_a_human_pace_are_offered() {
     let message = clock.refusal(&["analyze", "a.csv"]);
     assert!(message.trim_end().ends_with("--time-unit h"), "{message}");
     let reading = |it: &Work| format!("{}.{:02}", it.seconds / 60, it.seconds % 60);
-    refused(&table("time", reading), &["--time-unit m.ss or min"]);
+    refused(
+        &table("time", reading),
+        &["--time-unit m.ss if 1.30 means 1:30, or pass --time-unit min"],
+    );
     saves_a_quarter(&table("Time (mm.ss)", reading), &[]);
 }
