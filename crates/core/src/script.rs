@@ -29,6 +29,12 @@ pub fn is_han(character: char) -> bool {
     is_in(character, &[Script::Han])
 }
 
+/// Chinese characters proper: not the sign `々`, which repeats one, nor the zero `〇`.
+#[inline]
+pub fn is_ideograph(character: char) -> bool {
+    is_han(character) && !matches!(character, '々' | '〇')
+}
+
 /// Hiragana and katakana.
 #[inline]
 pub fn is_kana(character: char) -> bool {

@@ -289,6 +289,8 @@ fn cut(mut document: Document, most: usize) -> Vec<Document> {
 
 #[cfg(test)]
 mod tests {
+    use postedit_core::Value;
+
     use super::*;
     use crate::Preset;
 
@@ -359,9 +361,7 @@ mod tests {
             ("javascript:void(0)", false),
         ] {
             let mut rows = rows(10);
-            rows[0]
-                .other
-                .push(("URL".into(), postedit_core::Value::Text(url.into())));
+            rows[0].other.push(("URL".into(), Value::Text(url.into())));
             assert_eq!(
                 track_of(&rows, Some(0)).unwrap().documents[1].url.is_some(),
                 is_kept

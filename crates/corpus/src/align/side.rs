@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use postedit_core::script::{is_han, is_hangul_syllable, is_kana, is_unspaced};
+use postedit_core::script::{is_hangul_syllable, is_ideograph, is_kana, is_southeast_asian};
 
 use super::Sentence;
 
@@ -109,7 +109,7 @@ fn length(text: &str) -> f64 {
         _ if it.is_whitespace() => 0.0,
         _ if is_kana(it) => 1.5,
         _ if is_hangul_syllable(it) => 2.0,
-        _ if is_han(it) => 3.5,
+        _ if is_ideograph(it) => 3.5,
         _ => 1.0,
     });
     1.0 + letters.sum::<f64>()
@@ -164,13 +164,14 @@ impl Stemmer {
         let (mut stems, mut run) = (Vec::new(), Run::default());
         for letter in text.chars() {
             let latin = any_ascii::any_ascii_char(letter);
-            if is_han(letter) {
+            if is_ideograph(letter) {
                 self.end(&mut run, &mut stems);
                 stems.push(self.number(u64::from(letter) | 1 << 62, StemKind::Long));
             } else if letter.is_alphanumeric() {
                 for byte in latin.bytes().filter(u8::is_ascii_alphanumeric) {
                     // Without spaces, a stem is the most that can be known of a word.
-                    let is_full = run.size >= STEM_LETTERS && is_unspaced(letter);
+                    let is_full =
+                        run.size >= STEM_LETTERS && (is_kana(letter) || is_southeast_asian(letter));
                     if byte.is_ascii_digit() != run.is_number || is_full {
                         self.end(&mut run, &mut stems);
                     }

@@ -1,7 +1,5 @@
 //! Counts that need no knowledge of the languages, after Specia, Shah, de Souza and Cohn (2013).
 
-use postedit_core::script::is_east_asian;
-
 use super::tokens::{self, lower};
 use super::{Feature, Topic, mean, share};
 
@@ -111,7 +109,7 @@ impl<'a> Side<'a> {
             .map(lower)
             .collect();
         let size = |letter| {
-            if is_east_asian(letter) {
+            if tokens::is_syllable(letter) {
                 LETTERS_PER_SYLLABLE
             } else {
                 1.0

@@ -2,7 +2,7 @@
 
 use icu_properties::CodePointMapData;
 use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
-use postedit_core::script::is_east_asian;
+use postedit_core::script::{is_ideograph, is_kana};
 use postedit_core::words::cut_unspaced;
 
 /// Features are shares, which the start of a very long text gives as well as all of it.
@@ -43,7 +43,12 @@ fn continues_word(letter: char) -> bool {
     let is_part = GeneralCategoryGroup::Letter
         .union(GeneralCategoryGroup::Mark)
         .union(GeneralCategoryGroup::Number);
-    is_part.contains(category) && !is_east_asian(letter)
+    is_part.contains(category) && !is_syllable(letter)
+}
+
+/// Whether a character is an ideograph, or kana. Saved models depend on this definition.
+pub(crate) fn is_syllable(letter: char) -> bool {
+    is_ideograph(letter) || is_kana(letter)
 }
 
 /// The token's number, whatever its letter case.
@@ -79,6 +84,7 @@ mod tests {
     #[test]
     fn text_gives_the_same_tokens_whether_or_not_it_was_tokenised() {
         assert_eq!(split("He hadn't (3.5%)."), split("He hadn 't ( 3.5 % ) ."));
+        assert!(!is_syllable('々'));
         assert_eq!(split("a\u{F900}b"), ["a", "\u{F900}", "b"]);
         assert_eq!(
             split("用Wi-Fi上网。"),

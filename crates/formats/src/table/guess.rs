@@ -129,3 +129,35 @@ fn unless_twins<R: ColumnRole>(columns: Vec<usize>, name: &str) -> Result<Vec<us
         false => Ok(columns),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::judgements::Column;
+    use crate::table::Role;
+
+    fn assign<R: ColumnRole>(line: &str, chosen: &[(R, String)]) -> Option<Vec<(R, usize)>> {
+        Headers::new(line.split(','), R::stem).assign(chosen).ok()
+    }
+
+    #[test]
+    fn a_users_name_means_the_closest_spelling() {
+        let headers = Headers::new("Work (ms),WORK,work".split(','), Role::stem);
+        assert_eq!(headers.named("work", true), [2]);
+        assert_eq!(headers.named("Work", true), [1, 2]);
+        let chosen = [(Role::Seconds, "work".into())];
+        assert_eq!(
+            assign("time,Work (ms)", &chosen),
+            Some(vec![(Role::Seconds, 1)])
+        );
+    }
+
+    #[test]
+    fn twins_are_refused_only_where_the_kind_of_table_says_so() {
+        assert_eq!(
+            assign("src,Source,source", &[]),
+            Some(vec![(Role::Source, 1)])
+        );
+        assert_eq!(assign::<Column>("Score,score (0-100)", &[]), None);
+    }
+}
