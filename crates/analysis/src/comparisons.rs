@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use postedit_core::group_by;
 use postedit_stats::multiplicative::Contrast;
 use rayon::prelude::*;
+use strum::VariantArray;
 
 use crate::dataset::{Dataset, Row, distinct};
 use crate::estimation::{
@@ -35,7 +36,11 @@ pub(crate) fn compare(data: &Dataset, used: &[Row], options: &Options) -> Compar
         _ => Some((rule, rule.partition(&data.rows).0)),
     };
     let study = Study {
-        under_rules: Rule::ALL.into_iter().filter_map(under_rule).collect(),
+        under_rules: Rule::VARIANTS
+            .iter()
+            .copied()
+            .filter_map(under_rule)
+            .collect(),
         doubtful: [data.instant.clone(), doubtful_breaks(&data.rows)].concat(),
         data,
         used,

@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use postedit_core::{
     ConditionId, DocumentId, Lang, Measure, Origin, ParticipantId, Segment, SegmentId, Start,
 };
-use serde::{Serialize, Serializer};
+use serde::Serialize;
+use strum::IntoStaticStr;
 
 use crate::dataset::Row;
 
@@ -34,7 +35,9 @@ pub struct Exclusion {
 }
 
 /// Why a row was left out.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, IntoStaticStr)]
+#[serde(into = "&str")]
+#[strum(serialize_all = "kebab-case")]
 #[expect(missing_docs, reason = "`explanation` describes each")]
 pub enum Reason {
     OverlappingLog,
@@ -46,6 +49,7 @@ pub enum Reason {
     NoParticipant,
     NoCondition,
     NoSegment,
+    #[strum(serialize = "memory-match")]
     Memory,
     Repetition,
     Locked,
@@ -59,12 +63,30 @@ pub enum Reason {
 impl Reason {
     /// The reason's stable name.
     pub fn id(self) -> &'static str {
-        self.words().0
+        self.into()
     }
 
     /// The reason in plain words.
     pub fn explanation(self) -> &'static str {
-        self.words().1
+        match self {
+            Self::OverlappingLog => "the log also recorded other segments",
+            Self::Break => "left open during a break",
+            Self::NoTime => "no time, or an impossible one",
+            Self::Unfinished => "never finished",
+            Self::Duplicate => "the same row again",
+            Self::Copy => "the same text and time under another name",
+            Self::NoParticipant => "no translator named",
+            Self::NoCondition => "no condition named",
+            Self::NoSegment => "no document, segment or source text named",
+            Self::Memory => "a match from a translation memory",
+            Self::Repetition => "a repetition of another segment",
+            Self::Locked => "locked",
+            Self::NothingToTranslate => "numbers, or copied from the source",
+            Self::Revision => "revision of an existing translation",
+            Self::MonolingualEditing => "editing without the source",
+            Self::Copying => "copying a text",
+            Self::OtherTask => "a task other than written translation",
+        }
     }
 
     /// Whether the row is sound, but neither post-editing nor translating from scratch.
@@ -80,30 +102,6 @@ impl Reason {
                 | Self::Copying
                 | Self::OtherTask
         )
-    }
-
-    fn words(self) -> (&'static str, &'static str) {
-        match self {
-            Self::OverlappingLog => ("overlapping-log", "the log also recorded other segments"),
-            Self::Break => ("break", "left open during a break"),
-            Self::NoTime => ("no-time", "no time, or an impossible one"),
-            Self::Unfinished => ("unfinished", "never finished"),
-            Self::Duplicate => ("duplicate", "the same row again"),
-            Self::Copy => ("copy", "the same text and time under another name"),
-            Self::NoParticipant => ("no-participant", "no translator named"),
-            Self::NoCondition => ("no-condition", "no condition named"),
-            Self::NoSegment => ("no-segment", "no document, segment or source text named"),
-            Self::Memory => ("memory-match", "a match from a translation memory"),
-            Self::Repetition => ("repetition", "a repetition of another segment"),
-            Self::Locked => ("locked", "locked"),
-            Self::NothingToTranslate => {
-                ("nothing-to-translate", "numbers, or copied from the source")
-            }
-            Self::Revision => ("revision", "revision of an existing translation"),
-            Self::MonolingualEditing => ("monolingual-editing", "editing without the source"),
-            Self::Copying => ("copying", "copying a text"),
-            Self::OtherTask => ("other-task", "a task other than written translation"),
-        }
     }
 
     /// The task of a row that was neither translated nor post-edited.
@@ -131,12 +129,6 @@ impl Reason {
         ];
         let mut lacks = lacks.into_iter();
         Self::task(segment).or_else(|| lacks.find_map(|(holds, reason)| holds.then_some(reason)))
-    }
-}
-
-impl Serialize for Reason {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.id())
     }
 }
 

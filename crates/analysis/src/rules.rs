@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use postedit_core::group_by;
 use postedit_stats::median;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::dataset::{Row, distinct};
 
@@ -32,32 +33,29 @@ const MATECAT_SECONDS_PER_WORD: std::ops::RangeInclusive<f64> = 0.25..=30.0;
 const TRIM_SDS: f64 = 2.5;
 
 /// A rule for which timed rows count.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, IntoStaticStr, VariantArray)]
+#[serde(into = "&str")]
+#[strum(serialize_all = "kebab-case")]
 #[expect(missing_docs, reason = "`explanation` describes each")]
 pub enum Rule {
+    #[strum(serialize = "default")]
     Standard,
+    #[strum(serialize = "none")]
     KeepBreaks,
+    #[strum(serialize = "45-minutes")]
     FortyFiveMinutes,
     Divemt,
+    #[strum(serialize = "2.5-sd")]
     StandardDeviations,
     Matecat,
+    #[strum(serialize = "damaged-logs-kept")]
     KeepDamaged,
 }
 
 impl Rule {
-    pub(crate) const ALL: [Self; 7] = [
-        Self::Standard,
-        Self::KeepBreaks,
-        Self::FortyFiveMinutes,
-        Self::Divemt,
-        Self::StandardDeviations,
-        Self::Matecat,
-        Self::KeepDamaged,
-    ];
-
     /// The rule's stable name.
     pub fn id(self) -> &'static str {
-        self.words().0
+        self.into()
     }
 
     /// The rule's name in a heading.
@@ -75,33 +73,20 @@ impl Rule {
 
     /// What the rule leaves out, in plain words.
     pub fn explanation(self) -> &'static str {
-        self.words().1
-    }
-
-    fn words(self) -> (&'static str, &'static str) {
         match self {
-            Self::Standard => (
-                "default",
-                "Over 25 minutes more than the translator’s usual time for that length, over 3 times it, and far outside that condition’s other times",
-            ),
-            Self::KeepBreaks => (
-                "none",
-                "Nothing: every break counts as work, and so does every time that is zero or too short to believe",
-            ),
-            Self::FortyFiveMinutes => ("45-minutes", "Over 45 minutes"),
-            Self::Divemt => (
-                "divemt",
-                "Everyone’s time for a segment that took anyone over 45 minutes",
-            ),
-            Self::StandardDeviations => (
-                "2.5-sd",
-                "Over 2.5 standard deviations from the translator’s pace in that condition",
-            ),
-            Self::Matecat => ("matecat", "Under 0.25 or over 30 seconds a word"),
-            Self::KeepDamaged => (
-                "damaged-logs-kept",
-                "As this report, but keeping damaged logs",
-            ),
+            Self::Standard => {
+                "Over 25 minutes more than the translator’s usual time for that length, over 3 times it, and far outside that condition’s other times"
+            }
+            Self::KeepBreaks => {
+                "Nothing: every break counts as work, and so does every time that is zero or too short to believe"
+            }
+            Self::FortyFiveMinutes => "Over 45 minutes",
+            Self::Divemt => "Everyone’s time for a segment that took anyone over 45 minutes",
+            Self::StandardDeviations => {
+                "Over 2.5 standard deviations from the translator’s pace in that condition"
+            }
+            Self::Matecat => "Under 0.25 or over 30 seconds a word",
+            Self::KeepDamaged => "As this report, but keeping damaged logs",
         }
     }
 
@@ -129,12 +114,6 @@ impl Rule {
             }
             Self::Matecat => split(&|row| MATECAT_SECONDS_PER_WORD.contains(&pace(row))),
         }
-    }
-}
-
-impl Serialize for Rule {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.id())
     }
 }
 

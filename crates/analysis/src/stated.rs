@@ -2,6 +2,7 @@
 
 use postedit_core::group_by;
 use postedit_stats::Estimate;
+use strum::VariantArray;
 
 use crate::dataset::{Dataset, Row, distinct};
 use crate::design::passages;
@@ -18,7 +19,10 @@ pub(crate) fn compare(
     let named = distinct(used, |row| row.lang)
         .into_iter()
         .filter(|&it| !data.langs[it].is_all());
-    let under_rules = Rule::ALL.into_iter().filter(|&it| it != Rule::KeepDamaged);
+    let under_rules = Rule::VARIANTS
+        .iter()
+        .copied()
+        .filter(|&it| it != Rule::KeepDamaged);
     let under_rules: Vec<_> = under_rules
         .map(|rule| (rule, rule.partition(&data.rows).0))
         .collect();

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 /// One thing that is probably wrong, or hard to translate.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -58,7 +58,7 @@ impl Group {
 macro_rules! checks {
     ($($name:ident, $id:literal, $group:ident, $about:literal;)*) => {
         /// A kind of finding. Its id is the key in a profile and the name in the manual.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         pub enum Check {
             $(#[doc = $about] #[serde(rename = $id)] $name,)*
         }
@@ -109,12 +109,6 @@ checks! {
     Together, "together", Fluency, "Words that must not occur together";
     Spelling, "spelling", Fluency, "A word that the dictionary does not know";
     Grammar, "grammar", Fluency, "A wrong sequence of words";
-}
-
-impl Serialize for Check {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.id())
-    }
 }
 
 impl FromStr for Check {

@@ -231,29 +231,12 @@ fn linear(values: &[Value], factor: f64) -> Range {
     ];
     let documents = BTreeSet::from_iter(values.iter().map(|it| &it.judgement.text.place.document));
     if documents.len() >= ENOUGH_DOCUMENTS {
-        let by_document: [Grouping; 2] = [
-            |it| {
-                format!(
-                    "{:?}",
-                    (
-                        &it.text.place.target_lang,
-                        &it.text.place.document,
-                        &it.text.author
-                    )
-                )
-            },
-            |it| {
-                format!(
-                    "{:?}",
-                    (
-                        &it.text.place.target_lang,
-                        &it.text.place.document,
-                        &it.text.author.system
-                    )
-                )
-            },
-        ];
-        groupings.extend(by_document);
+        fn document(judgement: &Judgement) -> [&Option<String>; 2] {
+            let place = &judgement.text.place;
+            [&place.target_lang, &place.document]
+        }
+        groupings.push(|it| format!("{:?}", (document(it), &it.text.author)));
+        groupings.push(|it| format!("{:?}", (document(it), &it.text.author.system)));
     }
     // Scores with no scatter left, as when no text has an error, fit no mixed model.
     let plain = || {

@@ -3,14 +3,13 @@
 //! Two words are forms of each other if Snowball gives them one stem, or if one is the other with
 //! a short ending. In a script without spaces a term matches anywhere.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use postedit_core::composed;
 use postedit_core::script::is_hangul_syllable;
 use rust_stemmers::{Algorithm, Stemmer};
-use unicode_normalization::UnicodeNormalization;
 
 use super::Pair;
 use super::language::Language;
@@ -225,13 +224,6 @@ impl Glossary {
 /// "E-mail" is "e mail", and a tag inside a term does not break it.
 fn counts(token: &Token) -> bool {
     token.kind != Kind::Tag && !token.is_one_of("-‑")
-}
-
-fn composed(word: &str) -> Cow<'_, str> {
-    match word.is_ascii() {
-        true => word.into(),
-        false => String::from_iter(word.nfc()).into(),
-    }
 }
 
 fn start_key(word: &Word) -> u64 {

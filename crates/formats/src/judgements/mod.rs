@@ -31,6 +31,7 @@ pub use blind::{read_answers, write_questions};
 pub use columns::{Column, UnknownColumn};
 pub use write::{judgement_rows, vote_rows};
 
+use crate::error::excerpt;
 use crate::table::ColumnRole;
 use crate::table::PlainTable;
 /// What is wrong in a table, and where.
@@ -198,18 +199,16 @@ impl<'a> JudgementSheet<'a> {
         file: &'a str,
         named: &[(Column, String)],
     ) -> Result<Self, SheetError> {
-        match columns::find(table, named) {
-            Ok(columns) => Ok(Self {
-                table,
-                file,
-                columns,
-            }),
-            Err(problem) => Err(SheetError {
-                file: file.into(),
-                line: None,
-                problem,
-            }),
-        }
+        let columns = columns::find(table, named).map_err(|problem| SheetError {
+            file: file.into(),
+            line: None,
+            problem,
+        })?;
+        Ok(Self {
+            table,
+            file,
+            columns,
+        })
     }
 
     /// The agreement in a table of `unit`, `rater` and `value`, unless it is another kind of table.
@@ -316,12 +315,7 @@ impl<'a> Row<'a> {
     }
 
     fn bad_cell(self, column: Column, wanted: &'static str) -> SheetError {
-        let value = self
-            .text(column)
-            .unwrap_or_default()
-            .chars()
-            .take(60)
-            .collect();
+        let value = excerpt(self.text(column).unwrap_or_default());
         self.error(Problem::BadCell {
             column: column.own_name(),
             value,
