@@ -8,8 +8,10 @@ use postedit_stats::median;
 
 use crate::exclusions::{is_instant, is_possible};
 use crate::names::{Names, ranks};
-use crate::{AnalysisError, Condition, ConditionKind, Exclusion, Langs, Options, Reason};
-use crate::{conditions, design, texts};
+use crate::{
+    AnalysisError, Condition, ConditionKind, Exclusion, Langs, Options, Reason, conditions, design,
+    texts,
+};
 
 /// The share of rows that may repeat a participant's segment in the same condition.
 const MOST_REPEATS: f64 = 0.05;

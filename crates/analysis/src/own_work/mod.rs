@@ -7,11 +7,8 @@ mod breaks;
 mod distances;
 mod sorting;
 
-use postedit_core::Message;
-use postedit_core::Segment;
-use postedit_core::remedy::Change;
-use postedit_core::remedy::Command;
-use postedit_core::remedy::Setting;
+use postedit_core::remedy::{Change, Command, Setting};
+use postedit_core::{Message, Segment};
 use serde::Serialize;
 
 use crate::{

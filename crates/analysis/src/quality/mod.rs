@@ -10,8 +10,9 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 pub use difference::{QualityDifference, QualityUnit};
+pub(crate) use gain_line::fit as fit_gain_line;
 pub use gain_line::{GainForecast, GainLine};
-pub(crate) use {gain_line::fit as fit_gain_line, predictors::columns};
+pub(crate) use predictors::columns;
 
 use crate::conditions::means_post_editing;
 use crate::{AnalysisError, Comparison, Condition, ConditionKind, Findings};

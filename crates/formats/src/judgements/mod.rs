@@ -13,27 +13,16 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use names::Names;
-use postedit_core::Explain;
-use postedit_core::Lang;
-use postedit_core::Message;
-use postedit_core::Origin;
-use postedit_core::remedy::Fix;
-use postedit_core::remedy::Remedy;
-use postedit_review::Agreement;
-use postedit_review::Author;
-use postedit_review::BadAnswer;
-use postedit_review::Evidence;
-use postedit_review::Level;
-use postedit_review::Place;
-use postedit_review::Profile;
+use postedit_core::remedy::{Fix, Remedy};
+use postedit_core::{Explain, Lang, Message, Origin};
+use postedit_review::{Agreement, Author, BadAnswer, Evidence, Level, Place, Profile};
 
 pub use blind::{read_answers, write_questions};
 pub use columns::{Column, UnknownColumn};
 pub use write::{judgement_rows, vote_rows};
 
 use crate::error::excerpt;
-use crate::table::ColumnRole;
-use crate::table::PlainTable;
+use crate::table::{ColumnRole, PlainTable};
 /// What is wrong in a table, and where.
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("{file}{}: {problem}", line.map(|it| format!(", line {it}")).unwrap_or_default())]

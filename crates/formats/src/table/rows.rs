@@ -6,8 +6,10 @@ use postedit_core::{Layout, Origin, Segment, composed};
 
 use super::cells::{Cell, Langs, value};
 use super::columns::Columns;
-use super::{DecimalMark, Dialect, Grid, MAX_COLUMNS, Options, Role, Row, TimeUnit};
-use super::{misnamed, numbers, rivals, times, totals, unread};
+use super::{
+    DecimalMark, Dialect, Grid, MAX_COLUMNS, Options, Role, Row, TimeUnit, misnamed, numbers,
+    rivals, times, totals, unread,
+};
 use crate::error::excerpt;
 use crate::{Problem, ReadError};
 
