@@ -167,10 +167,11 @@ pub fn run(command: Command, session: &mut Session) -> Outcome {
             )
         }
         Command::Add { name, lang } => {
-            invited(global.ask(async |store| store.add(&name, lang.as_ref()).await)?)
+            invited(global.ask(async |store| store.add_participant(&name, lang.as_ref()).await)?)
         }
         Command::Replace { name, participant } => {
-            let new = global.ask(async |store| store.replace(&name, &participant).await)?;
+            let new =
+                global.ask(async |store| store.replace_participant(&name, &participant).await)?;
             let (document, link) = invited(new);
             let text = format!("{participant}'s work is kept, but has left the analysis.");
             (document, format!("{text} In their place:\n{link}"))
@@ -180,14 +181,15 @@ pub fn run(command: Command, session: &mut Session) -> Outcome {
             participant,
             revoke,
         } => invited(
-            global.ask(async |store| store.change_link(&name, &participant, !revoke).await)?,
+            global
+                .ask(async |store| store.relink_participant(&name, &participant, !revoke).await)?,
         ),
         Command::Erase {
             name, participant, ..
         } => {
             global.ask(async |store| {
                 store
-                    .withdraw(&store.participant(&name, &participant).await?)
+                    .withdraw_participant(&store.participant(&name, &participant).await?)
                     .await
             })?;
             (
@@ -310,7 +312,7 @@ fn status_line(it: &Overview) -> String {
     format!(
         "{}  {lang}  {:15} {:>4} of {}  {path}{code}\n{warnings}",
         it.id,
-        it.whereabouts(),
+        it.stage_label(),
         it.finished,
         it.segments
     )

@@ -7,9 +7,8 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use axum::{Json, Router};
-use postedit_core::Lang;
 use postedit_files::Input;
-use postedit_studies::{self as studies, NewStudy};
+use postedit_studies::{NewStudy, Overview, Studies, StudyError, calculate};
 use postedit_study::{Preset, Settings};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -18,8 +17,8 @@ use utoipa::{OpenApi, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::dashboard::bad_request;
-use crate::failure::{Failure, Refusal};
+use crate::dashboard::parse_lang;
+use crate::failure::{Failure, Refusal, bad_request};
 use crate::{Server, limits, results};
 
 #[derive(OpenApi)]
@@ -53,30 +52,25 @@ pub(crate) fn routes(server: &Server) -> Router<Server> {
 }
 
 async fn refuse(status: StatusCode) -> Refusal {
-    let message = "The API has no such call. /api/openapi.json lists those that it has.".into();
-    Refusal(Failure { status, message })
+    let message = "The API has no such call. /api/openapi.json lists those that it has.";
+    Refusal(Failure::new(status, message))
 }
 
 async fn require_key(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
-    let given = request
-        .headers()
-        .get(header::AUTHORIZATION)
-        .and_then(|it| it.to_str().ok());
-    let given = given
-        .and_then(|it| it.split_once(' '))
-        .filter(|it| it.0.eq_ignore_ascii_case("bearer"));
-    let key = given.unwrap_or_default().1.to_owned();
-    if server.studies.is_key(&key).await? {
+    let header = request.headers().get(header::AUTHORIZATION);
+    let key = match header.and_then(|value| value.to_str().ok()?.split_once(' ')) {
+        Some((scheme, key)) if scheme.eq_ignore_ascii_case("bearer") => key.to_owned(),
+        _ => String::new(),
+    };
+    if studies.is_key(&key).await? {
         return Ok(next.run(request).await);
     }
-    let refusal = Refusal(Failure {
-        status: StatusCode::UNAUTHORIZED,
-        message: "Send the organiser's key in the header Authorization: Bearer KEY.".into(),
-    });
+    let message = "Send the organiser's key in the header Authorization: Bearer KEY.";
+    let refusal = Refusal(Failure::new(StatusCode::UNAUTHORIZED, message));
     Ok(([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response())
 }
 
@@ -115,19 +109,12 @@ struct Invitation {
     target_lang: Option<String>,
 }
 
-impl From<studies::Invitation> for Invitation {
-    fn from(
-        studies::Invitation {
-            id,
-            path,
-            target_lang,
-            ..
-        }: studies::Invitation,
-    ) -> Self {
+impl From<postedit_studies::Invitation> for Invitation {
+    fn from(invitation: postedit_studies::Invitation) -> Self {
         Self {
-            id,
-            path,
-            target_lang,
+            id: invitation.id,
+            path: invitation.path,
+            target_lang: invitation.target_lang,
         }
     }
 }
@@ -161,86 +148,64 @@ type Answer<T> = Result<Json<T>, Refusal>;
 
 /// The names of all studies, the newest first
 #[utoipa::path(get, path = "/api/v1/studies", responses((status = 200, description = "Done", body = Vec<String>), (status = "default", description = "Refused", body = Problem)))]
-async fn list_studies(State(server): State<Server>) -> Answer<Vec<String>> {
-    Ok(Json(server.studies.names().await?))
+async fn list_studies(State(studies): State<Studies>) -> Answer<Vec<String>> {
+    Ok(Json(studies.names().await?))
 }
 
 /// Lay out a study, and make a link for each participant
 #[utoipa::path(post, path = "/api/v1/studies", request_body = StudyRequest, responses((status = 201, description = "Done", body = Vec<Invitation>), (status = "default", description = "Refused", body = Problem)))]
 async fn create_study(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     request: Result<Json<StudyRequest>, JsonRejection>,
 ) -> Result<(StatusCode, Json<Vec<Invitation>>), Refusal> {
-    let Json(request) = request.map_err(|it| Failure {
-        status: it.status(),
-        message: it.body_text(),
-    })?;
-    let settings = Settings::parse(
-        request.file.as_deref().unwrap_or_default(),
-        Preset::Rotation,
-    )
-    .map_err(bad_request)?;
-    let rows = String::from_iter(
-        request
-            .content
-            .into_iter()
-            .map(|it| format!("{}\n", Value::Object(it))),
-    );
-    let plan = move || {
-        let mut new = NewStudy::plan(studies::StudyRequest {
-            name: request.name,
-            content: Input::bytes("content.jsonl", rows.into_bytes()).into(),
-            participants: request.participants,
-            warmup: request.warmup,
-            seed: request.seed.unwrap_or(1),
-            settings,
-        })?;
-        new.add_hints(&Default::default())?;
-        Ok::<_, studies::StudyError>(new)
+    let Json(request) = request.map_err(|bad| Failure::new(bad.status(), bad.body_text()))?;
+    let file = request.file.unwrap_or_default();
+    let lines = request.content.into_iter().map(Value::Object);
+    let content = String::from_iter(lines.map(|row| format!("{row}\n")));
+    let request = postedit_studies::StudyRequest {
+        name: request.name,
+        content: Input::bytes("content.jsonl", content.into_bytes()).into(),
+        settings: Settings::parse(&file, Preset::Rotation).map_err(bad_request)?,
+        participants: request.participants,
+        warmup: request.warmup,
+        seed: request.seed.unwrap_or(1),
     };
-    let team = server
-        .studies
-        .create(&studies::calculate(plan).await.map_err(bad_request)?)
-        .await?;
-    Ok((
-        StatusCode::CREATED,
-        Json(team.into_iter().map(Invitation::from).collect()),
-    ))
+    let plan = || {
+        let mut new = NewStudy::plan(request)?;
+        new.add_hints(&Default::default())?;
+        Ok::<_, StudyError>(new)
+    };
+    let new = calculate(plan).await.map_err(bad_request)?;
+    let team = studies.create(&new).await?.into_iter().map(Into::into);
+    Ok((StatusCode::CREATED, Json(team.collect())))
 }
 
 /// Each participant's link and progress
 #[utoipa::path(get, path = "/api/v1/studies/{study}/participants", params(("study" = String, Path)), responses((status = 200, description = "Done", body = Vec<Participant>), (status = "default", description = "Refused", body = Problem)))]
 async fn list_participants(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     Path(study): Path<String>,
 ) -> Answer<Vec<Participant>> {
-    let participant = |it: studies::Overview| Participant {
+    let participant = |overview: Overview| Participant {
         invitation: Invitation {
-            id: it.id,
-            path: it.path,
-            target_lang: it.target_lang,
+            id: overview.id,
+            path: overview.path,
+            target_lang: overview.target_lang,
         },
-        status: it.status.into(),
-        finished: it.finished,
-        segments: it.segments,
-        completion_code: it.completion_code,
-        warnings: it.warnings,
+        status: overview.status.as_ref().into(),
+        finished: overview.finished,
+        segments: overview.segments,
+        completion_code: overview.completion_code,
+        warnings: overview.warnings,
     };
-    Ok(Json(
-        server
-            .studies
-            .overview(&study)
-            .await?
-            .into_iter()
-            .map(participant)
-            .collect(),
-    ))
+    let team = studies.overview(&study).await?;
+    Ok(Json(team.into_iter().map(participant).collect()))
 }
 
 /// Add a participant
 #[utoipa::path(post, path = "/api/v1/studies/{study}/participants", params(("study" = String, Path), Seat), responses((status = 200, description = "Done", body = Invitation), (status = "default", description = "Refused", body = Problem)))]
 async fn add_participant(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     Path(study): Path<String>,
     seat: Result<Query<Seat>, QueryRejection>,
     body: axum::body::Bytes,
@@ -249,58 +214,49 @@ async fn add_participant(
     if !matches!(body.trim_ascii(), b"" | b"{}") {
         return Err(bad_request("This takes no body. Name the language as in ?lang=de.").into());
     }
-    let lang = seat
-        .lang
-        .map(|it| it.parse::<Lang>())
-        .transpose()
-        .map_err(bad_request)?;
-    Ok(Json(
-        server.studies.add(&study, lang.as_ref()).await?.into(),
-    ))
+    let lang = parse_lang(seat.lang)?;
+    let invitation = studies.add_participant(&study, lang.as_ref()).await?;
+    Ok(Json(invitation.into()))
 }
 
 /// Erase a participant's work and answers for good
 #[utoipa::path(delete, path = "/api/v1/studies/{study}/participants/{id}", params(("study" = String, Path), ("id" = String, Path)), responses((status = 204, description = "Done"), (status = "default", description = "Refused", body = Problem)))]
 async fn erase_participant(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     Path((study, id)): Path<(String, String)>,
 ) -> Result<StatusCode, Refusal> {
-    server
-        .studies
-        .withdraw(&server.studies.participant(&study, &id).await?)
-        .await?;
+    let participant = studies.participant(&study, &id).await?;
+    studies.withdraw_participant(&participant).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Give a participant's assignments to someone new; the old work leaves the analysis
 #[utoipa::path(post, path = "/api/v1/studies/{study}/participants/{id}/replacement", params(("study" = String, Path), ("id" = String, Path)), responses((status = 200, description = "Done", body = Invitation), (status = "default", description = "Refused", body = Problem)))]
 async fn replace_participant(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     Path((study, id)): Path<(String, String)>,
 ) -> Answer<Invitation> {
-    Ok(Json(server.studies.replace(&study, &id).await?.into()))
+    Ok(Json(studies.replace_participant(&study, &id).await?.into()))
 }
 
 /// End a participant's link, and make them another
 #[utoipa::path(post, path = "/api/v1/studies/{study}/participants/{id}/link", params(("study" = String, Path), ("id" = String, Path)), responses((status = 200, description = "Done", body = Invitation), (status = "default", description = "Refused", body = Problem)))]
 async fn set_link(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     Path((study, id)): Path<(String, String)>,
 ) -> Answer<Invitation> {
-    Ok(Json(
-        server.studies.change_link(&study, &id, true).await?.into(),
-    ))
+    let invitation = studies.relink_participant(&study, &id, true).await?;
+    Ok(Json(invitation.into()))
 }
 
 /// End a participant's link
 #[utoipa::path(delete, path = "/api/v1/studies/{study}/participants/{id}/link", params(("study" = String, Path), ("id" = String, Path)), responses((status = 200, description = "Done", body = Invitation), (status = "default", description = "Refused", body = Problem)))]
 async fn revoke_link(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     Path((study, id)): Path<(String, String)>,
 ) -> Answer<Invitation> {
-    Ok(Json(
-        server.studies.change_link(&study, &id, false).await?.into(),
-    ))
+    let invitation = studies.relink_participant(&study, &id, false).await?;
+    Ok(Json(invitation.into()))
 }
 
 /// The findings so far, as the JSON of `postedit analyze`

@@ -6,15 +6,15 @@ use std::sync::Arc;
 use askama::Template;
 use axum::Form;
 use axum::extract::{Path, State};
-use axum::http::StatusCode;
 use axum::response::{Redirect, Response};
-use postedit_core::Lang;
+use postedit_core::{Lang, Measure};
 use postedit_projects::Project;
-use postedit_studies::{Overview, Replay, SegmentLine, Standing, Study, StudyError};
+use postedit_studies::{Overview, Replay, Standing, Status, Studies, Study, StudyError};
+use postedit_study::WorkRow;
 use serde::Deserialize;
 
 use crate::Server;
-use crate::failure::Failure;
+use crate::failure::{Failure, bad_request};
 use crate::local::Audience;
 
 #[derive(Template)]
@@ -48,7 +48,7 @@ impl StudyPage {
 struct ParticipantPage {
     study: String,
     overview: Overview,
-    lines: Vec<SegmentLine>,
+    rows: Vec<WorkRow>,
 }
 
 #[derive(Template)]
@@ -70,6 +70,10 @@ pub(crate) fn lang_name(tag: &Option<String>) -> String {
     lang.map_or("Language not named".into(), |it| it.name())
 }
 
+pub(crate) fn parse_lang(tag: Option<String>) -> Result<Option<Lang>, Failure> {
+    tag.map(|tag| tag.parse().map_err(bad_request)).transpose()
+}
+
 pub(crate) fn last_seen(seconds: &Option<i64>) -> String {
     match *seconds {
         None => "Never".into(),
@@ -80,26 +84,17 @@ pub(crate) fn last_seen(seconds: &Option<i64>) -> String {
     }
 }
 
-pub(crate) fn bad_request(cause: impl ToString) -> Failure {
-    Failure {
-        status: StatusCode::BAD_REQUEST,
-        message: cause.to_string(),
-    }
-}
-
 pub(crate) async fn study(
     State(server): State<Server>,
     Path(name): Path<String>,
 ) -> Result<Response, Failure> {
-    let study = server.studies.study(&name).await?;
-    let (team, standing) =
-        tokio::join!(server.studies.glance(&name), server.studies.standing(&name));
-    let reviews = server.studies.reviews_of(&name).await?;
+    let studies = &server.studies;
+    let (team, standing) = tokio::join!(studies.cached_overview(&name), studies.standing(&name));
     Ok(crate::page(&StudyPage {
-        study,
+        study: studies.study(&name).await?,
         team: team?,
         standing,
-        reviews,
+        reviews: studies.reviews_of(&name).await?,
         audience: server.audience(),
         project: server.projects.of_study(&name),
     }))
@@ -111,39 +106,28 @@ pub(crate) struct NewParticipant {
 }
 
 pub(crate) async fn add(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     Path(name): Path<String>,
     Form(form): Form<NewParticipant>,
 ) -> Result<Redirect, Failure> {
-    let lang = form
-        .lang
-        .filter(|it| !it.is_empty())
-        .map(|it| it.parse::<Lang>())
-        .transpose();
-    server
-        .studies
-        .add(&name, lang.map_err(bad_request)?.as_ref())
-        .await?;
+    let lang = parse_lang(form.lang.filter(|tag| !tag.is_empty()))?;
+    studies.add_participant(&name, lang.as_ref()).await?;
     Ok(Redirect::to("?#team"))
 }
 
 pub(crate) async fn participant(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     Path((study, id)): Path<(String, String)>,
 ) -> Result<Response, Failure> {
-    let participant = server.studies.participant(&study, &id).await?;
-    let lines = server.studies.segment_lines(&participant).await?;
-    let overview = server
-        .studies
-        .glance(&study)
-        .await?
-        .into_iter()
-        .find(|it| it.id == participant.id());
+    let participant = studies.participant(&study, &id).await?;
+    let rows = studies.work_rows(&participant).await?;
+    let mut team = studies.cached_overview(&study).await?.into_iter();
+    let overview = team.find(|overview| overview.id == participant.id());
     let overview = overview.ok_or(StudyError::NoSuchParticipant(id))?;
     Ok(crate::page(&ParticipantPage {
         study,
         overview,
-        lines,
+        rows,
     }))
 }
 
@@ -156,30 +140,24 @@ pub(crate) enum Change {
 }
 
 pub(crate) async fn change(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     Path((study, id)): Path<(String, String)>,
     Form(change): Form<Change>,
 ) -> Result<Redirect, Failure> {
-    let now = match change {
-        Change::NewLink => server.studies.change_link(&study, &id, true).await?,
-        Change::RevokeLink => server.studies.change_link(&study, &id, false).await?,
-        Change::Replace => server.studies.replace(&study, &id).await?,
+    let invitation = match change {
+        Change::NewLink => studies.relink_participant(&study, &id, true).await?,
+        Change::RevokeLink => studies.relink_participant(&study, &id, false).await?,
+        Change::Replace => studies.replace_participant(&study, &id).await?,
     };
-    Ok(Redirect::to(&now.id))
+    Ok(Redirect::to(&invitation.id))
 }
 
 pub(crate) async fn replay(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     Path((study, id, assignment, segment)): Path<(String, String, usize, usize)>,
 ) -> Result<Response, Failure> {
-    let participant = server.studies.participant(&study, &id).await?;
-    let replay = server
-        .studies
-        .replay(&participant, (assignment, segment))
-        .await?;
-    Ok(crate::page(&ReplayPage {
-        study,
-        id: participant.id(),
-        replay,
-    }))
+    let participant = studies.participant(&study, &id).await?;
+    let replay = studies.replay(&participant, (assignment, segment)).await?;
+    let id = participant.id();
+    Ok(crate::page(&ReplayPage { study, id, replay }))
 }

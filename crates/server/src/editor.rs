@@ -2,12 +2,11 @@
 
 use axum::Json;
 use axum::extract::{Path, State};
-use postedit_studies::{Batch, DocumentView, Outline, Saved};
+use postedit_studies::{Batch, DocumentView, Outline, Participant, Saved, Studies};
 use serde::Deserialize;
 
-use crate::Server;
 use crate::failure::Refusal;
-use crate::participant::Visitor;
+use crate::visitor::Visitor;
 
 #[derive(Deserialize)]
 pub(crate) struct SessionRequest {
@@ -16,34 +15,26 @@ pub(crate) struct SessionRequest {
 }
 
 pub(crate) async fn start_session(
-    State(server): State<Server>,
-    visitor: Visitor,
+    State(studies): State<Studies>,
+    Visitor(participant, _): Visitor<Participant>,
     Json(SessionRequest { session, take_over }): Json<SessionRequest>,
 ) -> Result<Json<Outline>, Refusal> {
-    Ok(Json(
-        server
-            .studies
-            .start_session(&visitor.participant, &session, take_over)
-            .await?,
-    ))
+    let outline = studies.start_session(&participant, &session, take_over);
+    Ok(Json(outline.await?))
 }
 
 pub(crate) async fn document(
-    State(server): State<Server>,
-    visitor: Visitor,
+    State(studies): State<Studies>,
+    Visitor(participant, _): Visitor<Participant>,
     Path((_, index)): Path<(String, usize)>,
 ) -> Result<Json<DocumentView>, Refusal> {
-    Ok(Json(
-        server.studies.document(&visitor.participant, index).await?,
-    ))
+    Ok(Json(studies.document(&participant, index).await?))
 }
 
 pub(crate) async fn upload(
-    State(server): State<Server>,
-    visitor: Visitor,
+    State(studies): State<Studies>,
+    Visitor(participant, _): Visitor<Participant>,
     Json(batch): Json<Batch>,
 ) -> Result<Json<Saved>, Refusal> {
-    Ok(Json(
-        server.studies.upload(&visitor.participant, batch).await?,
-    ))
+    Ok(Json(studies.upload(&participant, batch).await?))
 }

@@ -5,6 +5,7 @@ use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use postedit_core::Explain;
+use postedit_files::FileError;
 use postedit_projects::ProjectError;
 use postedit_studies::StudyError;
 use postedit_wording::PAGES;
@@ -22,6 +23,13 @@ pub(crate) struct Failure {
 /// A failure, sent to the editor or to a program as JSON.
 pub(crate) struct Refusal(pub(crate) Failure);
 
+impl Failure {
+    pub(crate) fn new(status: StatusCode, message: impl ToString) -> Self {
+        let message = message.to_string();
+        Self { status, message }
+    }
+}
+
 impl From<StudyError> for Failure {
     fn from(error: StudyError) -> Self {
         use StudyError::*;
@@ -35,21 +43,15 @@ impl From<StudyError> for Failure {
             NotNow => StatusCode::FORBIDDEN,
             UnknownSession => StatusCode::GONE,
             LogFull => StatusCode::INSUFFICIENT_STORAGE,
-            Store(_) | Damaged(_) | NoRandomness(_) => {
+            Store(_) | Damaged(_) | NoRandomness(_) | File(FileError::Write { .. }) => {
                 // The cause is for whoever runs the server, and may name its files.
                 tracing::error!(%error, "failed");
                 let message = "The server could not do this. Try again, and tell the organiser if it goes on.";
-                return Self {
-                    status: StatusCode::SERVICE_UNAVAILABLE,
-                    message: message.into(),
-                };
+                return Self::new(StatusCode::SERVICE_UNAVAILABLE, message);
             }
             _ => StatusCode::CONFLICT,
         };
-        Self {
-            status,
-            message: error.explain().worded(PAGES.wording),
-        }
+        Self::new(status, error.explain().worded(PAGES.wording))
     }
 }
 
@@ -80,19 +82,16 @@ impl IntoResponse for Failure {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        (
-            self.0.status,
-            Json(Problem {
-                message: self.0.message,
-            }),
-        )
-            .into_response()
+        let Failure { status, message } = self.0;
+        (status, Json(Problem { message })).into_response()
     }
 }
 
+pub(crate) fn bad_request(cause: impl ToString) -> Failure {
+    Failure::new(StatusCode::BAD_REQUEST, cause)
+}
+
 pub(crate) async fn not_found() -> Failure {
-    Failure {
-        status: StatusCode::NOT_FOUND,
-        message: "There is no page at this address. Check that the whole link was copied.".into(),
-    }
+    let message = "There is no page at this address. Check that the whole link was copied.";
+    Failure::new(StatusCode::NOT_FOUND, message)
 }

@@ -16,14 +16,17 @@ mod prose;
 mod rater;
 mod results;
 mod reviews;
+#[cfg(test)]
+mod tests;
+mod visitor;
 
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::DefaultBodyLimit;
+use axum::extract::{DefaultBodyLimit, FromRef};
 use axum::http::{HeaderValue, StatusCode, header};
-use axum::response::Response;
+use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::serve::{Listener, ListenerExt};
 use axum::{Router, middleware};
@@ -53,6 +56,12 @@ struct Server {
     projects: Projects,
     local: Option<Arc<Local>>,
     rates: Arc<limits::Rates>,
+}
+
+impl FromRef<Server> for Studies {
+    fn from_ref(server: &Server) -> Self {
+        server.studies.clone()
+    }
 }
 
 /// Serves every study in the store until `stop` completes.
@@ -207,7 +216,6 @@ fn address(kind: &str, name: &str) -> String {
 
 /// A template as a page.
 fn page(template: &impl askama::Template) -> Response {
-    use axum::response::{Html, IntoResponse};
     match template.render() {
         Ok(html) => Html(html).into_response(),
         Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),

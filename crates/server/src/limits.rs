@@ -24,27 +24,25 @@ pub(crate) const MAX_UPLOAD_BYTES: usize = 500 << 20;
 const REQUESTS_PER_WINDOW: u32 = 300;
 const WINDOW: Duration = Duration::from_secs(10);
 
-/// Each participant's requests in the current window. Only real participants are counted, so
-/// the map cannot grow past their number.
+/// Each link's requests in the current window. Only real links are counted, so the map
+/// cannot grow past their number.
 #[derive(Default)]
 pub(crate) struct Rates(Mutex<HashMap<String, (Instant, u32)>>);
 
 impl Rates {
-    pub(crate) fn count(&self, token: &str, now: Instant) -> Result<(), Failure> {
+    pub(crate) fn count(&self, link: &str, now: Instant) -> Result<(), Failure> {
         let mut windows = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let (start, requests) = windows.entry(token.into()).or_insert((now, 0));
+        let (start, requests) = windows.entry(link.into()).or_insert((now, 0));
         if now.duration_since(*start) >= WINDOW {
             (*start, *requests) = (now, 0);
         }
         *requests += 1;
-        (*requests <= REQUESTS_PER_WINDOW)
-            .then_some(())
-            .ok_or_else(|| Failure {
-                status: StatusCode::TOO_MANY_REQUESTS,
-                message:
-                    "There were too many requests from this link. Wait ten seconds, and try again."
-                        .into(),
-            })
+        if *requests > REQUESTS_PER_WINDOW {
+            let message =
+                "There were too many requests from this link. Wait ten seconds, and try again.";
+            return Err(Failure::new(StatusCode::TOO_MANY_REQUESTS, message));
+        }
+        Ok(())
     }
 }
 

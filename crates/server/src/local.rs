@@ -9,8 +9,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use tokio::net::TcpListener;
 use tokio::sync::OnceCell;
 
-use crate::dashboard::bad_request;
-use crate::failure::{Failure, not_found};
+use crate::failure::{Failure, bad_request, not_found};
 use crate::{Server, login};
 
 /// What a server has only when its organiser sits at the machine.

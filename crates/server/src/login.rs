@@ -28,12 +28,12 @@ pub(crate) struct LoginForm {
 
 /// Lets only a logged-in organiser through.
 pub(crate) async fn require(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     request: Request,
     next: Next,
 ) -> Result<Response, Failure> {
-    let login = login(request.headers()).unwrap_or_default().to_owned();
-    Ok(match server.studies.is_logged_in(&login).await? {
+    let login = login(request.headers()).to_owned();
+    Ok(match studies.is_logged_in(&login).await? {
         true => next.run(request).await,
         false => Redirect::to("/login").into_response(),
     })
@@ -47,31 +47,25 @@ pub(crate) async fn page(State(server): State<Server>) -> Response {
 }
 
 pub(crate) async fn log_in(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     headers: HeaderMap,
     Form(form): Form<LoginForm>,
 ) -> Result<Response, Failure> {
-    Ok(match server.studies.log_in(&form.key).await? {
-        Some(login) => logged_in(&headers, &login),
-        None => (
-            StatusCode::FORBIDDEN,
-            crate::page(&LoginPage {
-                was_wrong: true,
-                is_local: false,
-            }),
-        )
-            .into_response(),
-    })
+    if let Some(login) = studies.log_in(&form.key).await? {
+        return Ok(logged_in(&headers, &login));
+    }
+    let page = crate::page(&LoginPage {
+        was_wrong: true,
+        is_local: false,
+    });
+    Ok((StatusCode::FORBIDDEN, page).into_response())
 }
 
 pub(crate) async fn log_out(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     headers: HeaderMap,
 ) -> Result<Response, Failure> {
-    server
-        .studies
-        .log_out(login(&headers).unwrap_or_default())
-        .await?;
+    studies.log_out(login(&headers)).await?;
     Ok(with_cookie(&headers, "", 0))
 }
 
@@ -79,14 +73,12 @@ pub(crate) fn logged_in(request: &HeaderMap, login: &str) -> Response {
     with_cookie(request, login, Studies::LOGIN_SECONDS)
 }
 
-fn login(headers: &HeaderMap) -> Option<&str> {
-    let cookies = headers
-        .get_all(header::COOKIE)
-        .iter()
-        .filter_map(|it| it.to_str().ok());
-    cookies
-        .flat_map(|it| it.split(';'))
-        .find_map(|it| it.trim().strip_prefix(COOKIE))
+/// The secret in the cookie, or an empty one.
+fn login(headers: &HeaderMap) -> &str {
+    let lines = headers.get_all(header::COOKIE).iter();
+    let mut cookies = lines.flat_map(|line| line.to_str().unwrap_or_default().split(';'));
+    let login = cookies.find_map(|cookie| cookie.trim().strip_prefix(COOKIE));
+    login.unwrap_or_default()
 }
 
 /// Behind a proxy the server sees plain HTTP, but the browser says which scheme it used.

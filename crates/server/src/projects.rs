@@ -11,8 +11,8 @@ use postedit_report::Section;
 use postedit_studies::ReviewSummary;
 use tokio::io::AsyncWriteExt;
 
-use crate::dashboard::{bad_request, lang_name};
-use crate::failure::{Failure, not_found};
+use crate::dashboard::lang_name;
+use crate::failure::{Failure, bad_request, not_found};
 use crate::{Server, limits, results};
 
 /// The encodings that a page offers, each with where it is met.

@@ -1,33 +1,31 @@
 //! The pages that a rater's link leads to.
 
-use std::time::Instant;
-
 use askama::Template;
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::response::Response;
 use postedit_report::Section;
 use postedit_review::Answer;
-use postedit_studies::{Rater, Step, StudyError};
+use postedit_studies::{Rater, Step, Studies};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::Server;
 use crate::failure::{Failure, Refusal};
 use crate::prose::Prose;
+use crate::visitor::Visitor;
 
 #[derive(Template)]
 #[template(path = "task.html")]
-struct TaskPage<'a> {
-    rater: &'a Rater,
+struct TaskPage {
+    rater: Rater,
     path: String,
     step: Step,
 }
 
 #[derive(Template)]
 #[template(path = "rater.html")]
-struct EndPage<'a> {
-    rater: &'a Rater,
+struct EndPage {
+    rater: Rater,
     path: String,
     end: End,
 }
@@ -40,7 +38,7 @@ enum End {
     Withdrawn,
 }
 
-impl TaskPage<'_> {
+impl TaskPage {
     fn answer(&self) -> String {
         json!(self.step.answer_for_browser()).to_string()
     }
@@ -50,13 +48,6 @@ impl TaskPage<'_> {
     }
 }
 
-/// The rater whose secret is in the address. No handler reaches anyone else.
-async fn visitor(server: &Server, token: &str) -> Result<(Rater, String), Failure> {
-    let rater = server.studies.rater_with_token(token).await?;
-    server.rates.count(token, Instant::now())?;
-    Ok((rater, format!("/r/{token}")))
-}
-
 #[derive(Deserialize)]
 pub(crate) struct PageQuery {
     /// An answered task to go back to.
@@ -64,59 +55,38 @@ pub(crate) struct PageQuery {
 }
 
 pub(crate) async fn page(
-    State(server): State<Server>,
-    Path(token): Path<String>,
+    State(studies): State<Studies>,
+    Visitor(rater, path): Visitor<Rater>,
     Query(query): Query<PageQuery>,
 ) -> Result<Response, Failure> {
-    let (rater, path) = visitor(&server, &token).await?;
-    let (rater, end) = (
-        &rater,
-        if rater.is_stopped() {
-            End::Stopped
-        } else {
-            End::Finished
-        },
-    );
-    Ok(match server.studies.step(rater, query.task).await? {
-        Some(step) => crate::page(&TaskPage { rater, path, step }),
-        None => crate::page(&EndPage { rater, path, end }),
-    })
+    let end = match studies.step(&rater, query.task).await? {
+        Some(step) => return Ok(crate::page(&TaskPage { rater, path, step })),
+        None if rater.is_stopped() => End::Stopped,
+        None => End::Finished,
+    };
+    Ok(crate::page(&EndPage { rater, path, end }))
 }
 
 pub(crate) async fn answer(
-    State(server): State<Server>,
-    Path((token, task)): Path<(String, usize)>,
+    State(studies): State<Studies>,
+    visitor: Result<Visitor<Rater>, Failure>,
+    Path((_, task)): Path<(String, usize)>,
     Json(answer): Json<Answer>,
 ) -> Result<Json<Value>, Refusal> {
-    let (rater, _) = visitor(&server, &token).await?;
-    server.studies.answer(&rater, task, answer).await?;
+    studies.answer(&visitor?.0, task, answer).await?;
     Ok(Json(json!({ "saved": task })))
 }
 
-pub(crate) async fn ask_to_withdraw(
-    State(server): State<Server>,
-    Path(token): Path<String>,
-) -> Result<Response, Failure> {
-    let (rater, path) = visitor(&server, &token).await?;
-    Ok(crate::page(&EndPage {
-        rater: &rater,
-        path,
-        end: End::Withdrawing,
-    }))
+pub(crate) async fn ask_to_withdraw(Visitor(rater, path): Visitor<Rater>) -> Response {
+    let end = End::Withdrawing;
+    crate::page(&EndPage { rater, path, end })
 }
 
 pub(crate) async fn withdraw(
-    State(server): State<Server>,
-    Path(token): Path<String>,
+    State(studies): State<Studies>,
+    Visitor(rater, path): Visitor<Rater>,
 ) -> Result<Response, Failure> {
-    let (rater, path) = visitor(&server, &token).await?;
-    // In a task of its own, so that closing the page cannot stop the erasure halfway.
-    let leaving = rater.clone();
-    let erasure = tokio::spawn(async move { server.studies.withdraw_rater(&leaving).await });
-    erasure.await.map_err(|_| StudyError::NotNow)??;
-    Ok(crate::page(&EndPage {
-        rater: &rater,
-        path,
-        end: End::Withdrawn,
-    }))
+    studies.withdraw_rater(&rater).await?;
+    let end = End::Withdrawn;
+    Ok(crate::page(&EndPage { rater, path, end }))
 }

@@ -1,21 +1,18 @@
 //! A study's report and its exports.
 
-use std::io;
-
 use axum::extract::{Path, Query, State};
-use axum::http::header;
+use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use postedit_analysis::Options;
 use postedit_commands::analyze::{Analysis, Request, analyze};
 use postedit_core::typed;
-use postedit_files::Input;
-use postedit_formats::TableFormat;
+use postedit_files::{Conversion, Input};
+use postedit_formats::TableFormat::{self, Csv, JsonLines};
 use postedit_studies::Whole;
 use postedit_wording::PAGES;
 
 use crate::Server;
-use crate::dashboard::bad_request;
-use crate::failure::{Failure, not_found};
+use crate::failure::{Failure, bad_request};
 
 /// A report carries its own style, so that it can be saved and mailed, and runs no script.
 const REPORT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'";
@@ -26,11 +23,8 @@ const FILES: &str = "segments.csv, segments.jsonl, all-segments.csv, answers.csv
 pub(crate) type Terms = Query<Vec<(String, String)>>;
 
 pub(crate) fn as_report(html: Vec<u8>) -> Response {
-    (
-        [(header::CONTENT_SECURITY_POLICY, REPORT_POLICY)],
-        Html(html),
-    )
-        .into_response()
+    let policy = [(header::CONTENT_SECURITY_POLICY, REPORT_POLICY)];
+    (policy, Html(html)).into_response()
 }
 
 pub(crate) async fn analyse(
@@ -103,42 +97,32 @@ pub(crate) async fn export(
     terms: Terms,
 ) -> Result<Response, Failure> {
     let (studies, mut bytes) = (&server.studies, Vec::new());
-    let written: io::Result<()> = match file.as_str() {
-        "segments.csv" => studies
-            .export(&name, false)
-            .await?
-            .write(TableFormat::Csv, &mut bytes),
-        "segments.jsonl" => studies
-            .export(&name, false)
-            .await?
-            .write(TableFormat::JsonLines, &mut bytes),
-        "all-segments.csv" => studies
-            .export(&name, true)
-            .await?
-            .write(TableFormat::Csv, &mut bytes),
-        "answers.csv" => studies
-            .export_answers(&name)
-            .await?
-            .write(TableFormat::Csv, &mut bytes),
-        "backup.jsonl.gz" => Ok(studies.back_up(Whole::Study, &name, &mut bytes).await?),
-        "events.jsonl" => studies.export_events(&name, &mut bytes).await?,
-        "study.toml" => io::Write::write_all(
-            &mut bytes,
-            studies.study(&name).await?.settings.file().as_bytes(),
-        ),
+    match file.as_str() {
+        "segments.csv" => bytes = table(studies.export(&name, false).await?, Csv)?,
+        "segments.jsonl" => bytes = table(studies.export(&name, false).await?, JsonLines)?,
+        "all-segments.csv" => bytes = table(studies.export(&name, true).await?, Csv)?,
+        "answers.csv" => bytes = table(studies.export_answers(&name).await?, Csv)?,
+        "backup.jsonl.gz" => studies.back_up(Whole::Study, &name, &mut bytes).await?,
+        "events.jsonl" => (studies.export_events(&name, &mut bytes).await?).map_err(bad_request)?,
+        "study.toml" => bytes = studies.study(&name).await?.settings.file().into(),
         "results.zip" => {
-            bytes = studies
-                .bundle(&name, analyse(&server, &name, terms).await?)
-                .await?;
-            Ok(())
+            let analysis = analyse(&server, &name, terms).await?;
+            bytes = studies.bundle(&name, analysis).await?;
         }
         _ => {
-            return Err(Failure {
-                message: format!("There is no such file. Choose one of: {FILES}."),
-                ..not_found().await
-            });
+            let message = format!("There is no such file. Choose one of: {FILES}.");
+            return Err(Failure::new(StatusCode::NOT_FOUND, message));
         }
-    };
-    written.map_err(bad_request)?;
-    Ok(([(header::CONTENT_DISPOSITION, "attachment")], bytes).into_response())
+    }
+    Ok(download(bytes))
+}
+
+pub(crate) fn table(rows: Conversion, format: TableFormat) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    rows.write(format, &mut bytes).map_err(bad_request)?;
+    Ok(bytes)
+}
+
+pub(crate) fn download(bytes: Vec<u8>) -> Response {
+    ([(header::CONTENT_DISPOSITION, "attachment")], bytes).into_response()
 }

@@ -3,23 +3,23 @@
 use askama::Template;
 use axum::body::Bytes;
 use axum::extract::{Path, State};
-use axum::http::header;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{Redirect, Response};
 use axum::{Form, Json};
+use postedit_files::Input;
 use postedit_files::judgements::{self, SheetOptions};
-use postedit_files::{Conversion, Input};
-use postedit_formats::TableFormat;
+use postedit_formats::TableFormat::{Csv, Xlsx};
 use postedit_projects::Project;
 use postedit_report::Section;
 use postedit_review::Protocol;
-use postedit_studies::{RaterOverview, Review, ReviewOptions, StudyError, Team};
+use postedit_studies::{RaterOverview, Review, ReviewOptions, Studies, StudyError, Team};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::Server;
-use crate::dashboard::{bad_request, lang_name, last_seen};
+use crate::dashboard::{lang_name, last_seen};
 use crate::failure::{Failure, Refusal, not_found};
 use crate::local::Audience;
+use crate::results::{download, table};
 
 #[derive(Template)]
 #[template(path = "review.html")]
@@ -54,7 +54,7 @@ pub(crate) struct NewReview {
 
 /// Turns a study into its blind review.
 pub(crate) async fn of_study(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     Path(study): Path<String>,
     Form(form): Form<NewReview>,
 ) -> Result<Redirect, Failure> {
@@ -62,8 +62,8 @@ pub(crate) async fn of_study(
     if form.peers.is_some() {
         options.team = Team::Peers;
     }
-    let new = server.studies.plan_review(&study, None, options).await?;
-    server.studies.create_review(&new).await?;
+    let new = studies.plan_review(&study, None, options).await?;
+    studies.create_review(&new).await?;
     Ok(to_review(&new.review.name))
 }
 
@@ -79,71 +79,47 @@ pub(crate) enum Change {
 }
 
 pub(crate) async fn change(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     Path((name, rater)): Path<(String, String)>,
     Form(change): Form<Change>,
 ) -> Result<Redirect, Failure> {
     match change {
-        Change::NewLink => server.studies.relink_rater(&name, &rater, true).await?,
-        Change::Replace => server.studies.replace_rater(&name, &rater).await?,
+        Change::NewLink => studies.relink_rater(&name, &rater, true).await?,
+        Change::Replace => studies.replace_rater(&name, &rater).await?,
     };
     Ok(to_review(&name))
 }
 
-fn download(rows: &Conversion, format: TableFormat) -> Result<Response, Failure> {
-    let mut bytes = Vec::new();
-    rows.write(format, &mut bytes).map_err(bad_request)?;
-    Ok(([(header::CONTENT_DISPOSITION, "attachment")], bytes).into_response())
-}
-
 pub(crate) async fn export(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     Path((name, file)): Path<(String, String)>,
 ) -> Result<Response, Failure> {
-    match file.as_str() {
-        "judgements.csv" => download(
-            &server.studies.export_review(&name).await?,
-            TableFormat::Csv,
-        ),
-        "judgements.xlsx" => download(
-            &server.studies.export_review(&name).await?,
-            TableFormat::Xlsx,
-        ),
+    Ok(download(match file.as_str() {
+        "judgements.csv" => table(studies.export_review(&name).await?, Csv)?,
+        "judgements.xlsx" => table(studies.export_review(&name).await?, Xlsx)?,
         "ranks.csv" => {
-            let ranks =
-                judgements::ranks_per_sentence(&server.studies.review_results(&name).await?);
-            download(
-                &ranks.map_err(|_| StudyError::NoJudgementsYet(name))?,
-                TableFormat::Csv,
-            )
+            let ranks = judgements::ranks_per_sentence(&studies.review_results(&name).await?);
+            table(ranks.map_err(|_| StudyError::NoJudgementsYet(name))?, Csv)?
         }
-        _ => Err(not_found().await),
-    }
+        _ => return Err(not_found().await),
+    }))
 }
 
 pub(crate) async fn sheet(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     Path((name, rater)): Path<(String, String)>,
 ) -> Result<Response, Failure> {
-    let rater = server.studies.rater(&name, &rater).await?;
-    download(
-        &server.studies.rater_sheet(&rater).await?,
-        TableFormat::Xlsx,
-    )
+    let rater = studies.rater(&name, &rater).await?;
+    Ok(download(table(studies.rater_sheet(&rater).await?, Xlsx)?))
 }
 
 pub(crate) async fn import(
-    State(server): State<Server>,
+    State(studies): State<Studies>,
     Path((name, rater)): Path<(String, String)>,
     bytes: Bytes,
 ) -> Result<Json<Value>, Refusal> {
-    let (rater, options) = (
-        server.studies.rater(&name, &rater).await?,
-        SheetOptions::default(),
-    );
-    let added = server
-        .studies
-        .import_sheet(&rater, &Input::bytes("The sheet", &bytes[..]), &options)
-        .await?;
+    let rater = studies.rater(&name, &rater).await?;
+    let (sheet, options) = (Input::bytes("The sheet", &*bytes), SheetOptions::default());
+    let added = studies.import_sheet(&rater, &sheet, &options).await?;
     Ok(Json(json!({ "added": added })))
 }

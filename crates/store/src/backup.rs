@@ -90,35 +90,28 @@ const TABLES: [Table; 9] = [
 ];
 
 impl Table {
-    /// Each column's name and its mark.
+    /// Each column's mark and its name.
     fn columns(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let split = |it: &'static str| it.split_at(usize::from(it.starts_with(['#', '~'])));
-        self.columns
-            .split(' ')
-            .map(split)
-            .map(|(mark, name)| (name, mark))
+        let columns = self.columns.split(' ');
+        columns.map(|column| column.split_at(usize::from(column.starts_with(['#', '~']))))
     }
 
     fn names(&self) -> String {
-        Vec::from_iter(self.columns().map(|it| it.0)).join(", ")
+        Vec::from_iter(self.columns().map(|(_, name)| name)).join(", ")
     }
 
     fn read(&self, row: &AnyRow) -> Result<StoredRow, sqlx::Error> {
-        let cell = |(name, mark): (&str, &str)| {
+        let mut cells = Map::new();
+        for (mark, name) in self.columns() {
             let value = match mark {
                 "#" => row.try_get::<i64, _>(name)?.into(),
                 "~" => row.try_get::<f64, _>(name)?.into(),
                 _ => row.try_get::<Option<String>, _>(name)?.into(),
             };
-            Ok((name.to_owned(), value))
-        };
-        Ok(StoredRow {
-            table: self.name.into(),
-            cells: self
-                .columns()
-                .map(cell)
-                .collect::<Result<_, sqlx::Error>>()?,
-        })
+            cells.insert(name.into(), value);
+        }
+        let table = self.name.into();
+        Ok(StoredRow { table, cells })
     }
 }
 
@@ -131,17 +124,13 @@ impl Store {
     ) -> Result<(), E> {
         let snapshot = self.backend.begin(&self.readers, Access::Snapshot).await;
         let mut snapshot = snapshot.map_err(StoreError::from)?;
-        let [study, review] = [Whole::Study, Whole::Review].map(|it| (it == whole).then_some(name));
-        for table in &TABLES {
-            let query = format!(
-                "SELECT {} FROM {} WHERE {}",
-                table.names(),
-                table.name,
-                table.rows
-            );
+        let [study, review] =
+            [Whole::Study, Whole::Review].map(|kind| (kind == whole).then_some(name));
+        for table @ Table { name, rows, .. } in &TABLES {
+            let query = format!("SELECT {} FROM {name} WHERE {rows}", table.names());
             let mut query = sqlx::query(AssertSqlSafe(query)).bind(study);
             // PostgreSQL refuses a spare value for a statement that it has prepared before.
-            if table.rows.contains("$2") {
+            if rows.contains("$2") {
                 query = query.bind(review);
             }
             let mut rows = query.fetch(&mut *snapshot);
@@ -163,16 +152,16 @@ impl Store {
         for row in rows {
             let StoredRow { table, cells } = row?;
             let bad = || RestoreError::BadRow(table.clone());
-            let table = TABLES.iter().find(|it| it.name == table).ok_or_else(bad)?;
-            let places = (1..=table.columns().count()).map(|it| format!("${it}"));
+            let table = TABLES
+                .iter()
+                .find(|each| each.name == table)
+                .ok_or_else(bad)?;
+            let places = (1..=table.columns().count()).map(|place| format!("${place}"));
             let places = Vec::from_iter(places).join(", ");
-            let insert = format!(
-                "INSERT INTO {} ({}) VALUES ({places})",
-                table.name,
-                table.names()
-            );
+            let (name, columns) = (table.name, table.names());
+            let insert = format!("INSERT INTO {name} ({columns}) VALUES ({places})");
             let mut insert = sqlx::query(AssertSqlSafe(insert));
-            for (name, mark) in table.columns() {
+            for (mark, name) in table.columns() {
                 let value = cells.get(name).ok_or_else(bad)?;
                 insert = match mark {
                     "#" => insert.bind(value.as_i64().ok_or_else(bad)?),
@@ -181,7 +170,7 @@ impl Store {
                 };
             }
             match insert.execute(&mut *transaction).await {
-                Err(sqlx::Error::Database(it)) if it.is_unique_violation() => {
+                Err(sqlx::Error::Database(error)) if error.is_unique_violation() => {
                     let name = cells.get("name").unwrap_or(&Value::Null);
                     let what = match table.name {
                         "studies" => format!("a study named {name}"),

@@ -3,21 +3,13 @@
 use crate::{Store, StoreError};
 
 /// What a secret is good for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::AsRefStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Credential {
     /// Logging in.
     Key,
     /// Being logged in.
     Login,
-}
-
-impl Credential {
-    fn as_str(self) -> &'static str {
-        match self {
-            Self::Key => "key",
-            Self::Login => "login",
-        }
-    }
 }
 
 impl Store {
@@ -43,7 +35,7 @@ impl Store {
         let insert = sqlx::query("INSERT INTO credentials VALUES ($1, $2, $3)");
         insert
             .bind(hash)
-            .bind(kind.as_str())
+            .bind(kind.as_ref())
             .bind(expires_ms)
             .execute(&mut *transaction)
             .await?;
@@ -62,7 +54,7 @@ impl Store {
         );
         let found = query
             .bind(hash)
-            .bind(kind.as_str())
+            .bind(kind.as_ref())
             .bind(now_ms)
             .fetch_optional(&self.readers);
         Ok(found.await?.is_some())
@@ -70,8 +62,7 @@ impl Store {
 
     /// Ends a login.
     pub async fn remove_login(&self, hash: &str) -> Result<(), StoreError> {
-        let query = sqlx::query("DELETE FROM credentials WHERE hash = $1 AND kind = 'login'");
-        query.bind(hash).execute(&self.writer).await?;
-        Ok(())
+        let delete = "DELETE FROM credentials WHERE hash = $1 AND kind = 'login'";
+        self.execute(delete, &[Some(hash)]).await
     }
 }

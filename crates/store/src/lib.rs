@@ -7,6 +7,7 @@ mod credentials;
 mod database;
 mod logs;
 mod participants;
+mod queries;
 mod raters;
 mod reviews;
 mod studies;

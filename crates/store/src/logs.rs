@@ -1,5 +1,6 @@
 //! Starting sessions, and reading back what they uploaded.
 
+use crate::queries::from_row;
 use crate::{Store, StoreError};
 
 /// A stored session.
@@ -32,6 +33,8 @@ pub struct Activity {
     /// When one was last heard from, in milliseconds since 1970, or 0.
     pub seen_ms: i64,
 }
+
+from_row!(Activity: sessions, bytes, seen_ms);
 
 impl Store {
     /// Grants a session the right to work, and says whether it has that right.
@@ -78,17 +81,13 @@ impl Store {
 
     /// A participant's sessions, in the order in which they were granted.
     pub async fn sessions(&self, participant: &str) -> Result<Vec<SessionRecord>, StoreError> {
-        let batches: Vec<(i64, i64, String)> = sqlx::query_as(
-            "SELECT epoch, started_ms, events FROM sessions JOIN batches \
-             ON batches.participant = sessions.participant AND session = id \
-             WHERE sessions.participant = $1 ORDER BY epoch, first_seq",
-        )
-        .bind(participant)
-        .fetch_all(&self.readers)
-        .await?;
+        let query = "SELECT epoch, started_ms, events FROM sessions JOIN batches \
+            ON batches.participant = sessions.participant AND session = id \
+            WHERE sessions.participant = $1 ORDER BY epoch, first_seq";
+        let batches: Vec<(i64, i64, String)> = self.select(query, participant).await?;
         let session = |batches: &[(i64, i64, String)]| SessionRecord {
             started_ms: batches[0].1,
-            events: batches.iter().map(|it| it.2.as_str()).collect(),
+            events: batches.iter().map(|(.., events)| events.as_str()).collect(),
         };
         Ok(batches.chunk_by(|a, b| a.0 == b.0).map(session).collect())
     }
@@ -96,10 +95,7 @@ impl Store {
     /// The latest text of each segment that a participant has changed or submitted.
     pub async fn drafts(&self, participant: &str) -> Result<Vec<StoredDraft>, StoreError> {
         let query = "SELECT assignment, segment, text, finished FROM drafts WHERE participant = $1 ORDER BY 1, 2";
-        let rows: Vec<(i64, i64, String, i64)> = sqlx::query_as(query)
-            .bind(participant)
-            .fetch_all(&self.readers)
-            .await?;
+        let rows = self.select(query, participant).await?;
         let draft = |(assignment, segment, text, finished): (i64, i64, String, i64)| StoredDraft {
             task: (assignment as usize, segment as usize),
             text,
@@ -110,17 +106,9 @@ impl Store {
 
     /// What a participant's sessions add up to.
     pub async fn activity(&self, participant: &str) -> Result<Activity, StoreError> {
-        let (sessions, bytes, seen_ms) = sqlx::query_as(
-            "SELECT COUNT(*), CAST(COALESCE(SUM(bytes), 0) AS BIGINT), COALESCE(MAX(seen_ms), 0) \
-             FROM sessions WHERE participant = $1",
-        )
-        .bind(participant)
-        .fetch_one(&self.readers)
-        .await?;
-        Ok(Activity {
-            sessions,
-            bytes,
-            seen_ms,
-        })
+        let query = "SELECT COUNT(*) AS sessions, CAST(COALESCE(SUM(bytes), 0) AS BIGINT) AS bytes, \
+            COALESCE(MAX(seen_ms), 0) AS seen_ms FROM sessions WHERE participant = $1";
+        let totals = self.select(query, participant).await?.pop();
+        Ok(totals.unwrap_or_default())
     }
 }

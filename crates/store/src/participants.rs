@@ -1,9 +1,10 @@
 //! Participants: their seats, links and progress, and their erasure.
 
-use sqlx::any::AnyRow;
-use sqlx::{AnyConnection, Row};
+use sqlx::any::{AnyTypeInfo, AnyValueRef};
+use sqlx::{Any, AnyConnection, Decode, Type};
+use strum::{AsRefStr, EnumString};
 
-use crate::backend::storable;
+use crate::queries::from_row;
 use crate::{Store, StoreError};
 
 /// A stored participant.
@@ -29,8 +30,12 @@ pub struct ParticipantRecord {
     pub progress: String,
 }
 
-/// Whether a participant still takes part.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+from_row!(ParticipantRecord: id, study, number, track, seat, schedule, token, status, progress);
+
+/// Whether a participant or a rater still takes part.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, AsRefStr, EnumString, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Status {
     /// They do.
     Active,
@@ -40,36 +45,16 @@ pub enum Status {
     Withdrawn,
 }
 
-impl Status {
-    /// The word that is stored.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Active => "active",
-            Self::Replaced => "replaced",
-            Self::Withdrawn => "withdrawn",
-        }
-    }
-
-    pub(crate) fn of(row: &AnyRow) -> Result<Self, sqlx::Error> {
-        let status: String = row.try_get("status")?;
-        let mut all = [Self::Active, Self::Replaced, Self::Withdrawn].into_iter();
-        let known = all.find(|it| it.as_str() == status);
-        known.ok_or_else(|| sqlx::Error::Decode(format!("unknown status {status}").into()))
+impl Type<Any> for Status {
+    fn type_info() -> AnyTypeInfo {
+        <str as Type<Any>>::type_info()
     }
 }
 
-fn record(row: &AnyRow) -> Result<ParticipantRecord, sqlx::Error> {
-    Ok(ParticipantRecord {
-        id: row.try_get("id")?,
-        study: row.try_get("study")?,
-        number: row.try_get("number")?,
-        track: row.try_get("track")?,
-        seat: row.try_get("seat")?,
-        schedule: row.try_get("schedule")?,
-        token: row.try_get("token")?,
-        status: Status::of(row)?,
-        progress: row.try_get("progress")?,
-    })
+impl Decode<'_, Any> for Status {
+    fn decode(value: AnyValueRef<'_>) -> Result<Self, sqlx::error::BoxDynError> {
+        Ok(<&str as Decode<Any>>::decode(value)?.parse()?)
+    }
 }
 
 pub(crate) async fn insert(
@@ -84,7 +69,7 @@ pub(crate) async fn insert(
         .bind(participant.seat)
         .bind(&participant.schedule)
         .bind(&participant.token)
-        .bind(participant.status.as_str())
+        .bind(participant.status.as_ref())
         .bind(&participant.progress)
         .execute(connection)
         .await
@@ -102,7 +87,7 @@ impl Store {
     ) -> Result<bool, StoreError> {
         let mut transaction = self.begin().await?;
         match insert(&mut transaction, participant).await {
-            Err(sqlx::Error::Database(it)) if it.is_unique_violation() => return Ok(false),
+            Err(sqlx::Error::Database(error)) if error.is_unique_violation() => return Ok(false),
             other => other?,
         }
         sqlx::query(
@@ -117,10 +102,8 @@ impl Store {
 
     /// A study's participants, by number.
     pub async fn participants(&self, study: &str) -> Result<Vec<ParticipantRecord>, StoreError> {
-        let query = sqlx::query("SELECT * FROM participants WHERE study = $1 ORDER BY number")
-            .bind(storable(study));
-        let rows = query.fetch_all(&self.readers).await?;
-        Ok(rows.iter().map(record).collect::<Result<_, _>>()?)
+        let query = "SELECT * FROM participants WHERE study = $1 ORDER BY number";
+        self.select(query, study).await
     }
 
     /// The participant whose link holds this secret.
@@ -128,23 +111,14 @@ impl Store {
         &self,
         token: &str,
     ) -> Result<Option<ParticipantRecord>, StoreError> {
-        let query =
-            sqlx::query("SELECT * FROM participants WHERE token = $1").bind(storable(token));
-        Ok(query
-            .fetch_optional(&self.readers)
-            .await?
-            .as_ref()
-            .map(record)
-            .transpose()?)
+        let query = "SELECT * FROM participants WHERE token = $1";
+        Ok(self.select(query, token).await?.pop())
     }
 
     /// Replaces the secret of a participant's link, or with `None` revokes it.
     pub async fn set_token(&self, id: &str, token: Option<&str>) -> Result<(), StoreError> {
-        let query = sqlx::query(
-            "UPDATE participants SET token = $2 WHERE id = $1 AND status <> 'withdrawn'",
-        );
-        query.bind(id).bind(token).execute(&self.writer).await?;
-        Ok(())
+        let update = "UPDATE participants SET token = $2 WHERE id = $1 AND status <> 'withdrawn'";
+        self.execute(update, &[Some(id), token]).await
     }
 
     /// Replaces a participant's progress, unless it has changed since `participant` was read.
@@ -153,18 +127,14 @@ impl Store {
         participant: &ParticipantRecord,
         progress: &str,
     ) -> Result<(), StoreError> {
-        sqlx::query("UPDATE participants SET progress = $3 WHERE id = $1 AND progress = $2 AND status <> 'withdrawn'")
-            .bind(&participant.id)
-            .bind(&participant.progress)
-            .bind(progress)
-            .execute(&self.writer)
-            .await?;
-        Ok(())
+        let update = "UPDATE participants SET progress = $3 WHERE id = $1 AND progress = $2 AND status <> 'withdrawn'";
+        let values = [&*participant.id, &participant.progress, progress];
+        self.execute(update, &values.map(Some)).await
     }
 
     /// Erases all that a participant did and said, in reviews too, leaving no trace in the files.
     pub async fn erase(&self, id: &str) -> Result<(), StoreError> {
-        let statements = [
+        let statements = &[
             "DELETE FROM judgements WHERE rater IN (SELECT id FROM raters WHERE participant = $1)",
             "DELETE FROM judgements WHERE EXISTS (SELECT 1 FROM raters r JOIN review_texts t ON t.review = r.review \
              WHERE r.id = judgements.rater AND t.number IN (judgements.first_text, judgements.second_text) \
@@ -176,23 +146,26 @@ impl Store {
             "DELETE FROM sessions WHERE participant = $1",
             "UPDATE participants SET status = 'withdrawn', token = NULL, progress = '{}' WHERE id = $1",
         ];
-        self.erase_by(&statements, id).await
+        self.erase_by(statements, id).await
     }
 
     /// Runs statements that delete, and then removes what they deleted from the files.
     pub(crate) async fn erase_by(
         &self,
-        statements: &[&'static str],
+        statements: &'static [&'static str],
         id: &str,
     ) -> Result<(), StoreError> {
-        let mut transaction = self.begin().await?;
-        for &statement in statements {
-            sqlx::query(statement)
-                .bind(id)
-                .execute(&mut *transaction)
-                .await?;
-        }
-        transaction.commit().await?;
-        self.backend.scrub(&self.writer).await
+        let (store, id) = (self.clone(), id.to_owned());
+        // In a task of its own, so that closing a page cannot stop the erasure halfway.
+        let erasure = tokio::spawn(async move {
+            let mut transaction = store.begin().await?;
+            for &statement in statements {
+                let query = sqlx::query(statement).bind(&id);
+                query.execute(&mut *transaction).await?;
+            }
+            transaction.commit().await?;
+            store.backend.scrub(&store.writer).await
+        });
+        (erasure.await).map_err(|cause| StoreError::Write(cause.to_string()))?
     }
 }

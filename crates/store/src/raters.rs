@@ -1,9 +1,8 @@
 //! Raters: their tasks, links and judgements.
 
-use sqlx::any::AnyRow;
-use sqlx::{AnyConnection, Row};
+use sqlx::AnyConnection;
 
-use crate::backend::storable;
+use crate::queries::from_row;
 use crate::{Status, Store, StoreError};
 
 /// A stored rater.
@@ -29,6 +28,8 @@ pub struct RaterRecord {
     pub status: Status,
 }
 
+from_row!(RaterRecord: id, review, number, name, lang, participant, tasks, token, status);
+
 /// An answer to one of a rater's tasks.
 #[derive(Debug, Clone, PartialEq)]
 pub struct JudgementRecord {
@@ -53,19 +54,7 @@ pub struct StoredAnswer {
     pub given_ms: i64,
 }
 
-fn record(row: &AnyRow) -> Result<RaterRecord, sqlx::Error> {
-    Ok(RaterRecord {
-        id: row.try_get("id")?,
-        review: row.try_get("review")?,
-        number: row.try_get("number")?,
-        name: row.try_get("name")?,
-        lang: row.try_get("lang")?,
-        participant: row.try_get("participant")?,
-        tasks: row.try_get("tasks")?,
-        token: row.try_get("token")?,
-        status: Status::of(row)?,
-    })
-}
+from_row!(StoredAnswer: task, revision, answer, given_ms);
 
 pub(crate) async fn insert(
     connection: &mut AnyConnection,
@@ -80,7 +69,7 @@ pub(crate) async fn insert(
         .bind(&rater.participant)
         .bind(&rater.tasks)
         .bind(&rater.token)
-        .bind(rater.status.as_str())
+        .bind(rater.status.as_ref())
         .execute(connection)
         .await
         .map(drop)
@@ -89,32 +78,32 @@ pub(crate) async fn insert(
 impl Store {
     /// A review's raters, by number.
     pub async fn raters(&self, review: &str) -> Result<Vec<RaterRecord>, StoreError> {
-        let query = sqlx::query("SELECT * FROM raters WHERE review = $1 ORDER BY number");
-        let rows = query
-            .bind(storable(review))
-            .fetch_all(&self.readers)
-            .await?;
-        Ok(rows.iter().map(record).collect::<Result<_, _>>()?)
+        let query = "SELECT * FROM raters WHERE review = $1 ORDER BY number";
+        self.select(query, review).await
+    }
+
+    /// The id, the status and the number of judgements of each rater in a study's reviews.
+    pub async fn rater_activity(
+        &self,
+        study: &str,
+    ) -> Result<Vec<(String, Status, i64)>, StoreError> {
+        let query = "SELECT id, status, (SELECT COUNT(*) FROM judgements WHERE rater = id) FROM raters \
+            WHERE review IN (SELECT name FROM reviews WHERE study = $1) ORDER BY id";
+        self.select(query, study).await
     }
 
     /// The rater whose link holds this secret.
     pub async fn rater_with_token(&self, token: &str) -> Result<Option<RaterRecord>, StoreError> {
-        let query = sqlx::query("SELECT * FROM raters WHERE token = $1").bind(storable(token));
-        let row = query.fetch_optional(&self.readers).await?;
-        Ok(row.as_ref().map(record).transpose()?)
+        let query = "SELECT * FROM raters WHERE token = $1";
+        Ok(self.select(query, token).await?.pop())
     }
 
     /// Adds a rater in place of another, whose link ends, unless that one was replaced already.
     pub async fn replace_rater(&self, old: &str, new: &RaterRecord) -> Result<bool, StoreError> {
         let mut transaction = self.begin().await?;
         let mark = "UPDATE raters SET status = 'replaced', token = NULL WHERE id = $1 AND status <> 'replaced'";
-        if sqlx::query(mark)
-            .bind(old)
-            .execute(&mut *transaction)
-            .await?
-            .rows_affected()
-            == 0
-        {
+        let mark = sqlx::query(mark).bind(old);
+        if mark.execute(&mut *transaction).await?.rows_affected() == 0 {
             return Ok(false);
         }
         insert(&mut transaction, new).await?;
@@ -124,9 +113,8 @@ impl Store {
 
     /// Replaces the secret of an active rater's link, or with `None` revokes it.
     pub async fn set_rater_token(&self, id: &str, token: Option<&str>) -> Result<(), StoreError> {
-        let query = sqlx::query("UPDATE raters SET token = $2 WHERE id = $1 AND status = 'active'");
-        query.bind(id).bind(token).execute(&self.writer).await?;
-        Ok(())
+        let update = "UPDATE raters SET token = $2 WHERE id = $1 AND status = 'active'";
+        self.execute(update, &[Some(id), token]).await
     }
 
     /// Appends all of an active rater's answers, or none. One about an erased text is dropped.
@@ -158,32 +146,19 @@ impl Store {
 
     /// A rater's latest answer to each task, by task.
     pub async fn answers(&self, rater: &str) -> Result<Vec<StoredAnswer>, StoreError> {
-        let query = sqlx::query_as(
-            "SELECT task, revision, answer, given_ms FROM judgements WHERE rater = $1 ORDER BY task, revision DESC",
-        );
-        let rows = query
-            .bind(rater)
-            .fetch_all(&self.readers)
-            .await?
-            .into_iter();
-        let answer = |(task, revision, answer, given_ms)| StoredAnswer {
-            task,
-            revision,
-            answer,
-            given_ms,
-        };
-        let mut answers: Vec<_> = rows.map(answer).collect();
-        answers.dedup_by_key(|it| it.task);
+        let query = "SELECT * FROM judgements WHERE rater = $1 ORDER BY task, revision DESC";
+        let mut answers: Vec<StoredAnswer> = self.select(query, rater).await?;
+        answers.dedup_by_key(|answer| answer.task);
         Ok(answers)
     }
 
     /// Erases a rater's judgements and name, and ends their link.
     pub async fn erase_rater(&self, id: &str) -> Result<(), StoreError> {
-        let statements = [
+        let statements = &[
             "DELETE FROM judgements WHERE rater = $1",
             "UPDATE raters SET status = 'withdrawn' WHERE id = $1 AND status = 'active'",
             "UPDATE raters SET token = NULL, name = 'Rater ' || CAST(number AS TEXT) WHERE id = $1",
         ];
-        self.erase_by(&statements, id).await
+        self.erase_by(statements, id).await
     }
 }

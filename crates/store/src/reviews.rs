@@ -1,6 +1,6 @@
 //! Reviews and their texts, which never change except by erasure.
 
-use crate::backend::storable;
+use crate::queries::from_row;
 use crate::raters::insert;
 use crate::{RaterRecord, Store, StoreError};
 
@@ -16,6 +16,8 @@ pub struct ReviewRecord {
     /// When it was made, in milliseconds since 1970.
     pub created_ms: i64,
 }
+
+from_row!(ReviewRecord: name, study, settings, created_ms);
 
 /// A text to be judged.
 #[derive(Debug, Clone, PartialEq)]
@@ -67,18 +69,8 @@ impl Store {
 
     /// The review of this name.
     pub async fn review(&self, name: &str) -> Result<Option<ReviewRecord>, StoreError> {
-        let query =
-            sqlx::query_as("SELECT name, study, settings, created_ms FROM reviews WHERE name = $1");
-        let row = query
-            .bind(storable(name))
-            .fetch_optional(&self.readers)
-            .await?;
-        Ok(row.map(|(name, study, settings, created_ms)| ReviewRecord {
-            name,
-            study,
-            settings,
-            created_ms,
-        }))
+        let query = "SELECT * FROM reviews WHERE name = $1";
+        Ok(self.select(query, name).await?.pop())
     }
 
     /// The name of each review and of its study, the newest first.
@@ -97,10 +89,8 @@ impl Store {
         let query = sqlx::query_as(
             "SELECT number, text FROM review_texts WHERE review = $1 AND number BETWEEN $2 AND $3 AND text IS NOT NULL",
         );
-        let query = query
-            .bind(review)
-            .bind(*numbers.start())
-            .bind(*numbers.end());
+        let (first, last) = numbers.into_inner();
+        let query = query.bind(review).bind(first).bind(last);
         Ok(query.fetch_all(&self.readers).await?)
     }
 

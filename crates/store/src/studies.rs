@@ -1,7 +1,7 @@
 //! Studies, which never change once they are made.
 
-use crate::backend::storable;
 use crate::participants::insert;
+use crate::queries::from_row;
 use crate::{ParticipantRecord, Store, StoreError};
 
 /// A stored study.
@@ -18,6 +18,8 @@ pub struct StudyRecord {
     /// When it was made, in milliseconds since 1970.
     pub created_ms: i64,
 }
+
+from_row!(StudyRecord: name, seed, settings, content, created_ms);
 
 impl Store {
     /// Stores a study with its participants, unless its name is taken.
@@ -48,21 +50,8 @@ impl Store {
 
     /// The study of this name.
     pub async fn study(&self, name: &str) -> Result<Option<StudyRecord>, StoreError> {
-        let row = sqlx::query_as(
-            "SELECT name, seed, settings, content, created_ms FROM studies WHERE name = $1",
-        )
-        .bind(storable(name))
-        .fetch_optional(&self.readers)
-        .await?;
-        Ok(
-            row.map(|(name, seed, settings, content, created_ms)| StudyRecord {
-                name,
-                seed,
-                settings,
-                content,
-                created_ms,
-            }),
-        )
+        let query = "SELECT * FROM studies WHERE name = $1";
+        Ok(self.select(query, name).await?.pop())
     }
 
     /// The names of all studies, the newest first.

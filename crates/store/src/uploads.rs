@@ -89,15 +89,10 @@ impl Store {
     pub async fn upload(&self, upload: Upload) -> Result<Receipt, StoreError> {
         let (sender, receipt) = oneshot::channel();
         let closed = || StoreError::Write("it is closed".into());
-        self.uploads
-            .of(&upload.participant)
-            .send((upload, sender))
-            .await
-            .map_err(|_| closed())?;
-        receipt
-            .await
-            .map_err(|_| closed())?
-            .map_err(StoreError::Write)
+        let queue = self.uploads.of(&upload.participant);
+        queue.send((upload, sender)).await.map_err(|_| closed())?;
+        let written = receipt.await.map_err(|_| closed())?;
+        written.map_err(StoreError::Write)
     }
 }
 
@@ -152,12 +147,12 @@ async fn write(
     let Some((stored, bytes, epoch, current_epoch)) = session else {
         return Ok(Receipt::UnknownSession);
     };
-    let is_current = epoch == current_epoch;
+    let receipt = |next_seq| Receipt::Stored {
+        next_seq,
+        is_current: epoch == current_epoch,
+    };
     let Ok(already_stored) = usize::try_from(stored - upload.first_seq) else {
-        return Ok(Receipt::Stored {
-            next_seq: stored,
-            is_current,
-        });
+        return Ok(receipt(stored));
     };
     let new = upload.events.get(already_stored..).unwrap_or_default();
     let lines: String = new.iter().flatten().flat_map(|it| [it, "\n"]).collect();
@@ -191,10 +186,7 @@ async fn write(
     for draft in &upload.drafts {
         write_draft(connection, &upload.participant, epoch, draft).await?;
     }
-    Ok(Receipt::Stored {
-        next_seq,
-        is_current,
-    })
+    Ok(receipt(next_seq))
 }
 
 /// A late upload from an earlier session still marks a segment finished, but keeps a newer text.

@@ -6,8 +6,8 @@ use std::io::{self, BufRead, Write};
 use std::path::Path;
 
 use flate2::write::GzEncoder;
-use postedit_files::FileError;
 use postedit_files::output::Draft;
+use postedit_files::{FileError, Input};
 use postedit_store::{FORMAT, StoredRow, Whole};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -60,16 +60,12 @@ impl Studies {
                 }
             }
         }
-        let (mut packer, mut hash) = (
-            GzEncoder::new(out, flate2::Compression::fast()),
-            Sha256::new(),
-        );
+        let mut packer = GzEncoder::new(out, flate2::Compression::fast());
+        let mut hash = Sha256::new();
         let mut write = |line: Line| {
             let line = serde_json::to_string(&line)? + "\n";
             hash.update(&line);
-            packer
-                .write_all(line.as_bytes())
-                .map_err(StudyError::BackupWrite)
+            write!(packer, "{line}").map_err(StudyError::BackupWrite)
         };
         write(Line::Heading {
             postedit_backup: FORMAT,
@@ -91,7 +87,7 @@ impl Studies {
         path: &Path,
     ) -> Result<(), StudyError> {
         // It might be the database itself.
-        if path.exists() && heading(&mut lines(path)?).is_err() {
+        if path.exists() && heading(&mut lines(&path.into())?).is_err() {
             return Err(StudyError::NotOverwritten(path.display().to_string()));
         }
         let failed = |cause| FileError::Write {
@@ -100,24 +96,19 @@ impl Studies {
         };
         let draft = Draft::private(path).map_err(failed)?;
         self.back_up(whole, name, draft.file()).await?;
-        Ok(draft
-            .file()
-            .sync_all()
-            .and_then(|()| draft.finish())
-            .map_err(failed)?)
+        draft.file().sync_all().map_err(failed)?;
+        Ok(draft.finish().map_err(failed)?)
     }
 
     /// Puts a backup into this store, with its links, and gives its name.
-    pub async fn restore(&self, path: &Path) -> Result<String, StudyError> {
-        let in_file = |cause| StudyError::Backup(path.display().to_string(), cause);
-        let mut lines = lines(path)?;
+    pub async fn restore(&self, backup: &Input) -> Result<String, StudyError> {
+        let in_file = |cause| StudyError::Backup(backup.to_string(), cause);
+        let mut lines = lines(backup)?;
         let (name, first) = heading(&mut lines).map_err(in_file)?;
         let (mut hash, mut numbers) = (Sha256::new_with_prefix(first + "\n"), 2..);
         let rows = std::iter::from_fn(|| {
-            let (text, number) = (
-                lines.next().and_then(Result::ok).unwrap_or_default(),
-                numbers.next()?,
-            );
+            let text = lines.next().and_then(Result::ok).unwrap_or_default();
+            let number = numbers.next()?;
             let before = hash.clone();
             hash.update(format!("{text}\n"));
             match serde_json::from_str(&text) {
@@ -133,12 +124,10 @@ impl Studies {
 
 type Lines = io::Lines<Box<dyn BufRead>>;
 
-fn lines(path: &Path) -> Result<Lines, StudyError> {
-    let input = postedit_files::Input::from(path)
-        .open()
-        .map_err(FileError::from)?;
-    let not_one = |_| StudyError::Backup(path.display().to_string(), BackupError::NotABackup);
-    let unpacked: Box<dyn BufRead> = Box::new(postedit_formats::gunzip(input).map_err(not_one)?);
+fn lines(backup: &Input) -> Result<Lines, StudyError> {
+    let packed = backup.open().map_err(FileError::from)?;
+    let not_one = |_| StudyError::Backup(backup.to_string(), BackupError::NotABackup);
+    let unpacked: Box<dyn BufRead> = Box::new(postedit_formats::gunzip(packed).map_err(not_one)?);
     Ok(unpacked.lines())
 }
 

@@ -67,17 +67,13 @@ pub struct Writing {
 impl Writing {
     /// Goes by the language, or without one by the letters of a sample.
     pub(crate) fn of(tag: Option<&str>, sample: &str) -> Self {
-        let lang = tag.and_then(|it| it.parse::<Lang>().ok());
+        let lang = tag.and_then(|tag| tag.parse::<Lang>().ok());
         let by_letters = || words::is_mostly_right_to_left(sample);
+        let is_rtl = lang
+            .as_ref()
+            .map_or_else(by_letters, Lang::is_right_to_left);
         Self {
-            dir: if lang
-                .as_ref()
-                .map_or_else(by_letters, Lang::is_right_to_left)
-            {
-                "rtl"
-            } else {
-                "ltr"
-            },
+            dir: if is_rtl { "rtl" } else { "ltr" },
             lang: lang.as_ref().map(Lang::short_tag).unwrap_or_default(),
         }
     }
@@ -117,8 +113,12 @@ impl Participant {
     }
 
     pub(crate) fn target_writing(&self) -> Writing {
-        let texts = self.track().documents.iter().flat_map(|it| &it.texts);
-        let sample: String = texts.take(10).map(|it| it.drafts[1].as_str()).collect();
+        let texts = self
+            .track()
+            .documents
+            .iter()
+            .flat_map(|document| &document.texts);
+        let sample: String = texts.take(10).map(|text| text.drafts[1].as_str()).collect();
         Writing::of(self.track().lang.as_deref(), &sample)
     }
 }
@@ -134,7 +134,7 @@ impl Studies {
         let id = &participant.record.id;
         let drafts = self.store.drafts(id).await?;
         let is_an_id = (1..=64).contains(&session.len())
-            && session.bytes().all(|it| it.is_ascii_alphanumeric());
+            && session.bytes().all(|byte| byte.is_ascii_alphanumeric());
         if !is_an_id || !participant.may_edit(participant.stage(&drafts)) {
             return Err(StudyError::NotNow);
         }
@@ -142,24 +142,18 @@ impl Studies {
         if activity.sessions >= MAX_SESSIONS || activity.bytes >= MAX_LOG_BYTES {
             return Err(StudyError::LogFull);
         }
-        let alive_after = if take_over {
-            i64::MAX
-        } else {
-            now_ms() - SESSION_SILENCE_MS
+        let now = now_ms();
+        let alive_after = match take_over {
+            true => i64::MAX,
+            false => now - SESSION_SILENCE_MS,
         };
-        if !self
-            .store
-            .start_session(id, session, now_ms(), alive_after)
-            .await?
-        {
+        let granted = self.store.start_session(id, session, now, alive_after);
+        if !granted.await? {
             return Err(StudyError::OpenElsewhere);
         }
 
-        let (settings, schedule, warmup) = (
-            &participant.study.settings,
-            &participant.schedule,
-            participant.track().warmup,
-        );
+        let (settings, schedule) = (&participant.study.settings, &participant.schedule);
+        let warmup = participant.track().warmup;
         let starts_a_block = |index: usize| {
             settings.design.order == Order::Block
                 && index > warmup
@@ -168,7 +162,7 @@ impl Studies {
         let document = |(index, finished)| DocumentOutline {
             segments: participant.texts(index).len(),
             finished,
-            touched: drafts.iter().any(|it| it.task.0 == index),
+            touched: drafts.iter().any(|draft| draft.task.0 == index),
             warmup: index < warmup,
             follows_a_break: index > 0 && index == warmup || starts_a_block(index),
         };
@@ -176,12 +170,7 @@ impl Studies {
             editor: settings.editor,
             max_length: MAX_TEXT_UNITS,
             repeat_warmup: settings.design.repeat_warmup,
-            documents: participant
-                .finished(&drafts)
-                .into_iter()
-                .enumerate()
-                .map(document)
-                .collect(),
+            documents: Vec::from_iter((0..).zip(participant.finished(&drafts)).map(document)),
         })
     }
 
@@ -192,32 +181,27 @@ impl Studies {
         index: usize,
     ) -> Result<DocumentView, StudyError> {
         let drafts = self.store.drafts(&participant.record.id).await?;
-        let is_reached = participant
-            .current(&drafts)
-            .is_none_or(|current| index <= current);
-        let assignment = participant.schedule.get(index);
-        let assignment =
-            assignment.filter(|_| is_reached && participant.may_edit(participant.stage(&drafts)));
+        let is_open = index <= participant.current(&drafts).unwrap_or(usize::MAX)
+            && participant.may_edit(participant.stage(&drafts));
+        let assignment = participant.schedule.get(index).filter(|_| is_open);
         let assignment = assignment.ok_or(StudyError::NotNow)?;
         let document = &participant.track().documents[assignment.document];
         let segments = document.texts.iter().enumerate().map(|(place, text)| {
-            let draft = drafts.iter().find(|it| it.task == (index, place));
+            let draft = drafts.iter().find(|draft| draft.task == (index, place));
             let first_text = &text.drafts[assignment.condition];
             SegmentView {
                 source: text.tags.source_pieces(&text.source),
                 source_writing: Writing::of(text.source_lang.as_deref(), &text.source),
                 first_text: first_text.clone(),
-                text: draft.map_or(first_text, |it| &it.text).clone(),
-                finished: draft.is_some_and(|it| it.finished),
+                text: draft.map_or(first_text, |draft| &draft.text).clone(),
+                finished: draft.is_some_and(|draft| draft.finished),
                 hint: text.hints.get(assignment.condition).cloned().flatten(),
             }
         });
+        let shows_context = participant.study.settings.editor.context;
         Ok(DocumentView {
             post_edit: assignment.condition > 0,
-            url: document
-                .url
-                .clone()
-                .filter(|_| participant.study.settings.editor.context),
+            url: document.url.clone().filter(|_| shows_context),
             target: participant.target_writing(),
             segments: segments.collect(),
         })
@@ -230,24 +214,22 @@ impl Studies {
         participant: &Participant,
         batch: Batch,
     ) -> Result<Saved, StudyError> {
-        let submitted = batch.events.iter().filter_map(|event| match &event.what {
-            Happening::Close { task, text, reason } if reason.submits() => Some(Draft {
-                task: *task,
-                text: text.clone(),
-                finished: true,
-                t: event.t,
-            }),
+        let draft = |task, text: &str, finished, t| Draft {
+            task,
+            text: text.into(),
+            finished,
+            t,
+        };
+        let typed = batch.drafts.iter();
+        let mut drafts =
+            Vec::from_iter(typed.map(|each| draft(each.task, &each.text, false, each.t)));
+        drafts.extend(batch.events.iter().filter_map(|event| match &event.what {
+            Happening::Close { task, text, reason } if reason.submits() => {
+                Some(draft(*task, text, true, event.t))
+            }
             _ => None,
-        });
-        let typed = batch
-            .drafts
-            .into_iter()
-            .map(|BatchDraft { task, text, t }| Draft {
-                task,
-                text,
-                finished: false,
-                t,
-            });
+        }));
+        drafts.retain(|draft| participant.has_task(draft.task));
         let records_all = participant.study.settings.editor.logging == Logging::Full;
         let line = |event: &Logged| {
             (records_all || event.what.is_about_time())
@@ -259,14 +241,8 @@ impl Studies {
             session: batch.session,
             first_seq: batch.first.into(),
             events: batch.events.iter().map(line).collect::<Result<_, _>>()?,
-            drafts: typed
-                .chain(submitted)
-                .filter(|it| participant.has_task(it.task))
-                .collect(),
-            ends_session: batch
-                .events
-                .last()
-                .is_some_and(|it| it.what == Happening::Bye),
+            drafts,
+            ends_session: batch.events.last().map(|event| &event.what) == Some(&Happening::Bye),
             now_ms: now_ms(),
             byte_limit: MAX_LOG_BYTES,
         };

@@ -6,7 +6,7 @@ use postedit_checks::{
 use postedit_commands::check::{CheckError, Checkers};
 use postedit_core::{Lang, Tags, words};
 use postedit_estimate::Model;
-use postedit_study::{Hint, Remark, Text};
+use postedit_study::{Hint, Hints, Remark, Text};
 
 use crate::Study;
 
@@ -14,29 +14,36 @@ impl Study {
     /// Checks the MT of every condition that shows hints.
     pub(crate) fn add_hints(&mut self, checkers: &mut Checkers) -> Result<(), CheckError> {
         let shown = self.settings.design.hints;
-        let lang = |tag: &Option<String>| tag.as_ref().and_then(|it| it.parse::<Lang>().ok());
-        for track in self
-            .tracks
-            .iter_mut()
-            .filter(|_| shown != Default::default())
-        {
-            for text in track.documents.iter_mut().flat_map(|it| &mut it.texts) {
+        if shown == Hints::Off {
+            return Ok(());
+        }
+        let lang = |tag: &Option<String>| tag.as_ref()?.parse::<Lang>().ok();
+        for track in &mut self.tracks {
+            for text in track
+                .documents
+                .iter_mut()
+                .flat_map(|document| &mut document.texts)
+            {
                 let langs = [lang(&text.source_lang), lang(&track.lang)];
                 checkers.prepare(&langs)?;
                 let (checker, profile) = (checkers.get(&langs), &checkers.rules.profile);
                 let hint = |condition| hint(text, condition, checker, profile);
                 text.hints = (0..text.drafts.len())
-                    .map(|it| shown.show_in(it).then(|| hint(it)))
+                    .map(|index| shown.show_in(index).then(|| hint(index)))
                     .collect();
             }
         }
         // The hash covers each dictionary that was used, so it is known only now.
         let hash = checkers.rules.profile.hash();
-        let documents = self.tracks.iter_mut().flat_map(|it| &mut it.documents);
-        let hints = documents
-            .flat_map(|it| &mut it.texts)
-            .flat_map(|it| &mut it.hints);
-        hints.flatten().for_each(|it| it.profile.clone_from(&hash));
+        let documents = self
+            .tracks
+            .iter_mut()
+            .flat_map(|track| &mut track.documents);
+        for text in documents.flat_map(|document| &mut document.texts) {
+            for hint in text.hints.iter_mut().flatten() {
+                hint.profile.clone_from(&hash);
+            }
+        }
         Ok(())
     }
 }
@@ -49,11 +56,8 @@ fn hint(text: &Text, condition: usize, checker: &Checker, profile: &Profile) -> 
         source: source_tags,
         target: mt_tags,
     };
-    let findings = checker.check_in(
-        &source,
-        &mt,
-        &Context::default().with(InlineTags::Known(&tags)),
-    );
+    let context = Context::default().with(InlineTags::Known(&tags));
+    let findings = checker.check_in(&source, &mt, &context);
     let remark = |finding: &Finding| {
         let is_a_place =
             finding.side == Side::Target && (1..mt.len()).contains(&finding.span.len());

@@ -1,8 +1,8 @@
 //! Running studies: making them, serving their participants, and reading their results.
 
-mod background;
 mod backup;
 mod bundle;
+mod cache;
 mod dashboard;
 mod editor;
 mod error;
@@ -13,16 +13,18 @@ mod results;
 mod reviews;
 mod setup;
 mod standing;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::sync::Arc;
+use std::time::UNIX_EPOCH;
 
 use postedit_store::Store;
 use postedit_study::{Settings, Track};
 
 pub use backup::BackupError;
-pub use dashboard::{Frame, Overview, Replay, SegmentLine};
+pub use dashboard::{Frame, Overview, Replay};
 pub use editor::{Batch, DocumentView, Outline, Saved};
 pub use error::StudyError;
 pub use participant::{Answers, Participant, Stage};
@@ -38,11 +40,7 @@ pub use standing::Standing;
 pub struct Studies {
     store: Store,
     /// A study never changes, so each is parsed once.
-    loaded: Arc<Mutex<HashMap<String, Arc<Study>>>>,
-    signs: Arc<Mutex<dashboard::SignCache>>,
-    /// Held while the signs are worked out for a page.
-    refreshing: Arc<tokio::sync::Mutex<()>>,
-    standings: Arc<Mutex<standing::Cache>>,
+    loaded: Arc<cache::Cached<HashMap<String, Arc<Study>>>>,
 }
 
 /// A study's settings and content.
@@ -55,6 +53,7 @@ pub struct Study {
     /// The content for each target language.
     pub tracks: Vec<Track>,
     seed: u64,
+    cache: cache::Cache,
 }
 
 impl Studies {
@@ -63,9 +62,6 @@ impl Studies {
         Ok(Self {
             store: Store::open(place, create).await?,
             loaded: Arc::default(),
-            signs: Arc::default(),
-            refreshing: Arc::default(),
-            standings: Arc::default(),
         })
     }
 
@@ -86,7 +82,7 @@ impl Studies {
 
     /// The study of this name.
     pub async fn study(&self, name: &str) -> Result<Arc<Study>, StudyError> {
-        if let Some(study) = lock(&self.loaded).get(name) {
+        if let Some(study) = self.loaded.lock().get(name) {
             return Ok(study.clone());
         }
         let Some(record) = self.store.study(name).await? else {
@@ -101,15 +97,16 @@ impl Studies {
             settings: serde_json::from_str(&record.settings)?,
             tracks: serde_json::from_str(&record.content)?,
             seed: record.seed.cast_unsigned(),
+            cache: cache::Cache::default(),
         });
-        lock(&self.loaded).insert(name.into(), study.clone());
-        Ok(study)
+        // Requests that load it at the same time must end up with one cache.
+        Ok(self
+            .loaded
+            .lock()
+            .entry(name.into())
+            .or_insert(study)
+            .clone())
     }
-}
-
-/// These locks guard caches, which a panic elsewhere cannot leave half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Runs a long calculation where it holds up no upload.
@@ -120,7 +117,7 @@ pub async fn calculate<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'sta
 
 /// Names go into addresses and commands as they are.
 pub fn check_name(name: &str) -> Result<(), StudyError> {
-    let is_allowed = |it: char| it.is_alphanumeric() || "-_".contains(it);
+    let is_allowed = |c: char| c.is_alphanumeric() || "-_".contains(c);
     match (1..=64).contains(&name.chars().count()) && name.chars().all(is_allowed) {
         true => Ok(()),
         false => Err(StudyError::BadName(name.into())),
@@ -129,9 +126,12 @@ pub fn check_name(name: &str) -> Result<(), StudyError> {
 
 /// The time, in milliseconds since 1970.
 pub fn now_ms() -> i64 {
-    SystemTime::now()
-        .duration_since(UNIX_EPOCH)
-        .map_or(0, |it| it.as_millis() as i64)
+    let elapsed = UNIX_EPOCH.elapsed().unwrap_or_default();
+    elapsed.as_millis() as i64
+}
+
+fn seconds_since(ms: i64) -> i64 {
+    (now_ms() - ms).max(0) / 1000
 }
 
 /// 128 bits from the operating system, in hexadecimal. No seed has a part in secrets.

@@ -8,13 +8,25 @@ impl Studies {
     /// How long a login lasts.
     pub const LOGIN_SECONDS: i64 = 7 * 24 * 3600;
 
+    async fn new_credential(
+        &self,
+        kind: Credential,
+        expires_ms: i64,
+    ) -> Result<String, StudyError> {
+        let secret = secret()?;
+        let hash = hash(&secret);
+        self.store.add_credential(kind, &hash, expires_ms).await?;
+        Ok(secret)
+    }
+
+    async fn is_credential(&self, kind: Credential, secret: &str) -> Result<bool, StudyError> {
+        let hash = hash(secret);
+        Ok(self.store.has_credential(kind, &hash, now_ms()).await?)
+    }
+
     /// Makes a key. That ends the old one, and every login.
     pub async fn new_key(&self) -> Result<String, StudyError> {
-        let key = secret()?;
-        self.store
-            .add_credential(Credential::Key, &hash(&key), i64::MAX)
-            .await?;
-        Ok(key)
+        self.new_credential(Credential::Key, i64::MAX).await
     }
 
     /// Makes a key if there is none yet.
@@ -27,11 +39,7 @@ impl Studies {
 
     /// Whether this is the key.
     pub async fn is_key(&self, key: &str) -> Result<bool, StudyError> {
-        let hash = hash(key.trim());
-        Ok(self
-            .store
-            .has_credential(Credential::Key, &hash, now_ms())
-            .await?)
+        self.is_credential(Credential::Key, key.trim()).await
     }
 
     /// The secret of a new login, if the key is right.
@@ -44,19 +52,13 @@ impl Studies {
 
     /// The secret of a new login, for someone who has shown in another way who they are.
     pub async fn new_login(&self) -> Result<String, StudyError> {
-        let (login, expires_ms) = (secret()?, now_ms() + 1000 * Self::LOGIN_SECONDS);
-        self.store
-            .add_credential(Credential::Login, &hash(&login), expires_ms)
-            .await?;
-        Ok(login)
+        let expires_ms = now_ms() + 1000 * Self::LOGIN_SECONDS;
+        self.new_credential(Credential::Login, expires_ms).await
     }
 
     /// Whether this is the secret of a login that has not ended.
     pub async fn is_logged_in(&self, login: &str) -> Result<bool, StudyError> {
-        Ok(self
-            .store
-            .has_credential(Credential::Login, &hash(login), now_ms())
-            .await?)
+        self.is_credential(Credential::Login, login).await
     }
 
     /// Ends a login.

@@ -9,7 +9,8 @@ use postedit_study::{Assignment, Logging, Question, Text, Track};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::{Studies, Study, StudyError, hash, lock, now_ms, secret};
+use crate::setup::TrackSeat;
+use crate::{Studies, Study, StudyError, hash, now_ms, secret};
 
 /// Answers by the id of their question.
 pub type Answers = BTreeMap<String, String>;
@@ -85,16 +86,21 @@ impl Study {
 
     /// A short name for the exact words that a participant agrees to.
     pub fn notice_version(&self) -> String {
-        hash(&format!(
-            "{}\n{}",
-            self.settings.texts.consent,
-            self.recording_notice()
-        ))[..8]
-            .into()
+        let (consent, notice) = (&self.settings.texts.consent, self.recording_notice());
+        hash(&format!("{consent}\n{notice}"))[..8].into()
     }
 }
 
 impl Participant {
+    pub(crate) fn new(study: &Arc<Study>, record: ParticipantRecord) -> Result<Self, StudyError> {
+        Ok(Self {
+            study: study.clone(),
+            schedule: serde_json::from_str(&record.schedule)?,
+            progress: serde_json::from_str(&record.progress)?,
+            record,
+        })
+    }
+
     /// Their pseudonym.
     pub fn id(&self) -> String {
         format!("P{:02}", self.record.number)
@@ -102,10 +108,7 @@ impl Participant {
 
     /// Their private link without its host, unless it has been revoked.
     pub fn path(&self) -> Option<String> {
-        self.record
-            .token
-            .as_ref()
-            .map(|token| format!("/s/{token}"))
+        Some(format!("/s/{}", self.record.token.as_ref()?))
     }
 
     /// Whether they still take part.
@@ -138,12 +141,18 @@ impl Participant {
         }
     }
 
+    pub(crate) fn seat(&self) -> TrackSeat {
+        (self.record.track as usize, self.record.seat as usize)
+    }
+
     pub(crate) fn texts(&self, assignment: usize) -> &[Text] {
-        let document = self
-            .schedule
-            .get(assignment)
-            .map(|it| &self.track().documents[it.document]);
-        document.map_or(&[], |it| &it.texts)
+        let (assigned, documents) = (self.schedule.get(assignment), &self.track().documents);
+        assigned.map_or(&[], |assigned| &documents[assigned.document].texts)
+    }
+
+    pub(crate) fn segment_count(&self) -> usize {
+        let assignments = 0..self.schedule.len();
+        assignments.map(|index| self.texts(index).len()).sum()
     }
 
     pub(crate) fn has_task(&self, (assignment, segment): Task) -> bool {
@@ -153,10 +162,9 @@ impl Participant {
     /// How many segments of each assignment are finished.
     pub(crate) fn finished(&self, drafts: &[StoredDraft]) -> Vec<usize> {
         let mut counts = vec![0; self.schedule.len()];
-        drafts
-            .iter()
-            .filter(|it| it.finished)
-            .for_each(|it| counts[it.task.0] += 1);
+        for draft in drafts.iter().filter(|draft| draft.finished) {
+            counts[draft.task.0] += 1;
+        }
         counts
     }
 
@@ -171,59 +179,40 @@ impl Participant {
         let is_due = |stage, answers: &Option<Answers>| {
             answers.is_none() && !self.questions(stage).is_empty()
         };
-        let stages = [
-            (self.status() != Status::Active, Stage::Closed),
-            (progress.consent.is_none(), Stage::Consent),
-            (
-                !progress.read_guidelines
-                    && !self.study.settings.texts.guidelines.trim().is_empty(),
-                Stage::Guidelines,
-            ),
-            (is_due(Stage::Before, &progress.before), Stage::Before),
-            (self.current(drafts).is_some(), Stage::Work),
-            (is_due(Stage::After, &progress.after), Stage::After),
-        ];
-        stages
-            .into_iter()
-            .find_map(|(is_next, stage)| is_next.then_some(stage))
-            .unwrap_or(Stage::Done)
+        let has_guidelines = !self.study.settings.texts.guidelines.trim().is_empty();
+        match self.status() {
+            Status::Replaced | Status::Withdrawn => Stage::Closed,
+            _ if progress.consent.is_none() => Stage::Consent,
+            _ if has_guidelines && !progress.read_guidelines => Stage::Guidelines,
+            _ if is_due(Stage::Before, &progress.before) => Stage::Before,
+            _ if self.current(drafts).is_some() => Stage::Work,
+            _ if is_due(Stage::After, &progress.after) => Stage::After,
+            Status::Active => Stage::Done,
+        }
     }
 }
 
 impl Studies {
-    pub(crate) async fn load(&self, record: ParticipantRecord) -> Result<Participant, StudyError> {
-        Ok(Participant {
-            study: self.study(&record.study).await?,
-            schedule: serde_json::from_str(&record.schedule)?,
-            progress: serde_json::from_str(&record.progress)?,
-            record,
-        })
-    }
-
     /// Everyone who has ever had a seat in a study.
-    pub async fn participants(&self, study: &str) -> Result<Vec<Participant>, StudyError> {
-        self.study(study).await?;
-        let mut participants = Vec::new();
-        for record in self.store.participants(study).await? {
-            participants.push(self.load(record).await?);
-        }
-        Ok(participants)
+    pub async fn participants(&self, name: &str) -> Result<Vec<Participant>, StudyError> {
+        let study = self.study(name).await?;
+        let load = |record| Participant::new(&study, record);
+        let records = self.store.participants(name).await?;
+        records.into_iter().map(load).collect()
     }
 
     /// The participant with this pseudonym.
     pub async fn participant(&self, study: &str, id: &str) -> Result<Participant, StudyError> {
-        let found = self
-            .participants(study)
-            .await?
-            .into_iter()
-            .find(|it| it.id().eq_ignore_ascii_case(id));
+        let mut team = self.participants(study).await?.into_iter();
+        let found = team.find(|participant| participant.id().eq_ignore_ascii_case(id));
         found.ok_or_else(|| StudyError::NoSuchParticipant(id.into()))
     }
 
     /// The participant whose link holds this secret.
-    pub async fn with_token(&self, token: &str) -> Result<Participant, StudyError> {
+    pub async fn participant_with_token(&self, token: &str) -> Result<Participant, StudyError> {
         let record = self.store.participant_with_token(token).await?;
-        self.load(record.ok_or(StudyError::UnknownLink)?).await
+        let record = record.ok_or(StudyError::UnknownLink)?;
+        Participant::new(&self.study(&record.study).await?, record)
     }
 
     /// Where a participant has got to.
@@ -243,16 +232,13 @@ impl Studies {
         }
         let questions = participant.questions(stage);
         answers.retain(|id, answer| {
-            questions
-                .iter()
-                .any(|it| it.id == *id && it.accepts(answer))
+            (questions.iter()).any(|question| question.id == *id && question.accepts(answer))
         });
         let mut progress = participant.progress.clone();
         match stage {
             Stage::Consent => {
-                let notice_version = participant.study.notice_version();
                 progress.consent = Some(Consent {
-                    notice_version,
+                    notice_version: participant.study.notice_version(),
                     given_ms: now_ms(),
                 });
             }
@@ -261,39 +247,32 @@ impl Studies {
             Stage::After => progress.after = Some(answers),
             Stage::Work | Stage::Done | Stage::Closed => {}
         }
-        Ok(self
-            .store
-            .set_progress(&participant.record, &serde_json::to_string(&progress)?)
-            .await?)
+        let (record, progress) = (&participant.record, serde_json::to_string(&progress)?);
+        Ok(self.store.set_progress(record, &progress).await?)
     }
 
     /// All that is stored about a participant, as JSON. It names no engine, and holds no text
     /// that they have not seen.
     pub async fn own_data(&self, participant: &Participant) -> Result<String, StudyError> {
         let drafts = self.store.drafts(&participant.record.id).await?;
-        let translation = |it: &StoredDraft| {
-            let source = &participant.texts(it.task.0)[it.task.1].source;
-            json!({ "task": it.task, "source": source, "translation": it.text, "confirmed": it.finished })
+        let translation = |draft: &StoredDraft| {
+            let source = &participant.texts(draft.task.0)[draft.task.1].source;
+            json!({ "task": draft.task, "source": source, "translation": draft.text, "confirmed": draft.finished })
         };
-        let Progress {
-            consent,
-            before,
-            after,
-            ..
-        } = &participant.progress;
         Ok(serde_json::to_string_pretty(&json!({
             "participant": participant.id(),
-            "consent": consent,
-            "answers_before": before,
-            "answers_after": after,
+            "consent": participant.progress.consent,
+            "answers_before": participant.progress.before,
+            "answers_after": participant.progress.after,
             "translations": drafts.iter().map(translation).collect::<Vec<_>>(),
-            "sessions": super::results::parse(self.store.sessions(&participant.record.id).await?)?,
+            "sessions": self.log(participant).await?,
         }))?)
     }
 
     /// Erases a participant's work, answers and link.
-    pub async fn withdraw(&self, participant: &Participant) -> Result<(), StudyError> {
-        lock(&self.signs).remove(&participant.record.id);
-        Ok(self.store.erase(&participant.record.id).await?)
+    pub async fn withdraw_participant(&self, participant: &Participant) -> Result<(), StudyError> {
+        let id = &participant.record.id;
+        participant.study.cache.signs.lock().remove(id);
+        Ok(self.store.erase(id).await?)
     }
 }

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use postedit_analysis::{Caveat, Person};
+use futures_util::future::try_join_all;
+use postedit_analysis::{Answer, Caveat, Person};
 use postedit_commands::analyze::{Analysis, FrontEnd, Prepared, Request};
 use postedit_core::{Segment, Value};
 use postedit_files::{Conversion, Reading};
 use postedit_store::{SessionRecord, Status};
 use postedit_study::log::{SessionLog, Task};
-use postedit_study::{Work, WorkRow, patterns, work_rows};
+use postedit_study::{Sign, Work, WorkRow, patterns, work_rows};
 use serde_json::json;
 
 use crate::{Participant, Studies, StudyError, calculate};
@@ -17,62 +18,40 @@ use crate::{Participant, Studies, StudyError, calculate};
 /// How many logs are in memory at once.
 const LOGS_AT_ONCE: usize = 8;
 
-pub(crate) fn parse(sessions: Vec<SessionRecord>) -> Result<Vec<SessionLog>, serde_json::Error> {
-    let session = |record: SessionRecord| {
-        let events = record
-            .events
-            .lines()
-            .map(serde_json::from_str)
-            .collect::<Result<_, _>>()?;
-        Ok(SessionLog {
-            started_ms: record.started_ms as f64,
-            events,
-        })
-    };
-    sessions.into_iter().map(session).collect()
+fn parse(session: SessionRecord) -> Result<SessionLog, serde_json::Error> {
+    let events = session.events.lines().map(serde_json::from_str);
+    Ok(SessionLog {
+        started_ms: session.started_ms as f64,
+        events: events.collect::<Result<_, _>>()?,
+    })
 }
 
-pub(crate) fn rows(participant: &Participant, work: BTreeMap<Task, Work>) -> Vec<WorkRow> {
-    let logging = participant.study.settings.editor.logging;
-    work_rows(
-        &participant.id(),
-        participant.track(),
-        &participant.schedule,
-        logging,
-        work,
-    )
+impl Participant {
+    pub(crate) fn rows(&self, work: BTreeMap<Task, Work>) -> Vec<WorkRow> {
+        let logging = self.study.settings.editor.logging;
+        work_rows(&self.id(), self.track(), &self.schedule, logging, work)
+    }
 }
 
 impl Studies {
-    /// Effort is derived anew from the events each time.
-    pub(crate) async fn work_rows(
-        &self,
-        participant: &Participant,
-    ) -> Result<Vec<WorkRow>, StudyError> {
-        let sessions = self.store.sessions(&participant.record.id).await?;
-        let owner = participant.clone();
-        calculate(move || Ok(rows(&owner, postedit_study::work(&parse(sessions)?)))).await
+    pub(crate) async fn log(&self, owner: &Participant) -> Result<Vec<SessionLog>, StudyError> {
+        let sessions = self.store.sessions(&owner.record.id).await?;
+        Ok(calculate(|| sessions.into_iter().map(parse).collect::<Result<_, _>>()).await?)
+    }
+
+    /// The segments that a participant has opened. Effort is derived anew from the events each time.
+    pub async fn work_rows(&self, participant: &Participant) -> Result<Vec<WorkRow>, StudyError> {
+        let (log, owner) = (self.log(participant).await?, participant.clone());
+        Ok(calculate(move || owner.rows(postedit_study::work(&log))).await)
     }
 
     /// Each one's rows, worked out side by side.
     async fn team_rows(&self, team: &[Participant]) -> Result<Vec<Vec<WorkRow>>, StudyError> {
-        let mut all = Vec::new();
-        for some in team.chunks(LOGS_AT_ONCE) {
-            let mut tasks = Vec::new();
-            for participant in some {
-                let (studies, participant) = (self.clone(), participant.clone());
-                tasks.push(tokio::spawn(async move {
-                    studies.work_rows(&participant).await
-                }));
-            }
-            for task in tasks {
-                all.push(
-                    task.await
-                        .unwrap_or_else(|it| std::panic::resume_unwind(it.into_panic()))?,
-                );
-            }
+        let mut rows = Vec::new();
+        for chunk in team.chunks(LOGS_AT_ONCE) {
+            rows.extend(try_join_all(chunk.iter().map(|each| self.work_rows(each))).await?);
         }
-        Ok(all)
+        Ok(rows)
     }
 
     /// Analyses a request with what it names in the store. Of a study it takes the work so far and
@@ -83,86 +62,37 @@ impl Studies {
         front_end: FrontEnd,
     ) -> Result<Analysis, StudyError> {
         let mut prepared = Prepared::new(request, front_end)?;
-        let Request {
-            study,
-            reviews,
-            options,
-            ..
-        } = &mut prepared.request;
+        let (reviews, options) = (&prepared.request.reviews, &mut prepared.request.options);
         self.add_reviews(reviews, &mut options.reviewed).await?;
-        let Some(name) = study.as_deref() else {
+        let Some(name) = prepared.request.study.as_deref() else {
             return Ok(prepared.run(None)?);
         };
-        let team = self.participants(name).await?;
-        let (mut segments, mut unfinished_people) = (Vec::new(), 0);
-        let active = Vec::from_iter(
-            team.iter()
-                .filter(|it| it.status() == Status::Active)
-                .cloned(),
-        );
-        for (participant, rows) in active.iter().zip(self.team_rows(&active).await?) {
+        let (active, inactive): (Vec<_>, Vec<_>) = (self.participants(name).await?.into_iter())
+            .partition(|participant| participant.status() == Status::Active);
+        let (mut segments, mut unfinished) = (Vec::new(), 0);
+        for (participant, mut rows) in active.iter().zip(self.team_rows(&active).await?) {
             options.process.people.push(person(participant, &rows));
-            let all: usize = (0..participant.schedule.len())
-                .map(|it| participant.texts(it).len())
-                .sum();
-            unfinished_people +=
-                usize::from(rows.iter().filter(|it| is_finished(it)).count() < all);
-            segments.extend(
-                rows.into_iter()
-                    .filter(|it| !it.is_warmup)
-                    .map(|it| it.segment),
-            );
+            let finished = rows.iter().filter(|row| is_finished(&row.segment)).count();
+            unfinished += usize::from(finished < participant.segment_count());
+            rows.retain(|row| !row.is_warmup);
+            segments.extend(rows.into_iter().map(|row| row.segment));
         }
-        if segments.iter().all(|it| it.unfinished == Some(true)) {
+        if !segments.iter().any(is_finished) {
             return Err(StudyError::NoWorkYet(name.into()));
         }
-        options.is_unfinished |= unfinished_people > 0;
-        let study = self.study(name).await?;
-        let conditions = study.tracks.iter().flat_map(|it| &it.conditions);
-        options
-            .declared_conditions
-            .extend(conditions.map(|it| it.as_str().into()));
-        self.add_reviews(&self.reviews_of(name).await?, &mut options.reviewed)
-            .await?;
+        options.is_unfinished |= unfinished > 0;
+        for track in &self.study(name).await?.tracks {
+            let conditions = track.conditions.iter().map(|name| name.as_str().into());
+            options.declared_conditions.extend(conditions);
+        }
+        let reviews = self.reviews_of(name).await?;
+        self.add_reviews(&reviews, &mut options.reviewed).await?;
 
         let mut analysis = calculate(move || prepared.run(Some(segments))).await?;
-        let with_status = |status| {
-            team.iter()
-                .filter(move |it| it.status() == status)
-                .map(Participant::id)
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        let (replaced, withdrawn) = (
-            with_status(Status::Replaced),
-            with_status(Status::Withdrawn),
-        );
-        let caveats = [
-            (
-                "people-to-go",
-                unfinished_people > 0,
-                format!("Not everyone has finished ({unfinished_people} to go)."),
-            ),
-            (
-                "replaced",
-                !replaced.is_empty(),
-                format!("The organiser replaced {replaced}, whose work is left out."),
-            ),
-            (
-                "withdrawn",
-                !withdrawn.is_empty(),
-                format!("{withdrawn} withdrew, and their work was erased."),
-            ),
-        ];
+        let caveats = &mut analysis.findings.caveats;
         // Here a baseline is assigned, and only not done yet.
-        analysis
-            .findings
-            .caveats
-            .retain(|it| it.id != Caveat::NO_BASELINE);
-        analysis
-            .findings
-            .caveats
-            .splice(0..0, Caveat::those_that_hold(caveats));
+        caveats.retain(|caveat| caveat.id != Caveat::NO_BASELINE);
+        caveats.splice(0..0, team_caveats(&inactive, unfinished));
         Ok(analysis)
     }
 
@@ -181,15 +111,12 @@ impl Studies {
             for mut row in self.work_rows(&participant).await? {
                 if everything {
                     let flags = [("warmup", row.is_warmup), ("replaced", is_replaced)];
-                    row.segment.other.extend(
-                        flags.map(|(column, it)| (column.into(), Value::Number(it.into()))),
-                    );
+                    let cells = flags.map(|(name, flag)| (name.into(), Value::Number(flag.into())));
+                    row.segment.other.extend(cells);
                 }
-                if everything || is_finished(&row) && !row.is_warmup && !is_replaced {
-                    segments.push(Segment {
-                        visits: Vec::new(),
-                        ..row.segment
-                    });
+                if everything || is_finished(&row.segment) && !row.is_warmup && !is_replaced {
+                    row.segment.visits = Vec::new();
+                    segments.push(row.segment);
                 }
             }
         }
@@ -203,12 +130,10 @@ impl Studies {
             let mut record = postedit_formats::Record::default();
             record
                 .text("participant", Some(participant.id()))
-                .text("status", Some(participant.status().as_str()));
-            for answer in person(&participant, &[]).answers {
-                let value = answer
-                    .on_a_scale
-                    .map_or(Value::Text(answer.text), Value::Number);
-                record.fill(answer.id.into(), Some(value));
+                .text("status", Some(participant.status().as_ref()));
+            for answer in answers(&participant) {
+                let number = answer.on_a_scale.map(Value::Number);
+                record.fill(answer.id.into(), number.or(Some(Value::Text(answer.text))));
             }
             records.push(record);
         }
@@ -222,8 +147,7 @@ impl Studies {
         out: &mut (impl io::Write + Send),
     ) -> Result<io::Result<()>, StudyError> {
         for participant in self.participants(name).await? {
-            let sessions = parse(self.store.sessions(&participant.record.id).await?)?;
-            for (number, session) in (1..).zip(sessions) {
+            for (number, session) in (1..).zip(self.log(&participant).await?) {
                 for event in session.events {
                     let line = json!({ "participant": participant.id(), "session": number, "session_started_ms": session.started_ms, "event": event });
                     if let Err(error) = writeln!(out, "{line}") {
@@ -236,11 +160,26 @@ impl Studies {
     }
 }
 
-fn is_finished(row: &WorkRow) -> bool {
-    row.segment.unfinished != Some(true)
+fn is_finished(segment: &Segment) -> bool {
+    segment.unfinished != Some(true)
 }
 
-fn person(participant: &Participant, rows: &[WorkRow]) -> Person {
+fn team_caveats(inactive: &[Participant], unfinished: usize) -> Vec<Caveat> {
+    let [replaced, withdrawn] = [Status::Replaced, Status::Withdrawn].map(|status| {
+        let these = inactive.iter().filter(|each| each.status() == status);
+        Vec::from_iter(these.map(Participant::id)).join(", ")
+    });
+    let to_go = format!("Not everyone has finished ({unfinished} to go).");
+    let left_out = format!("The organiser replaced {replaced}, whose work is left out.");
+    let erased = format!("{withdrawn} withdrew, and their work was erased.");
+    Caveat::those_that_hold([
+        ("people-to-go", unfinished > 0, to_go),
+        ("replaced", !replaced.is_empty(), left_out),
+        ("withdrawn", !withdrawn.is_empty(), erased),
+    ])
+}
+
+fn answers(participant: &Participant) -> Vec<Answer> {
     let (settings, progress) = (&participant.study.settings, &participant.progress);
     let parts = [
         (&settings.before, &progress.before, false),
@@ -249,21 +188,23 @@ fn person(participant: &Participant, rows: &[WorkRow]) -> Person {
     let mut answers = Vec::new();
     for (questions, given, is_after) in parts {
         answers.extend(questions.iter().filter_map(|question| {
-            let text = given.as_ref()?.get(&question.id)?.clone();
-            let on_a_scale = question.ends.as_ref().and_then(|_| text.parse().ok());
-            Some(postedit_analysis::Answer {
+            let text = given.as_ref()?.get(&question.id)?;
+            Some(Answer {
                 id: question.id.clone(),
                 is_after,
-                text,
-                on_a_scale,
+                text: text.clone(),
+                on_a_scale: question.ends.as_ref().and_then(|_| text.parse().ok()),
             })
         }));
     }
-    let note =
-        |(sign, count): (postedit_study::Sign, usize)| format!("{} ({count})", sign.explanation());
+    answers
+}
+
+fn person(participant: &Participant, rows: &[WorkRow]) -> Person {
+    let note = |(sign, count): (Sign, usize)| format!("{} ({count})", sign.explanation());
     Person {
         participant: participant.id().as_str().into(),
-        answers,
+        answers: answers(participant),
         notes: patterns(rows).into_iter().map(note).collect(),
     }
 }

@@ -1,8 +1,10 @@
 //! Making a study, and filling its seats.
 
+use std::sync::Arc;
+
 use postedit_analysis::plan::{Layout, detectable_saving};
 use postedit_commands::check::{Checkers, ProfileOptions, Rules};
-use postedit_core::{Lang, Message, Segment, words};
+use postedit_core::{Lang, Message, Segment, Start, words};
 use postedit_files::{FileError, Inputs, Reading};
 use postedit_formats::table::Role;
 use postedit_store::{ParticipantRecord, Status, StudyRecord};
@@ -14,6 +16,9 @@ use crate::{Participant, Studies, Study, StudyError, check_name, now_ms, secret}
 
 /// The most participants in one study. The largest published ones have about a hundred.
 const MAX_PARTICIPANTS: usize = 10_000;
+
+/// A language's place among a study's, and a place in that language's design.
+pub(crate) type TrackSeat = (usize, usize);
 
 /// A study that has been checked, and is ready to be stored.
 #[derive(Debug)]
@@ -77,25 +82,14 @@ pub(crate) fn read_content(content: &Inputs) -> Result<(Vec<Segment>, Reading), 
 impl NewStudy {
     /// Reads the content and lays the study out.
     pub fn plan(request: StudyRequest) -> Result<Self, StudyError> {
-        let StudyRequest {
-            name,
-            content,
-            settings,
-            participants,
-            warmup,
-            seed,
-        } = request;
-        let (mut rows, reading) = read_content(&content)?;
-        check_name(&name)?;
+        let (mut rows, reading) = read_content(&request.content)?;
+        check_name(&request.name)?;
         // In a pre-translated job, only the segments that got MT can be done both ways.
-        if rows
-            .iter()
-            .any(|it| it.provenance.start == Some(postedit_core::Start::Mt))
-        {
-            rows.retain(|it| it.draft().is_some() && it.provenance.locked != Some(true));
+        if (rows.iter()).any(|row| row.provenance.start == Some(Start::Mt)) {
+            rows.retain(|row| row.draft().is_some() && row.provenance.locked != Some(true));
         }
-        let tracks = tracks(&rows, &settings.design, warmup)?;
-        if !(tracks.len()..=MAX_PARTICIPANTS).contains(&participants) {
+        let tracks = tracks(&rows, &request.settings.design, request.warmup)?;
+        if !(tracks.len()..=MAX_PARTICIPANTS).contains(&request.participants) {
             return Err(StudyError::TeamSize {
                 least: tracks.len(),
                 most: MAX_PARTICIPANTS,
@@ -103,12 +97,13 @@ impl NewStudy {
         }
         Ok(Self {
             study: Study {
-                name,
-                settings,
+                name: request.name,
+                settings: request.settings,
                 tracks,
-                seed,
+                seed: request.seed,
+                cache: Default::default(),
             },
-            participants,
+            participants: request.participants,
             reading,
         })
     }
@@ -130,7 +125,7 @@ impl NewStudy {
         let langs = self.study.tracks.len();
         let team = |track: usize| (self.participants - track).div_ceil(langs);
         (0..langs)
-            .map(|it| self.detectable_saving(it, team(it)))
+            .map(|track| self.detectable_saving(track, team(track)))
             .collect()
     }
 
@@ -141,22 +136,21 @@ impl NewStudy {
         let layout = Layout {
             languages: 1,
             participants,
-            documents: documents.iter().map(|it| it.texts.len()).collect(),
+            documents: documents.iter().map(|each| each.texts.len()).collect(),
             engines: track.conditions.len() - 1,
             unmatched: false,
         };
-        let texts = documents.iter().flat_map(|it| &it.texts);
-        let lengths = texts.map(|it| words::count(&it.source).max(1) as f64);
+        let texts = documents.iter().flat_map(|document| &document.texts);
+        let lengths = texts.map(|text| words::count(&text.source).max(1) as f64);
         detectable_saving(&layout, lengths.collect(), self.study.seed)
     }
 }
 
 impl Study {
-    fn seat(
+    fn new_participant(
         &self,
         number: usize,
-        track: usize,
-        seat: usize,
+        (track, seat): TrackSeat,
     ) -> Result<ParticipantRecord, StudyError> {
         let seed = self.seed.wrapping_add((track as u64) << 32);
         let schedule = schedule(&self.tracks[track], self.settings.design.order, seed, seat);
@@ -172,6 +166,29 @@ impl Study {
             progress: serde_json::to_string(&Progress::new()?)?,
         })
     }
+
+    /// The next seat in a language, or in the one with the fewest.
+    fn next_seat(
+        &self,
+        team: &[Participant],
+        lang: Option<&Lang>,
+    ) -> Result<TrackSeat, StudyError> {
+        let mut next = vec![0; self.tracks.len()];
+        for (track, seat) in team.iter().map(Participant::seat) {
+            next[track] = next[track].max(seat + 1);
+        }
+        let (wanted, langs) = (lang.map(Lang::as_str), self.tracks.iter());
+        let langs = Vec::from_iter(langs.map(|track| track.lang.as_deref()));
+        let seats = (0..)
+            .zip(next)
+            .filter(|&(track, _)| wanted.is_none() || langs[track] == wanted);
+        seats
+            .min_by_key(|&(_, seat)| seat)
+            .ok_or_else(|| StudyError::NoSuchLang {
+                wanted: wanted.unwrap_or_default().into(),
+                known: Vec::from_iter(langs.into_iter().flatten()).join(", "),
+            })
+    }
 }
 
 impl Studies {
@@ -179,8 +196,8 @@ impl Studies {
     pub async fn create(&self, new: &NewStudy) -> Result<Vec<Invitation>, StudyError> {
         let study = &new.study;
         let langs = study.tracks.len();
-        let seats =
-            (0..new.participants).map(|index| study.seat(index + 1, index % langs, index / langs));
+        let enrol = |index| study.new_participant(index + 1, (index % langs, index / langs));
+        let team: Vec<_> = (0..new.participants).map(enrol).collect::<Result<_, _>>()?;
         let record = StudyRecord {
             name: study.name.clone(),
             seed: study.seed.cast_signed(),
@@ -188,98 +205,70 @@ impl Studies {
             content: serde_json::to_string(&study.tracks)?,
             created_ms: now_ms(),
         };
-        if !self
-            .store
-            .add_study(&record, &seats.collect::<Result<Vec<_>, _>>()?)
-            .await?
-        {
+        if !self.store.add_study(&record, &team).await? {
             return Err(StudyError::NameTaken(record.name));
         }
-        Ok(self
-            .participants(&study.name)
-            .await?
-            .iter()
-            .map(Participant::invitation)
-            .collect())
+        let team = self.participants(&study.name).await?;
+        Ok(team.iter().map(Participant::invitation).collect())
     }
 
     /// Gives the next seat in a language, or in the one with the fewest, to someone new.
-    pub async fn add(&self, name: &str, lang: Option<&Lang>) -> Result<Invitation, StudyError> {
-        loop {
-            if let Some(new) = self.enrol(self.next_seat(name, lang).await?, None).await? {
-                return Ok(new);
-            }
-        }
-    }
-
-    async fn next_seat(
+    pub async fn add_participant(
         &self,
         name: &str,
         lang: Option<&Lang>,
-    ) -> Result<ParticipantRecord, StudyError> {
-        let (study, team) = (self.study(name).await?, self.participants(name).await?);
-        let seats = |track: usize| {
-            let in_track = team.iter().filter(|it| it.record.track == track as i64);
-            in_track
-                .map(|it| it.record.seat as usize + 1)
-                .max()
-                .unwrap_or(0)
-        };
-        let is_wanted = |&track: &usize| {
-            lang.is_none_or(|it| study.tracks[track].lang.as_deref() == Some(it.as_str()))
-        };
-        let track = (0..study.tracks.len())
-            .filter(is_wanted)
-            .min_by_key(|&it| seats(it));
-        let track = track.ok_or_else(|| StudyError::NoSuchLang {
-            wanted: lang.map(Lang::to_string).unwrap_or_default(),
-            known: study
-                .tracks
-                .iter()
-                .filter_map(|it| it.lang.as_deref())
-                .collect::<Vec<_>>()
-                .join(", "),
-        })?;
-        study.seat(team.len() + 1, track, seats(track))
+    ) -> Result<Invitation, StudyError> {
+        let study = self.study(name).await?;
+        self.enrol(&study, None, |team| study.next_seat(team, lang))
+            .await
     }
 
     /// Gives a participant's seat and assignments to someone new. The old work is kept, but
     /// leaves the analysis.
-    pub async fn replace(&self, name: &str, id: &str) -> Result<Invitation, StudyError> {
+    pub async fn replace_participant(
+        &self,
+        name: &str,
+        id: &str,
+    ) -> Result<Invitation, StudyError> {
         let old = self.participant(name, id).await?;
+        let is_successor = |other: &Participant| {
+            other.seat() == old.seat() && other.record.number > old.record.number
+        };
+        let seat = |team: &[Participant]| match team.iter().any(is_successor) {
+            true => Err(StudyError::SeatTaken(old.id())),
+            false => Ok(old.seat()),
+        };
+        self.enrol(&old.study, Some(&old.record), seat).await
+    }
+
+    /// Chooses the seat again whenever another request has just taken the next number.
+    async fn enrol(
+        &self,
+        study: &Arc<Study>,
+        replaces: Option<&ParticipantRecord>,
+        seat: impl Fn(&[Participant]) -> Result<TrackSeat, StudyError>,
+    ) -> Result<Invitation, StudyError> {
         loop {
-            if let Some(new) = self
-                .enrol(self.successor(&old).await?, Some(&old.record.id))
-                .await?
-            {
-                return Ok(new);
+            let team = self.participants(&study.name).await?;
+            let mut record = study.new_participant(team.len() + 1, seat(&team)?)?;
+            if team.len() >= MAX_PARTICIPANTS {
+                return Err(StudyError::TeamSize {
+                    least: 1,
+                    most: MAX_PARTICIPANTS,
+                });
+            }
+            if let Some(old) = replaces {
+                record.schedule.clone_from(&old.schedule);
+            }
+            let old_id = replaces.map(|old| old.id.as_str());
+            if self.store.add_participant(&record, old_id).await? {
+                return Ok(Participant::new(study, record)?.invitation());
             }
         }
     }
 
-    async fn successor(&self, old: &Participant) -> Result<ParticipantRecord, StudyError> {
-        let team = self.participants(&old.record.study).await?;
-        let ParticipantRecord {
-            track,
-            seat,
-            number,
-            ..
-        } = old.record;
-        if team.iter().any(|it| {
-            (it.record.track, it.record.seat) == (track, seat) && it.record.number > number
-        }) {
-            return Err(StudyError::SeatTaken(old.id()));
-        }
-        Ok(ParticipantRecord {
-            schedule: old.record.schedule.clone(),
-            ..old
-                .study
-                .seat(team.len() + 1, track as usize, seat as usize)?
-        })
-    }
-
     /// Revokes a participant's link, and with `renew` gives them another. Their work stays theirs.
-    pub async fn change_link(
+    pub async fn relink_participant(
         &self,
         name: &str,
         id: &str,
@@ -289,29 +278,9 @@ impl Studies {
         if participant.status() == Status::Withdrawn {
             return Err(StudyError::Withdrawn(participant.id()));
         }
-        let token = renew.then(secret).transpose()?;
-        self.store
-            .set_token(&participant.record.id, token.as_deref())
-            .await?;
+        let (record, token) = (participant.record, renew.then(secret).transpose()?);
+        self.store.set_token(&record.id, token.as_deref()).await?;
         Ok(self.participant(name, id).await?.invitation())
-    }
-
-    /// Gives nothing if another request has just taken the number.
-    async fn enrol(
-        &self,
-        record: ParticipantRecord,
-        replaces: Option<&str>,
-    ) -> Result<Option<Invitation>, StudyError> {
-        if record.number as usize > MAX_PARTICIPANTS {
-            return Err(StudyError::TeamSize {
-                least: 1,
-                most: MAX_PARTICIPANTS,
-            });
-        }
-        match self.store.add_participant(&record, replaces).await? {
-            true => Ok(Some(self.load(record).await?.invitation())),
-            false => Ok(None),
-        }
     }
 }
 
@@ -319,9 +288,9 @@ impl Participant {
     /// Their link and their assignments.
     pub fn invitation(&self) -> Invitation {
         let track = self.track();
-        let named = self.schedule.iter().map(|it| NamedAssignment {
-            document: track.documents[it.document].name.clone(),
-            condition: track.conditions[it.condition].clone(),
+        let named = self.schedule.iter().map(|assignment| NamedAssignment {
+            document: track.documents[assignment.document].name.clone(),
+            condition: track.conditions[assignment.condition].clone(),
         });
         Invitation {
             id: self.id(),

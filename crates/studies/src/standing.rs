@@ -1,13 +1,10 @@
 //! Whether a study has decided, for a page that is loaded again and again.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
-use postedit_analysis::Options;
+use postedit_analysis::Findings;
 use postedit_commands::analyze::{FrontEnd, Request};
 use postedit_report::Decision;
 
-use crate::{Status, Studies, StudyError, background, lock};
+use crate::{Status, Studies, Study, StudyError};
 
 /// What a study's work so far supports.
 #[derive(Debug, Clone)]
@@ -23,80 +20,55 @@ pub struct Standing {
 /// A study of a team has not decided before this many have worked both ways.
 const FEWEST_PEOPLE: usize = 2;
 
-/// Each study's last standing.
-pub(crate) type Cache = HashMap<String, Cached>;
-
-#[derive(Default, Clone)]
-pub(crate) struct Cached {
-    /// The size of each active participant's log at that time.
-    inputs: Vec<(String, i64)>,
-    standing: Option<Standing>,
-    /// Held while the next is worked out.
-    refreshing: Arc<tokio::sync::Mutex<()>>,
-}
+/// Each participant's status and size of log, and each rater's status and number of judgements.
+/// While these stay the same, so does the analysis.
+pub(crate) type Version = Vec<(String, Status, i64)>;
 
 impl Studies {
     /// The standing, once anything can be compared. If working it out takes longer than a moment,
     /// this is the last one, and the new one is there the next time.
     pub async fn standing(&self, name: &str) -> Option<Standing> {
-        let refreshing = lock(&self.standings)
-            .entry(name.into())
-            .or_default()
-            .refreshing
-            .clone();
-        let (studies, study) = (self.clone(), name.to_owned());
-        let work = async move { studies.refresh_standing(&study).await };
-        background::refresh(refreshing, work).await;
-        lock(&self.standings).get(name)?.standing.clone()
+        let study = self.study(name).await.ok()?;
+        let (studies, shared) = (self.clone(), study.clone());
+        let work = async move { studies.refresh_standing(&shared).await };
+        study.cache.standing.refresh(work).await;
+        study.cache.standing.lock().1.clone()
     }
 
-    async fn refresh_standing(&self, name: &str) -> Result<(), StudyError> {
-        let mut inputs = Vec::new();
-        for participant in self.participants(name).await? {
-            if participant.status() == Status::Active {
-                let activity = self.store.activity(&participant.record.id).await?;
-                inputs.push((participant.id(), activity.bytes));
-            }
+    /// Gives whether it had to analyse.
+    pub(crate) async fn refresh_standing(&self, study: &Study) -> Result<bool, StudyError> {
+        let (mut version, mut active) = (self.store.rater_activity(&study.name).await?, 0);
+        for participant in self.store.participants(&study.name).await? {
+            let bytes = self.store.activity(&participant.id).await?.bytes;
+            active += usize::from(participant.status == Status::Active);
+            version.push((participant.id, participant.status, bytes));
         }
-        let has_reviews = !self.reviews_of(name).await?.is_empty();
-        let is_known = |it: &Cached| it.inputs == inputs && !has_reviews;
-        if lock(&self.standings).get(name).is_some_and(is_known) {
-            return Ok(());
+        if study.cache.standing.lock().0 == version {
+            return Ok(false);
         }
-        // One person's part cannot speak for a team that has yet to begin.
-        let fewest = FEWEST_PEOPLE.min(inputs.len());
-        let options = Options {
-            is_brief: true,
-            ..Options::default()
+        let mut request = Request::default();
+        (request.study, request.options.is_brief) = (Some(study.name.clone()), true);
+        let standing = match self.analyze(request, FrontEnd::default()).await {
+            Ok(analysis) => Standing::of(&analysis.findings, study, active),
+            Err(failure @ StudyError::Store(_)) => return Err(failure),
+            Err(_) => None,
         };
-        let languages = self.study(name).await?.tracks.len();
-        let findings = self
-            .analyze(
-                Request {
-                    study: Some(name.into()),
-                    options,
-                    ..Request::default()
-                },
-                FrontEnd::default(),
-            )
-            .await
-            .map(|it| it.findings);
-        let standing = findings
-            .ok()
-            .filter(|it| !it.comparisons.is_empty())
-            .map(|it| Standing {
-                decisions: Decision::all(&it),
-                is_decided: it.advice.len() == languages
-                    && it.advice.iter().all(|it| it.outcome.is_decided())
-                    && it
-                        .comparisons
-                        .iter()
-                        .any(|it| it.spread.is_some_and(|it| it.participants >= fewest)),
-                is_unfinished: it.is_unfinished,
-            });
-        let mut cache = lock(&self.standings);
-        let cached = cache.entry(name.into()).or_default();
-        (cached.inputs, cached.standing) = (inputs, standing);
-        Ok(())
+        *study.cache.standing.lock() = (version, standing);
+        Ok(true)
+    }
+}
+
+impl Standing {
+    fn of(findings: &Findings, study: &Study, active: usize) -> Option<Self> {
+        // One person's part cannot speak for a team that has yet to begin.
+        let fewest = FEWEST_PEOPLE.min(active);
+        let mut spreads = findings.comparisons.iter().filter_map(|each| each.spread);
+        (!findings.comparisons.is_empty()).then(|| Self {
+            decisions: Decision::all(findings),
+            is_decided: findings.advice.len() == study.tracks.len()
+                && findings.advice.iter().all(|each| each.outcome.is_decided())
+                && spreads.any(|spread| spread.participants >= fewest),
+            is_unfinished: findings.is_unfinished,
+        })
     }
 }

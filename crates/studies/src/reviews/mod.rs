@@ -40,20 +40,16 @@ pub struct ReviewSummary {
 impl Studies {
     /// All reviews, the newest first.
     pub async fn reviews(&self) -> Result<Vec<ReviewSummary>, StudyError> {
-        let names = self.store.review_names().await?.into_iter();
-        Ok(names
-            .map(|(name, study)| ReviewSummary { name, study })
-            .collect())
+        let summary = |(name, study)| ReviewSummary { name, study };
+        let names = self.store.review_names().await?;
+        Ok(names.into_iter().map(summary).collect())
     }
 
     /// The names of a study's reviews, the newest first.
     pub async fn reviews_of(&self, study: &str) -> Result<Vec<String>, StudyError> {
-        let own = self
-            .reviews()
-            .await?
-            .into_iter()
-            .filter(|it| it.study.as_deref() == Some(study));
-        Ok(own.map(|it| it.name).collect())
+        let mut reviews = self.reviews().await?;
+        reviews.retain(|review| review.study.as_deref() == Some(study));
+        Ok(reviews.into_iter().map(|review| review.name).collect())
     }
 
     /// The review of this name.
@@ -62,7 +58,7 @@ impl Studies {
             Some(record) => Ok(serde_json::from_str(&record.settings)?),
             None => Err(StudyError::NoSuchReview {
                 name: name.into(),
-                known: Vec::from_iter(self.reviews().await?.into_iter().map(|it| it.name))
+                known: Vec::from_iter(self.reviews().await?.into_iter().map(|review| review.name))
                     .join(", "),
             }),
         }

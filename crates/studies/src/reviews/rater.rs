@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
-use postedit_files::Conversion;
-use postedit_files::Input;
 use postedit_files::judgements::{JudgementError, SheetOptions};
+use postedit_files::{Conversion, Input};
 use postedit_formats::judgements::{JudgementSheet, read_answers, write_questions};
 use postedit_review::{Answer, BadAnswer, Form, Question, Task, Translation};
 use postedit_store::{JudgementRecord, RaterRecord, Status};
@@ -55,7 +54,7 @@ impl Rater {
     /// Their tasks with their numbers, less those whose texts have been erased.
     pub(super) fn tasks(&self) -> impl Iterator<Item = (usize, Task)> {
         let numbered = (1..).zip(self.all_tasks.iter().copied());
-        numbered.filter(|(_, task)| !task.texts().iter().any(|it| self.erased.contains(it)))
+        numbered.filter(|(_, task)| !task.texts().iter().any(|text| self.erased.contains(text)))
     }
 
     /// How many tasks they have answered, and how many they have.
@@ -66,14 +65,12 @@ impl Rater {
     /// The task that they can go back to from `number`, or from the end.
     pub fn task_before(&self, number: Option<usize>) -> Option<usize> {
         let earlier = self.answers.range(..number.unwrap_or(usize::MAX));
-        earlier.map(|it| *it.0).next_back()
+        earlier.map(|(&number, _)| number).next_back()
     }
 
     pub(super) fn failed_controls(&self) -> usize {
         let is_failed = |(number, task): &(usize, Task)| {
-            self.answers
-                .get(number)
-                .is_some_and(|it| task.is_failed_by(it.0.choice))
+            (self.answers.get(number)).is_some_and(|(answer, _)| task.is_failed_by(answer.choice))
         };
         self.tasks().filter(is_failed).count()
     }
@@ -88,17 +85,18 @@ impl Rater {
     }
 
     /// Those of their tasks whose texts are among `texts`.
-    pub(super) fn questions(&self, texts: &Texts) -> impl Iterator<Item = (usize, Question)> {
-        self.tasks().filter_map(|(number, task)| {
-            let [first, second] = task.texts().map(|it| texts.get(&it));
+    pub(super) fn questions(&self, texts: &Texts) -> BTreeMap<usize, Question> {
+        let question = |(number, task): (usize, Task)| {
+            let [first, second] = task.texts().map(|text| texts.get(&text));
             let question = Question {
                 task,
                 form: Form::new(self.review.protocol, &self.review.profile, first?),
                 texts: [first?.clone(), second?.clone()],
-                answer: self.answers.get(&number).map(|it| it.0.clone()),
+                answer: self.answers.get(&number).map(|(answer, _)| answer.clone()),
             };
             Some((number, question))
-        })
+        };
+        self.tasks().filter_map(question).collect()
     }
 }
 
@@ -106,34 +104,37 @@ impl Studies {
     /// The rater whose link holds this secret.
     pub async fn rater_with_token(&self, token: &str) -> Result<Rater, StudyError> {
         let record = self.store.rater_with_token(token).await?;
-        self.load_rater(record.ok_or(StudyError::UnknownLink)?)
-            .await
+        let record = record.ok_or(StudyError::UnknownLink)?;
+        let review = self.review(&record.review).await?;
+        self.load_rater(review, record).await
     }
 
     /// The rater of this name.
     pub async fn rater(&self, review: &str, name: &str) -> Result<Rater, StudyError> {
-        self.review(review).await?;
-        let mut team = self.store.raters(review).await?.into_iter();
-        let record = team.find(|it| it.name.to_lowercase() == name.to_lowercase());
-        self.load_rater(record.ok_or_else(|| StudyError::NoSuchRater(name.into()))?)
-            .await
+        let review = self.review(review).await?;
+        let mut team = self.store.raters(&review.name).await?.into_iter();
+        let record = team.find(|rater| rater.name.to_lowercase() == name.to_lowercase());
+        let record = record.ok_or_else(|| StudyError::NoSuchRater(name.into()))?;
+        self.load_rater(review, record).await
     }
 
-    pub(super) async fn load_rater(&self, record: RaterRecord) -> Result<Rater, StudyError> {
+    pub(super) async fn load_rater(
+        &self,
+        review: Review,
+        record: RaterRecord,
+    ) -> Result<Rater, StudyError> {
         let (stored, mut answers) = (self.store.answers(&record.id).await?, BTreeMap::new());
-        for it in &stored {
-            answers.insert(
-                it.task as usize,
-                (serde_json::from_str(&it.answer)?, it.revision),
-            );
+        for row in &stored {
+            let answer = serde_json::from_str(&row.answer)?;
+            answers.insert(row.task as usize, (answer, row.revision));
         }
         let erased = self.store.erased_texts(&record.review).await?;
         Ok(Rater {
-            review: self.review(&record.review).await?,
+            review,
             answers,
-            last_answer_ms: stored.iter().map(|it| it.given_ms).max(),
+            last_answer_ms: stored.iter().map(|row| row.given_ms).max(),
             all_tasks: serde_json::from_str(&record.tasks)?,
-            erased: erased.into_iter().map(|it| it as usize).collect(),
+            erased: erased.into_iter().map(|number| number as usize).collect(),
             record,
         })
     }
@@ -154,21 +155,19 @@ impl Studies {
         rater: &Rater,
         back_to: Option<usize>,
     ) -> Result<Option<Step>, StudyError> {
-        let back_to = back_to.filter(|it| rater.answers.contains_key(it));
-        let is_it = |it: &(usize, Task)| {
-            back_to.map_or(!rater.answers.contains_key(&it.0), |back| back == it.0)
-        };
-        let Some((number, task)) = rater.tasks().find(is_it).filter(|_| rater.may_answer()) else {
+        let is_answered = |number: &usize| rater.answers.contains_key(number);
+        let back_to = back_to.filter(is_answered);
+        let is_wanted = |number| back_to.map_or(!is_answered(&number), |back| back == number);
+        let found = rater.tasks().find(|&(number, _)| is_wanted(number));
+        let Some((number, task)) = found.filter(|_| rater.may_answer()) else {
             return Ok(None);
         };
         let mut texts = Texts::new();
-        for number in task.texts().map(|it| it as i64) {
+        for number in task.texts().map(|text| text as i64) {
             texts.extend(self.texts(&rater.review.name, number..=number).await?);
         }
-        let (_, question) = rater
-            .questions(&texts)
-            .find(|it| it.0 == number)
-            .ok_or(StudyError::NotNow)?;
+        let question = rater.questions(&texts).remove(&number);
+        let question = question.ok_or(StudyError::NotNow)?;
         let text = &question.texts[0];
         Ok(Some(Step {
             number,
@@ -186,54 +185,41 @@ impl Studies {
         mut answer: Answer,
     ) -> Result<(), StudyError> {
         // The page that follows tells someone who has been stopped, or whose task has been erased.
-        if rater.is_stopped()
-            || (1..=rater.all_tasks.len()).contains(&number)
-                && rater.tasks().all(|it| it.0 != number)
-        {
+        let is_erased = (1..=rater.all_tasks.len()).contains(&number)
+            && rater.tasks().all(|(other, _)| other != number);
+        if rater.is_stopped() || is_erased {
             return Ok(());
         }
-        let step = self
-            .step(rater, Some(number))
-            .await?
-            .filter(|it| it.number == number);
-        let Question {
-            task,
-            texts: [text, _],
-            form,
-            answer: known,
-        } = step.ok_or(StudyError::NotNow)?.question;
-        for span in answer.errors.iter_mut().flat_map(|it| &mut it.span) {
+        let step = self.step(rater, Some(number)).await?;
+        let step = step.filter(|step| step.number == number);
+        let question = step.ok_or(StudyError::NotNow)?.question;
+        let (text, profile) = (&question.texts[0], &rater.review.profile);
+        for span in answer.errors.iter_mut().flat_map(|error| &mut error.span) {
             let byte = |units| byte_at(text.side(span.in_source), units).ok_or(BadAnswer::BadSpan);
             (span.start, span.end) = (byte(span.start)?, byte(span.end)?);
         }
-        let answer = form.accept(answer, &text, &rater.review.profile)?;
+        let answer = question.form.accept(answer, text, profile)?;
         match rater.answers.get(&number) {
-            _ if known.as_ref() == Some(&answer) => Ok(()),
+            Some((known, _)) if *known == answer => Ok(()),
             Some((_, MOST_REVISIONS..)) => Err(StudyError::LogFull),
-            _ => self.store_answers(rater, [(number, task, answer)]).await,
+            _ => self.store_answers(rater, &[(number, answer)].into()).await,
         }
     }
 
     async fn store_answers(
         &self,
         rater: &Rater,
-        answers: impl IntoIterator<Item = (usize, Task, Answer)>,
+        answers: &BTreeMap<usize, Answer>,
     ) -> Result<(), StudyError> {
-        let record = |(number, task, answer): (usize, Task, Answer)| {
-            Ok(JudgementRecord {
+        let (id, mut records) = (&rater.record.id, Vec::new());
+        for (&number, answer) in answers {
+            records.push(JudgementRecord {
                 task: number as i64,
-                texts: task.texts().map(|it| it as i64),
-                answer: serde_json::to_string(&answer)?,
-            })
-        };
-        let records = answers
-            .into_iter()
-            .map(record)
-            .collect::<Result<Vec<_>, StudyError>>()?;
-        Ok(self
-            .store
-            .add_judgements(&rater.record.id, &records, now_ms())
-            .await?)
+                texts: rater.all_tasks[number - 1].texts().map(|text| text as i64),
+                answer: serde_json::to_string(answer)?,
+            });
+        }
+        Ok(self.store.add_judgements(id, &records, now_ms()).await?)
     }
 
     async fn all_questions(&self, rater: &Rater) -> Result<BTreeMap<usize, Question>, StudyError> {
@@ -241,7 +227,7 @@ impl Studies {
             return Err(StudyError::RaterInactive(rater.name().into()));
         }
         let texts = self.texts(&rater.review.name, 0..=i64::MAX).await?;
-        Ok(rater.questions(&texts).collect())
+        Ok(rater.questions(&texts))
     }
 
     /// A rater's open tasks as a blind sheet to fill in.
@@ -262,15 +248,10 @@ impl Studies {
         let questions = self.all_questions(rater).await?;
         let table = options.table(input)?;
         let answers = JudgementSheet::new(&table, &input.to_string(), &options.columns)
-            .and_then(|it| read_answers(&it, &questions, &rater.review.profile))
+            .and_then(|sheet| read_answers(&sheet, &questions, &rater.review.profile))
             .map_err(JudgementError::from)?;
-        let count = answers.len();
-        let answers = Vec::from_iter(
-            answers
-                .into_iter()
-                .map(|(number, it)| (number, questions[&number].task, it)),
-        );
-        self.store_answers(rater, answers).await.map(|()| count)
+        self.store_answers(rater, &answers).await?;
+        Ok(answers.len())
     }
 
     /// Erases a rater's judgements for good, and ends their link.
@@ -283,7 +264,7 @@ impl Step {
     /// The answer so far as the browser holds it, with spans that count UTF-16 units.
     pub fn answer_for_browser(&self) -> Option<Answer> {
         let mut answer = self.question.answer.clone()?;
-        for span in answer.errors.iter_mut().flat_map(|it| &mut it.span) {
+        for span in answer.errors.iter_mut().flat_map(|error| &mut error.span) {
             let text = self.question.texts[0].side(span.in_source);
             let units = |byte| Some(text.get(..byte)?.encode_utf16().count());
             (span.start, span.end) = (units(span.start)?, units(span.end)?);
@@ -294,22 +275,21 @@ impl Step {
 
 /// The byte at an offset in UTF-16 units, unless that is within a character or past the end.
 fn byte_at(text: &str, units: usize) -> Option<usize> {
-    let ends = text.chars().scan((0, 0), |(units, bytes), it| {
-        (*units, *bytes) = (*units + it.len_utf16(), *bytes + it.len_utf8());
-        Some((*units, *bytes))
-    });
-    [(0, 0)]
-        .into_iter()
-        .chain(ends)
-        .find(|it| it.0 == units)
-        .map(|it| it.1)
+    let mut passed = 0;
+    for (byte, c) in text.char_indices() {
+        if passed == units {
+            return Some(byte);
+        }
+        passed += c.len_utf16();
+    }
+    (passed == units).then_some(text.len())
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn an_offset_never_falls_inside_a_character() {
-        let bytes = [0, 1, 2, 3, 4, 5].map(|it| super::byte_at("a🙂旗", it));
+        let bytes = [0, 1, 2, 3, 4, 5].map(|units| super::byte_at("a🙂旗", units));
         assert_eq!(bytes, [Some(0), Some(1), None, Some(5), Some(8), None]);
     }
 }

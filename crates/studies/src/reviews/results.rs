@@ -8,8 +8,8 @@ use postedit_review::{Evidence, Results};
 use postedit_store::Status;
 use serde::Serialize;
 
-use super::Rater;
-use crate::{Studies, StudyError, calculate, now_ms};
+use super::{Rater, Review};
+use crate::{Studies, StudyError, calculate, seconds_since};
 
 /// How one rater is getting on.
 #[derive(Debug, Serialize)]
@@ -50,92 +50,87 @@ impl Rater {
         let (finished, tasks) = self.progress();
         RaterOverview {
             id: self.record.name.clone(),
-            path: self.record.token.as_ref().map(|it| format!("/r/{it}")),
+            path: self
+                .record
+                .token
+                .as_ref()
+                .map(|token| format!("/r/{token}")),
             target_lang: self.record.lang.clone(),
             status: match self.record.status {
                 Status::Active if self.is_stopped() => "stopped",
                 Status::Active if finished == tasks => "finished",
                 Status::Active if finished == 0 => "not-started",
                 Status::Active => "working",
-                other => other.as_str(),
+                Status::Replaced => "replaced",
+                Status::Withdrawn => "withdrawn",
             },
             finished,
             tasks,
             failed_controls: self.failed_controls(),
-            seconds_since_seen: self.last_answer_ms.map(|it| (now_ms() - it).max(0) / 1000),
+            seconds_since_seen: self.last_answer_ms.map(seconds_since),
         }
     }
 }
 
 impl Studies {
-    async fn raters(&self, review: &str) -> Result<Vec<Rater>, StudyError> {
-        self.review(review).await?;
+    async fn raters(&self, review: &Review) -> Result<Vec<Rater>, StudyError> {
         let mut team = Vec::new();
-        for record in self.store.raters(review).await? {
-            team.push(self.load_rater(record).await?);
+        for record in self.store.raters(&review.name).await? {
+            team.push(self.load_rater(review.clone(), record).await?);
         }
         Ok(team)
     }
 
     /// How each of a review's raters is getting on.
-    pub async fn review_overview(&self, review: &str) -> Result<Vec<RaterOverview>, StudyError> {
-        Ok(self
-            .raters(review)
-            .await?
-            .iter()
-            .map(Rater::overview)
-            .collect())
+    pub async fn review_overview(&self, name: &str) -> Result<Vec<RaterOverview>, StudyError> {
+        let team = self.raters(&self.review(name).await?).await?;
+        Ok(team.iter().map(Rater::overview).collect())
     }
 
     /// All answers so far, under their raters' names with `prefix` before them.
-    async fn evidence(&self, review: &str, prefix: &str) -> Result<Evidence, StudyError> {
-        let (team, mut texts) = (
-            self.raters(review).await?,
-            self.texts(review, 0..=i64::MAX).await?,
-        );
+    async fn evidence(&self, review: &Review, prefix: &str) -> Result<Evidence, StudyError> {
+        let team = self.raters(review).await?;
+        let mut texts = self.texts(&review.name, 0..=i64::MAX).await?;
         // The work of someone who was replaced leaves the review as it leaves the analysis.
-        if let Some(study) = self.review(review).await?.study {
-            let mut replaced = self.participants(&study).await?;
-            replaced.retain(|it| it.status() == Status::Replaced);
-            let names = Vec::from_iter(replaced.iter().map(|it| Some(it.id())));
-            texts.retain(|_, it| !names.contains(&it.author.translator));
+        if let Some(study) = &review.study {
+            let mut replaced = self.participants(study).await?;
+            replaced.retain(|participant| participant.status() == Status::Replaced);
+            let names = Vec::from_iter(replaced.iter().map(|participant| Some(participant.id())));
+            texts.retain(|_, text| !names.contains(&text.author.translator));
         }
-        let mut evidence = Evidence::default();
+        let (mut evidence, mut at_work) = (Evidence::default(), 0);
         for rater in &team {
             let name = format!("{prefix}{}", rater.name());
-            for (_, it) in rater.questions(&texts) {
-                if let Some(answer) = it.answer {
-                    evidence.add(&name, (it.task, it.texts.each_ref()), &it.form, answer);
+            for question in rater.questions(&texts).into_values() {
+                if let Some(answer) = question.answer {
+                    let shown = (question.task, question.texts.each_ref());
+                    evidence.add(&name, shown, &question.form, answer);
                 }
             }
+            at_work += usize::from(rater.overview().is_at_work());
         }
-        let at_work = team.iter().filter(|it| it.overview().is_at_work()).count();
-        if at_work > 0 {
-            evidence
-                .notes
-                .push(format!("Not every rater has finished ({at_work} to go)."));
-        }
+        let note = format!("Not every rater has finished ({at_work} to go).");
+        evidence.notes.extend((at_work > 0).then_some(note));
         Ok(evidence)
     }
 
     /// The scores of a review so far.
     pub async fn review_results(&self, name: &str) -> Result<Results, StudyError> {
-        let (review, evidence) = (self.review(name).await?, self.evidence(name, "").await?);
+        let review = self.review(name).await?;
+        let evidence = self.evidence(&review, "").await?;
         let results = calculate(move || postedit_review::assess(&evidence, &review.profile)).await;
         Ok(results.map_err(JudgementError::from)?)
     }
 
     /// A review's judgements with the names of the engines and translators, as `lqa` and `rank` read them.
     pub async fn export_review(&self, name: &str) -> Result<Conversion, StudyError> {
-        let evidence = self.evidence(name, "").await?;
+        let evidence = self.evidence(&self.review(name).await?, "").await?;
         if evidence.is_empty() {
             return Err(StudyError::NoJudgementsYet(name.into()));
         }
-        let rows = [
-            judgement_rows(&evidence.judgements),
-            vote_rows(&evidence.votes),
-        ];
-        Ok(Conversion::of_records(&[], rows.concat()))
+        let mut rows = judgement_rows(&evidence.judgements);
+        rows.extend(vote_rows(&evidence.votes));
+        Ok(Conversion::of_records(&[], rows))
     }
 
     /// Adds reviews to what an analysis knows of quality. The first one's profile serves if there is none.
@@ -146,13 +141,11 @@ impl Studies {
     ) -> Result<(), StudyError> {
         for name in names {
             if !reviewed.reviews.contains(name) {
-                reviewed.reviews.push(name.clone());
-                reviewed
-                    .profile
-                    .get_or_insert(self.review(name).await?.profile);
-                reviewed
-                    .evidence
-                    .append(self.evidence(name, &format!("{name}/")).await?);
+                let review = self.review(name).await?;
+                let evidence = self.evidence(&review, &format!("{name}/")).await?;
+                reviewed.evidence.append(evidence);
+                reviewed.profile.get_or_insert(review.profile);
+                reviewed.reviews.push(review.name);
             }
         }
         Ok(())

@@ -1,10 +1,13 @@
 //! Making a review, from files or from a study, and changing its raters.
 
 use std::collections::{BTreeSet, HashMap};
+use std::iter::repeat_n;
 
 use postedit_core::Segment;
 use postedit_files::{Inputs, Reading};
-use postedit_review::{Pairs, Profile, Protocol, Seat, Task, Texts, Translation, deal, draw};
+use postedit_review::{
+    Pairs, Profile, Protocol, Rater, Seat, Task, Texts, Translation, deal, draw,
+};
 use postedit_store::{RaterRecord, ReviewRecord, ReviewText, Status};
 
 use super::{RaterOverview, Review};
@@ -89,22 +92,12 @@ impl NewReview {
 
     fn of_rows(name: &str, rows: &[Segment], options: ReviewOptions) -> Result<Self, StudyError> {
         check_name(name)?;
-        let ReviewOptions {
-            protocol,
-            profile,
-            seed,
-            ..
-        } = options;
+        let (protocol, profile, seed) = (options.protocol, options.profile, options.seed);
         let mut drawn = draw(rows, protocol, options.texts, options.words, seed)?;
         let judgements = options.judgements.unwrap_or(protocol.judgements());
         let raters = raters(options.team, &drawn.texts, judgements)?;
-        let dealt = deal(
-            &drawn.texts,
-            raters,
-            (protocol, &profile),
-            (judgements, options.pairs),
-            seed,
-        )?;
+        let sharing = (judgements, options.pairs);
+        let dealt = deal(&drawn.texts, raters, (protocol, &profile), sharing, seed)?;
         if dealt.short > 0 {
             drawn.notes.push(format!(
                 "{} tasks have fewer than {judgements} raters, because nobody judges their own work",
@@ -132,52 +125,58 @@ impl NewReview {
     }
 }
 
-fn raters(
-    team: Team,
-    texts: &[Translation],
-    judgements: usize,
-) -> Result<Vec<postedit_review::Rater>, StudyError> {
-    let langs: BTreeSet<_> = texts.iter().map(|it| &it.place.target_lang).collect();
-    let translators = texts
+fn raters(team: Team, texts: &[Translation], judgements: usize) -> Result<Vec<Rater>, StudyError> {
+    let langs: BTreeSet<_> = texts.iter().map(|text| &text.place.target_lang).collect();
+    let rater = |name, lang: &Option<String>| Rater {
+        name,
+        lang: lang.clone(),
+    };
+    let authors = texts
         .iter()
-        .filter_map(|it| Some((it.author.translator.as_ref()?, &it.place.target_lang)));
-    let mut translators = Vec::from_iter(BTreeSet::from_iter(translators));
-    translators.dedup_by_key(|it| it.0);
-    let people: Vec<(String, _)> = match team {
+        .filter_map(|text| Some((text.author.translator.as_ref()?, &text.place.target_lang)));
+    let authors = BTreeSet::from_iter(authors).into_iter();
+    let mut translators = Vec::from_iter(authors.map(|(name, lang)| rater(name.clone(), lang)));
+    translators.dedup_by(|a, b| a.name == b.name);
+    let people = match team {
         Team::Outsiders(count) => {
             let count = count.unwrap_or(judgements.max(2)).min(MAX_RATERS + 1);
-            let seats = langs.iter().flat_map(|&it| std::iter::repeat_n(it, count));
-            (1..).map(pseudonym).zip(seats).collect()
+            let seats = langs.iter().flat_map(|lang| repeat_n(lang, count));
+            let outsider = |(lang, number)| rater(pseudonym(number), lang);
+            seats.copied().zip(1..).map(outsider).collect()
         }
-        Team::Peers => translators
-            .iter()
-            .map(|&(name, lang)| (name.clone(), lang))
-            .collect(),
+        Team::Peers => translators,
         Team::Named(names) => {
             let seat = |name: String| {
-                let known = translators
-                    .iter()
-                    .find(|it| it.0.to_lowercase() == name.to_lowercase());
-                match known
-                    .map(|it| it.1)
-                    .or(langs.first().copied().filter(|_| langs.len() == 1))
-                {
-                    Some(lang) => Ok((known.map_or(name, |it| it.0.clone()), lang)),
-                    None => Err(StudyError::RaterWithoutLang(name)),
+                let is_named = |known: &&Rater| known.name.to_lowercase() == name.to_lowercase();
+                match (translators.iter().find(is_named), langs.first()) {
+                    (Some(translator), _) => Ok(translator.clone()),
+                    (None, Some(lang)) if langs.len() == 1 => Ok(rater(name, lang)),
+                    (None, _) => Err(StudyError::RaterWithoutLang(name)),
                 }
             };
             names.into_iter().map(seat).collect::<Result<_, _>>()?
         }
     };
-    let names: BTreeSet<_> = people.iter().map(|it| it.0.to_lowercase()).collect();
+    let names = BTreeSet::from_iter(people.iter().map(|rater| rater.name.to_lowercase()));
     if !(1..=MAX_RATERS).contains(&people.len()) || names.len() < people.len() {
         return Err(StudyError::BadTeam(MAX_RATERS));
     }
-    let rater = |(name, lang): (String, &Option<String>)| postedit_review::Rater {
-        name,
-        lang: lang.clone(),
-    };
-    Ok(people.into_iter().map(rater).collect())
+    Ok(people)
+}
+
+/// A rater with a link, who is no participant.
+fn new_rater(review: &str, number: usize, seat: &Seat) -> Result<RaterRecord, StudyError> {
+    Ok(RaterRecord {
+        id: secret()?,
+        review: review.into(),
+        number: number as i64,
+        name: seat.rater.name.clone(),
+        lang: seat.rater.lang.clone(),
+        participant: None,
+        tasks: serde_json::to_string(&seat.tasks)?,
+        token: Some(secret()?),
+        status: Status::Active,
+    })
 }
 
 fn pseudonym(number: usize) -> String {
@@ -220,46 +219,30 @@ impl Studies {
 
     /// A name that no review has yet, after what is reviewed and how.
     pub async fn free_review_name(&self, what: &str, how: &str) -> Result<String, StudyError> {
-        let taken = BTreeSet::from_iter(self.reviews().await?.into_iter().map(|it| it.name));
+        let taken = BTreeSet::from_iter(self.reviews().await?.into_iter().map(|each| each.name));
         let stem = format!("{what:.50}-{how}");
-        let mut names = [stem.clone()]
-            .into_iter()
-            .chain((2..).map(|it| format!("{stem}-{it}")));
-        Ok(names.find(|it| !taken.contains(it)).unwrap_or_default())
+        let numbered = (2..).map(|number| format!("{stem}-{number}"));
+        let mut names = std::iter::once(stem.clone()).chain(numbered);
+        Ok(names.find(|name| !taken.contains(name)).unwrap_or_default())
     }
 
     /// Stores a review.
     pub async fn create_review(&self, new: &NewReview) -> Result<Vec<RaterOverview>, StudyError> {
         let review = &new.review;
         let participant = |name: Option<&String>| new.participants.get(name?).cloned();
-        let text = |it: &Translation| {
-            Ok(ReviewText {
-                participant: participant(it.author.translator.as_ref()),
-                text: serde_json::to_string(it)?,
-            })
-        };
-        let rater = |(number, Seat { rater, tasks }): (i64, &Seat)| {
-            Ok(RaterRecord {
-                id: secret()?,
-                review: review.name.clone(),
-                number,
-                name: rater.name.clone(),
-                lang: rater.lang.clone(),
-                participant: participant(Some(&rater.name)),
-                tasks: serde_json::to_string(tasks)?,
-                token: Some(secret()?),
-                status: Status::Active,
-            })
-        };
-        let texts = new
-            .texts
-            .iter()
-            .map(text)
-            .collect::<Result<Vec<_>, StudyError>>()?;
-        let raters = (1..)
-            .zip(&new.seats)
-            .map(rater)
-            .collect::<Result<Vec<_>, StudyError>>()?;
+        let (mut texts, mut raters) = (Vec::new(), Vec::new());
+        for text in &new.texts {
+            texts.push(ReviewText {
+                participant: participant(text.author.translator.as_ref()),
+                text: serde_json::to_string(text)?,
+            });
+        }
+        for (number, seat) in (1..).zip(&new.seats) {
+            raters.push(RaterRecord {
+                participant: participant(Some(&seat.rater.name)),
+                ..new_rater(&review.name, number, seat)?
+            });
+        }
         let record = ReviewRecord {
             name: review.name.clone(),
             study: review.study.clone(),
@@ -278,32 +261,32 @@ impl Studies {
         review: &str,
         name: &str,
     ) -> Result<RaterOverview, StudyError> {
-        let (old, team) = (
-            self.rater(review, name).await?,
-            self.store.raters(review).await?,
-        );
+        let old = self.rater(review, name).await?;
+        let team = self.store.raters(review).await?;
         let is_stopped = old.is_stopped();
         let is_needed = |(number, task): &(usize, Task)| {
             is_stopped || matches!(task, Task::Control { .. }) || !old.answers.contains_key(number)
         };
-        let tasks: Vec<_> = old.tasks().filter(is_needed).map(|it| it.1).collect();
-        if tasks.iter().all(|it| matches!(it, Task::Control { .. })) {
+        let tasks: Vec<_> = old
+            .tasks()
+            .filter(is_needed)
+            .map(|(_, task)| task)
+            .collect();
+        if tasks
+            .iter()
+            .all(|task| matches!(task, Task::Control { .. }))
+        {
             return Err(StudyError::NothingLeft(old.record.name));
         }
-        let is_free = |name: &String| team.iter().all(|it| !it.name.eq_ignore_ascii_case(name));
-        let new = RaterRecord {
-            id: secret()?,
-            number: team.len() as i64 + 1,
-            name: (team.len() + 1..)
-                .map(pseudonym)
-                .find(is_free)
-                .unwrap_or_default(),
-            participant: None,
-            tasks: serde_json::to_string(&tasks)?,
-            token: Some(secret()?),
-            status: Status::Active,
-            ..old.record.clone()
+        let is_free = |name: &String| {
+            team.iter()
+                .all(|each| !each.name.eq_ignore_ascii_case(name))
         };
+        let number = team.len() + 1;
+        let name = (number..).map(pseudonym).find(is_free).unwrap_or_default();
+        let lang = old.record.lang;
+        let rater = Rater { name, lang };
+        let new = new_rater(review, number, &Seat { rater, tasks })?;
         match self.store.replace_rater(&old.record.id, &new).await? {
             true => Ok(self.rater(review, &new.name).await?.overview()),
             false => Err(StudyError::RaterReplaced(old.record.name)),
@@ -317,13 +300,13 @@ impl Studies {
         name: &str,
         renew: bool,
     ) -> Result<RaterOverview, StudyError> {
-        let rater = self.rater(review, name).await?;
-        if rater.record.status != Status::Active {
-            return Err(StudyError::RaterInactive(rater.record.name));
+        let rater = self.rater(review, name).await?.record;
+        if rater.status != Status::Active {
+            return Err(StudyError::RaterInactive(rater.name));
         }
         let token = renew.then(secret).transpose()?;
         self.store
-            .set_rater_token(&rater.record.id, token.as_deref())
+            .set_rater_token(&rater.id, token.as_deref())
             .await?;
         Ok(self.rater(review, name).await?.overview())
     }

@@ -1,0 +1,48 @@
+//! What is kept for a study's dashboard, which is loaded again and again.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use postedit_study::Sign;
+
+use crate::standing::{Standing, Version};
+
+/// How long a page waits for a calculation before it shows the last result.
+const REFRESH_TIMEOUT: Duration = Duration::from_millis(30);
+
+/// A participant's signs, with the size that their log had. Replaying a log takes a while.
+type Signs = (i64, Vec<(Sign, usize)>);
+
+#[derive(Debug, Default)]
+pub(crate) struct Cache {
+    /// By the participant's id in the store.
+    pub(crate) signs: Cached<HashMap<String, Signs>>,
+    pub(crate) standing: Cached<(Version, Option<Standing>)>,
+}
+
+/// A value that one background task at a time brings up to date.
+#[derive(Debug, Default)]
+pub(crate) struct Cached<T> {
+    value: Mutex<T>,
+    refreshing: Arc<tokio::sync::Mutex<()>>,
+}
+
+impl<T> Cached<T> {
+    /// A panic elsewhere cannot leave a cache half changed.
+    pub(crate) fn lock(&self) -> MutexGuard<'_, T> {
+        self.value.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Starts `work` and waits a moment for it, unless the last one is still running.
+    pub(crate) async fn refresh(&self, work: impl Future + Send + 'static) {
+        if let Ok(running) = self.refreshing.clone().try_lock_owned() {
+            let task = tokio::spawn(async move {
+                // If the store fails, so does the page.
+                _ = work.await;
+                drop(running);
+            });
+            _ = tokio::time::timeout(REFRESH_TIMEOUT, task).await;
+        }
+    }
+}

@@ -1,0 +1,80 @@
+use postedit_review::Protocol;
+
+use super::*;
+
+#[tokio::test]
+async fn half_the_time_is_a_saving_of_half() {
+    let (studies, _folder) = finished_study().await;
+    let findings = findings(&studies).await.unwrap();
+    assert_eq!((findings.rows.used, findings.scope.seconds), (16, 240.0));
+    assert!(!findings.is_unfinished);
+    let saved = findings.comparisons[0].time_saved.estimate;
+    assert!((saved - 0.5).abs() < 1e-6, "{saved}");
+}
+
+#[tokio::test]
+async fn the_warm_up_is_no_work_to_analyse() {
+    let (studies, _folder) = store_with(request()).await;
+    let person = join(&studies, "P01").await;
+    studies.start_session(&person, "one", false).await.unwrap();
+    let events = visit((0, 0), "", "Auf", 0..5000);
+    studies.upload(&person, batch(0, events)).await.unwrap();
+    refused!(findings(&studies).await, StudyError::NoWorkYet(_));
+    assert_eq!(studies.export(STUDY, false).await.unwrap().rows(), 0);
+    assert_eq!(
+        json_rows(studies.export(STUDY, true).await.unwrap())[0]["warmup"],
+        1
+    );
+}
+
+#[tokio::test]
+async fn the_exports_have_the_texts_the_times_and_the_answers() {
+    let (studies, _folder) = store_with(request()).await;
+    work(&studies, "P02").await;
+    let rows = json_rows(studies.export(STUDY, false).await.unwrap());
+    assert_eq!(rows.len(), 8);
+    for row in rows {
+        let seconds = if row["condition"] == "pe" { 10.0 } else { 20.0 };
+        assert_eq!(row["seconds"].as_f64(), Some(seconds));
+        assert!(row["target"].as_str().unwrap().ends_with("P02"));
+    }
+    let answers = json_rows(studies.export_answers(STUDY).await.unwrap());
+    let expected = json!({ "participant": "P02", "status": "active", "position": "Student" });
+    assert_eq!(answers[1], expected);
+}
+
+#[tokio::test]
+async fn a_replay_counts_code_points() {
+    let (studies, _folder) = store_with(request()).await;
+    let person = join(&studies, "P01").await;
+    studies.start_session(&person, "one", false).await.unwrap();
+    let events = visit((0, 0), "旗🙂", "!", 0..5000);
+    studies.upload(&person, batch(0, events)).await.unwrap();
+    let frames = studies.replay(&person, (0, 0)).await.unwrap().frames;
+    assert_eq!(
+        json!(frames[1]),
+        json!({ "ms": 1000, "start": 2, "end": 2, "text": "!" })
+    );
+    refused!(studies.replay(&person, (0, 1)).await, StudyError::NotNow);
+}
+
+#[tokio::test]
+async fn the_dashboard_analyses_again_only_after_a_change() {
+    let (studies, _folder) = store_with(request()).await;
+    let study = studies.study(STUDY).await.unwrap();
+    let analyses = async || {
+        let refresh = async || studies.refresh_standing(&study).await.unwrap();
+        [refresh().await, refresh().await]
+    };
+    work(&studies, "P01").await;
+    assert_eq!(analyses().await, [true, false]);
+    assert!(studies.standing(STUDY).await.unwrap().is_unfinished);
+
+    let review = reviews::of_study(&studies, ReviewOptions::new(Protocol::Scales)).await;
+    assert_eq!(analyses().await, [true, false]);
+    reviews::fill_sheet(&studies, &review, "R01").await;
+    assert_eq!(analyses().await, [true, false]);
+    work(&studies, "P02").await;
+    assert_eq!(analyses().await, [true, false]);
+    assert!(!studies.standing(STUDY).await.unwrap().is_unfinished);
+}
