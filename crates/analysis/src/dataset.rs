@@ -18,19 +18,27 @@ const MOST_REPEATS: f64 = 0.05;
 
 /// One participant's timed work on one text. The numbers index the lists of [`Dataset`].
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Row<'a> {
-    pub(crate) segment: &'a Segment,
-    pub(crate) lang: usize,
-    pub(crate) participant: usize,
+pub struct Row<'a> {
+    /// The row as it was read.
+    pub segment: &'a Segment,
+    /// Its pair of languages.
+    pub lang: usize,
+    /// Who did it.
+    pub participant: usize,
     /// The participant in this language: a person has another pace in another language.
-    pub(crate) worker: usize,
-    pub(crate) document: usize,
-    pub(crate) text: usize,
-    pub(crate) condition: usize,
-    pub(crate) seconds: f64,
-    pub(crate) words: Option<f64>,
+    pub worker: usize,
+    /// Its document.
+    pub document: usize,
+    /// Its source segment, which others may have done too.
+    pub text: usize,
+    /// Its condition.
+    pub condition: usize,
+    /// The time that it took.
+    pub seconds: f64,
+    /// Its source words, if they were counted.
+    pub words: Option<f64>,
     /// The words, at least one, or the best guess at them.
-    pub(crate) size: f64,
+    pub size: f64,
     /// Above 1 where the row also stands for text that its translator left undone.
     pub(crate) weight: f64,
     /// How far through the translator's work it came, from 0 to 1, if that is known.
@@ -44,24 +52,29 @@ impl Row<'_> {
     }
 }
 
-pub(crate) struct Dataset<'a> {
+/// A study's rows, and the names that their numbers stand for.
+pub struct Dataset<'a> {
     /// Sound rows, breaks still among them, in an order that the input's order has no part in.
-    pub(crate) rows: Vec<Row<'a>>,
+    pub rows: Vec<Row<'a>>,
     /// Rows whose log overlaps with others.
     pub(crate) damaged: Vec<Row<'a>>,
     /// Rows whose time is zero or too short to be believed, among timed ones of the same person.
     pub(crate) instant: Vec<Row<'a>>,
     /// The participants who did only part of the text.
     pub(crate) drop_outs: BTreeSet<usize>,
-    pub(crate) langs: Vec<Langs>,
-    pub(crate) participants: Vec<ParticipantId>,
-    pub(crate) documents: Vec<Option<DocumentId>>,
-    pub(crate) conditions: Vec<Condition>,
+    /// The pairs of languages.
+    pub langs: Vec<Langs>,
+    /// The people.
+    pub participants: Vec<ParticipantId>,
+    /// The documents, of which one may have no name.
+    pub documents: Vec<Option<DocumentId>>,
+    /// The conditions.
+    pub conditions: Vec<Condition>,
 }
 
 impl<'a> Dataset<'a> {
     /// The data set, and the rows that no rule about breaks could save.
-    pub(crate) fn new(
+    pub fn new(
         segments: &'a [Segment],
         options: &Options,
     ) -> Result<(Self, Vec<Exclusion>), AnalysisError> {
@@ -197,12 +210,13 @@ impl<'a> Dataset<'a> {
         })
     }
 
-    pub(crate) fn kind(&self, row: &Row) -> ConditionKind {
+    /// The kind of a row's condition.
+    pub fn kind(&self, row: &Row) -> ConditionKind {
         self.conditions[row.condition].kind
     }
 
     /// The conditions of one kind that these rows have.
-    pub(crate) fn conditions_in(&self, rows: &[Row], kind: ConditionKind) -> Vec<usize> {
+    pub fn conditions_in(&self, rows: &[Row], kind: ConditionKind) -> Vec<usize> {
         let present = distinct(rows, |row| row.condition).into_iter();
         present
             .filter(|&it| self.conditions[it].kind == kind)
@@ -211,7 +225,7 @@ impl<'a> Dataset<'a> {
 }
 
 /// The distinct values that rows have for `key`.
-pub(crate) fn distinct<'r, 's: 'r, K: Ord + std::hash::Hash>(
+pub fn distinct<'r, 's: 'r, K: Ord + std::hash::Hash>(
     rows: impl IntoIterator<Item = &'r Row<'s>>,
     key: impl Fn(&Row) -> K,
 ) -> BTreeSet<K> {

@@ -8,7 +8,7 @@ mod caveats;
 mod comparisons;
 mod conditions;
 mod costs;
-mod dataset;
+pub mod dataset;
 mod design;
 mod duels;
 mod effort;
@@ -26,7 +26,6 @@ mod plausibility;
 mod price;
 mod process;
 mod quality;
-pub mod recipes;
 mod repeats;
 mod row_scores;
 mod rules;
@@ -53,6 +52,7 @@ pub use estimation::{Adjustment, Audience};
 pub use examples::Example;
 pub use exclusions::{Exclusion, Reason};
 pub use findings::{Findings, Langs, Pooling, RowCounts, Scope};
+pub use names::ranks;
 pub use own_work::{Band, Baseline, Breaks, Distance, Distances, Kind, OwnWork, Portion};
 pub use postedit_metrics::Basis;
 pub use price::{CounterOffer, HourlyEarnings, OfferVerdict, Terms};
@@ -65,9 +65,10 @@ pub use repeats::{InputRecord, Repeats, SummedVisits, TableRead};
 pub use row_scores::keep_only_scores;
 pub use rules::Rule;
 pub use sample_size::{Enlargement, ToDecide};
-pub use savings::{Comparison, Duel, Range, Sensitivity, Spread, Verdict};
+pub use savings::{CONFIDENCE, Comparison, Duel, Range, Sensitivity, Spread, Verdict};
 pub use timing::unusable_times;
 pub use tracking::{Correlation, MetricTracking, ParticipantCorrelation, Tracks};
+pub use typical_segment::random_terms;
 
 /// What the user says about the study and the price.
 #[derive(Debug, Clone, Default)]

@@ -38,7 +38,7 @@ impl<'a> Names<'a> {
 }
 
 /// Numbers keys by their rank among the distinct keys.
-pub(crate) fn ranks<K: Ord + std::hash::Hash + Clone>(keys: &[K]) -> (Vec<usize>, Vec<K>) {
+pub fn ranks<K: Ord + std::hash::Hash + Clone>(keys: &[K]) -> (Vec<usize>, Vec<K>) {
     let mut numbers: HashMap<_, _> = keys.iter().map(|key| (key, 0)).collect();
     let mut distinct: Vec<_> = numbers.keys().copied().collect();
     distinct.sort();

@@ -91,7 +91,7 @@ impl Rule {
     }
 
     /// The rows that the rule keeps, and those that it leaves out.
-    pub(crate) fn partition<'a>(self, rows: &[Row<'a>]) -> (Vec<Row<'a>>, Vec<Row<'a>>) {
+    pub fn partition<'a>(self, rows: &[Row<'a>]) -> (Vec<Row<'a>>, Vec<Row<'a>>) {
         let split = |keep: &dyn Fn(&Row) -> bool| rows.iter().partition(|row| keep(row));
         match self {
             Self::Standard | Self::KeepDamaged => {

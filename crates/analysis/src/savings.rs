@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The level of every interval.
-pub(crate) const CONFIDENCE: f64 = 0.95;
+pub const CONFIDENCE: f64 = 0.95;
 
 /// One engine against translating from scratch.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -251,7 +251,7 @@ impl Range {
     }
 
     /// Applies a rising function.
-    pub(crate) fn map(self, function: impl Fn(f64) -> f64) -> Self {
+    pub fn map(self, function: impl Fn(f64) -> f64) -> Self {
         Self {
             estimate: function(self.estimate),
             low: self.low.map(&function),

@@ -92,7 +92,7 @@ impl TypicalSegment {
 }
 
 /// The fullest terms for one grouping that its rows can tell from the residual.
-pub(crate) fn random_terms(name: &str, levels: &[usize], conditions: &[usize]) -> String {
+pub fn random_terms(name: &str, levels: &[usize], conditions: &[usize]) -> String {
     let (level_count, condition_count) = (count(levels), count(conditions));
     let pairs = count(&levels.iter().zip(conditions).collect::<Vec<_>>());
     let has_replicates = |effects: usize| 4 * effects <= 3 * levels.len();

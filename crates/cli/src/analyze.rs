@@ -7,8 +7,8 @@ use postedit_commands::analyze::{Analysis, FrontEnd, Request, analyze};
 use postedit_core::typed::{below_all, currency, fee, rate, speed};
 use postedit_core::{ConditionId, EngineId, Share};
 use postedit_files::Input;
+use postedit_recipes::RecipePage;
 use postedit_report::FirstPage;
-use postedit_report::recipe::RecipePage;
 
 use crate::failure::{BadValue, Failure};
 use crate::input::{InputArgs, name};

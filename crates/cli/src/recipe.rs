@@ -1,11 +1,10 @@
 //! `postedit analyze --recipe`
 
 use clap::ValueEnum;
-use postedit_analysis::recipes::Name;
-use postedit_commands::recipes::Request;
 use postedit_core::Message;
 use postedit_core::remedy::{Command, Setting};
 use postedit_files::Input;
+use postedit_recipes::{Name, Request};
 
 use crate::failure::{Failure, ensure};
 

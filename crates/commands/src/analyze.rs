@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use postedit_analysis::plan::PlanError;
-use postedit_analysis::recipes::Recipe;
 use postedit_analysis::{AnalysisError, Caveat, Findings, Options, Reason, Repeats};
 use postedit_core::remedy::{Change, Setting};
 use postedit_core::{EngineId, Explain, Message, Segment, Value, Wording};
@@ -12,10 +11,11 @@ use postedit_files::judgements::{JudgementError, SheetOptions, read_profile};
 use postedit_files::{
     FileError, Input, Inputs, Reading, TaggedText, file_name, output, report_folder, tagged_text,
 };
+use postedit_formats::Encoding;
 use postedit_formats::table::Role;
+use postedit_recipes::{self as recipes, AnalysedStudy, Recipe, RecipeError, RecipePage};
 use postedit_report::Context;
 
-use crate::recipes::{self, RecipeError};
 use crate::report_tables;
 use crate::screening::{self, ScreenError};
 
@@ -81,7 +81,7 @@ pub struct Analysis {
     pub(crate) segments: Vec<Segment>,
     /// The rows that repeat others, and were never analysed.
     pub(crate) dropped: Vec<(Segment, Reason)>,
-    pub(crate) other_numbers: recipes::OtherNumbers,
+    other_numbers: recipes::OtherNumbers,
 }
 
 /// Why timed work could not be analysed, or a study planned from it.
@@ -291,13 +291,39 @@ fn is_simulated(segment: &Segment) -> bool {
 }
 
 impl Analysis {
+    /// Follows a recipe on the same rows. `encoding` is that of the joined tables.
+    pub fn follow(
+        &mut self,
+        request: &recipes::Request,
+        encoding: Option<&'static Encoding>,
+        tagged: Option<&TaggedText>,
+    ) -> Result<(), RecipeError> {
+        let study = AnalysedStudy {
+            segments: &self.segments,
+            other_numbers: &self.other_numbers,
+            tagged,
+            options: &self.options,
+            findings: &mut self.findings,
+            reading: &mut self.reading,
+            encoding,
+        };
+        self.recipe = Some(recipes::follow(request, study)?);
+        Ok(())
+    }
+
     /// Writes the report, its shareable version, its tables and any recipe into a folder, and gives
     /// the paths of the report and of the recipe's page. It overwrites only an earlier report.
     pub fn save(&self, folder: &Path) -> Result<(PathBuf, Option<PathBuf>), FileError> {
         let recipe = self
             .recipe
             .as_ref()
-            .map(|recipe| self.save_recipe(recipe, folder))
+            .map(|recipe| {
+                RecipePage::new(recipe, &self.findings, &self.context).save(
+                    recipe,
+                    folder,
+                    &self.reading,
+                )
+            })
             .transpose()?;
         for path in report_folder::FILES.map(|name| folder.join(name)) {
             output::spare_inputs(&path, &self.reading)?;

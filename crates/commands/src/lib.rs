@@ -7,7 +7,6 @@ mod example;
 pub mod fit;
 pub mod judgements;
 pub mod plan;
-pub mod recipes;
 mod report_tables;
 pub mod score;
 pub mod screening;

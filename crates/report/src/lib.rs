@@ -18,7 +18,6 @@ mod plan;
 mod portions;
 mod process;
 mod quality;
-pub mod recipe;
 mod review;
 mod screening;
 mod section;
@@ -38,6 +37,9 @@ pub use page::write_html;
 pub use plan::{TeamOutlook, detects, plan_chart, plan_text};
 pub use screening::{ScreenedEngine, Screening};
 pub use section::Section;
+
+/// The styles that the HTML of tables and charts needs.
+pub const STYLESHEET: &str = include_str!("../templates/report.css");
 
 /// What a report says that is not in the data.
 #[derive(Debug, Clone, Default)]

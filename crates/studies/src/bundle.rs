@@ -3,10 +3,9 @@
 use std::io::{self, Cursor, Write};
 use std::path::Path;
 
-use postedit_analysis::recipes::Name;
 use postedit_commands::analyze::Analysis;
-use postedit_commands::recipes::Request;
 use postedit_files::{FileError, output};
+use postedit_recipes::{Name, Request};
 use postedit_study::Preset;
 
 use crate::{Studies, StudyError, calculate};

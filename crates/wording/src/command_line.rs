@@ -1,9 +1,9 @@
 //! The command that a report names as the way to make it again.
 
-use postedit_analysis::recipes::Name;
 use postedit_commands::analyze::Request;
 use postedit_core::{Share, without_passwords};
 use postedit_formats::table::DecimalMark;
+use postedit_recipes::Name;
 
 struct Words(Vec<String>);
 

@@ -67,7 +67,8 @@ impl Withheld {
 }
 
 impl Design {
-    pub(crate) fn of(data: &Dataset, rows: &[Row]) -> Self {
+    /// The design that these rows have.
+    pub fn of(data: &Dataset, rows: &[Row]) -> Self {
         let Some(&against) = data.conditions_in(rows, ConditionKind::FromScratch).first() else {
             return Self::NoBaseline;
         };

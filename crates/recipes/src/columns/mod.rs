@@ -1,19 +1,21 @@
 //! The numbers that are known of each row besides its time.
 
+pub(crate) mod green_frames;
+pub(crate) mod joins;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use postedit_analysis::PartOfSpeech;
-use postedit_analysis::recipes::{Numbers, OUTCOMES};
 use postedit_core::names::is_same_name;
 use postedit_core::{Segment, Value};
 use postedit_files::{TaggedText, tagged_text};
 
-use super::RecipeError;
-use crate::analyze::Analysis;
+use crate::models::{Numbers, OUTCOMES};
+use crate::{AnalysedStudy, RecipeError};
 
 /// The shares of a source's words that Green's models have.
-pub(super) const PARTS: [(&str, PartOfSpeech); 4] = [
+const PARTS: [(&str, PartOfSpeech); 4] = [
     ("nouns", PartOfSpeech::Noun),
     ("verbs", PartOfSpeech::Verb),
     ("adjectives", PartOfSpeech::Adjective),
@@ -21,10 +23,10 @@ pub(super) const PARTS: [(&str, PartOfSpeech); 4] = [
 ];
 
 /// The columns of a table that have no role, with the row of each number in them.
-pub(crate) type OtherNumbers = Vec<(Arc<str>, Vec<(usize, f64)>)>;
+pub type OtherNumbers = Vec<(Arc<str>, Vec<(usize, f64)>)>;
 
 /// Keeps the numbers of the columns that an analysis is about to drop.
-pub(crate) fn other_numbers(segments: &[Segment]) -> OtherNumbers {
+pub fn other_numbers(segments: &[Segment]) -> OtherNumbers {
     let (mut columns, mut places) = (OtherNumbers::new(), HashMap::new());
     for (row, segment) in segments.iter().enumerate() {
         for (name, value) in &segment.other {
@@ -50,14 +52,14 @@ pub(super) struct Columns {
 
 impl Columns {
     /// The tables' other columns, and the participants' answers that are numbers.
-    pub(super) fn of(analysis: &Analysis) -> Self {
-        let (segments, mut columns) = (&analysis.segments, Self::default());
-        for (name, cells) in &analysis.other_numbers {
+    pub(super) fn of(study: &AnalysedStudy) -> Self {
+        let (segments, mut columns) = (study.segments, Self::default());
+        for (name, cells) in study.other_numbers {
             let mut numbers = vec![None; segments.len()];
             (cells.iter()).for_each(|&(row, number)| numbers[row] = Some(number));
             columns.offer(name, numbers);
         }
-        for person in analysis.findings.process.people.iter().map(|it| &it.person) {
+        for person in study.findings.process.people.iter().map(|it| &it.person) {
             let is_theirs = |it: &Segment| it.participant.as_ref() == Some(&person.participant);
             for answer in &person.answers {
                 let typed = || answer.text.trim().replace(',', ".").parse().ok();

@@ -10,12 +10,12 @@
 
 use std::collections::HashMap;
 
+use postedit_analysis::dataset::{Row, distinct};
+use postedit_analysis::random_terms;
 use postedit_stats::{FitError, Frame};
 use serde::Serialize;
 
 use super::{Data, Likelihood, RecipeError};
-use crate::dataset::{Row, distinct};
-use crate::typical_segment::random_terms;
 
 const LEAST_FALL: f64 = 2.0;
 

@@ -1,10 +1,10 @@
 //! The tables of a recipe. Their numbers stay exact, for CSV.
 
-use postedit_analysis::recipes::{Decision, Estimated, Likelihood, Model, Name, Recipe};
+use postedit_report::table::{Cell, Rounding, Table, TableBuilder};
+use postedit_report::wording::{capitalised, whole};
 
 use super::{Exhibit, Names};
-use crate::table::{Cell, Rounding, Table, TableBuilder};
-use crate::wording::{capitalised, whole};
+use crate::models::{Decision, Estimated, Likelihood, Model, Name, Recipe};
 
 fn places(number: impl Into<Option<f64>>, places: usize) -> Cell {
     Cell::number(number, Rounding::Places(places))

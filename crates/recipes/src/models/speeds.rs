@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use postedit_analysis::dataset::Row;
 use postedit_core::{Measure, group_by};
 use postedit_stats::median;
 use serde::Serialize;
 
 use super::{Study, scopes};
-use crate::dataset::Row;
 
 /// The speed in one condition. None of these is adjusted for who did what.
 #[derive(Debug, Clone, Serialize)]

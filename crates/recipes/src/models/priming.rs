@@ -1,6 +1,8 @@
 //! Priming: are post-edits closer to the MT than translations made without seeing it?
 
 use foldhash::HashMap;
+use postedit_analysis::ConditionKind;
+use postedit_analysis::dataset::{Dataset, Row};
 use postedit_core::group_by;
 use postedit_study::EditFinder;
 use rayon::prelude::*;
@@ -8,8 +10,6 @@ use serde::Serialize;
 
 use super::model::Fitted;
 use super::{Estimated, Numbers, mean};
-use crate::ConditionKind;
-use crate::dataset::{Dataset, Row};
 
 /// How far translations lie from one engine's output, as TER from the MT, capped at 1.
 #[derive(Debug, Clone, Serialize)]

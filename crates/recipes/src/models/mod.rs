@@ -1,4 +1,4 @@
-//! The analyses of two published studies, for any study: DivEMT's and Green's.
+//! The statistics of the recipes. This module does no I/O.
 //!
 //! A recipe builds one table, [`Data`], and fits every model to it by a formula that R reads too.
 //! So the table and the formulas are all that a reviewer needs to check it.
@@ -13,13 +13,12 @@ mod steps;
 
 use std::collections::BTreeMap;
 
-use postedit_core::remedy::{Change, Command, Setting};
-use postedit_core::{Explain, Message, Segment};
-use postedit_stats::FitError;
+use postedit_analysis::dataset::{Dataset, Row, distinct};
+use postedit_analysis::{Design, Options};
+use postedit_core::Segment;
 use serde::Serialize;
 
-use crate::dataset::{Dataset, Row, distinct};
-use crate::{AnalysisError, Design, Options};
+use crate::RecipeError;
 
 pub use data::{Column, Data};
 pub use divemt::{Robustness, TranslatorEffect};
@@ -44,7 +43,7 @@ pub type Numbers = Vec<Option<f64>>;
 
 /// What a recipe is given besides the segments.
 #[derive(Debug, Clone, Default)]
-pub struct Extras {
+pub(crate) struct Extras {
     /// Predictors about the source or the person.
     pub covariates: Vec<(String, Numbers)>,
     /// Those of [`OUTCOMES`] that a table gave. They take the place of what the logs say.
@@ -54,7 +53,7 @@ pub struct Extras {
 }
 
 /// The columns that are modelled, and so are never predictors.
-pub const OUTCOMES: [&str; 6] = [
+pub(crate) const OUTCOMES: [&str; 6] = [
     "rank",
     "events",
     "k_total",
@@ -107,43 +106,8 @@ pub struct Recipe {
     pub data: Data,
 }
 
-/// Why a recipe cannot be followed. Each message ends with the remedy.
-#[derive(Debug, PartialEq, thiserror::Error)]
-#[expect(missing_docs, reason = "each variant's message describes it")]
-pub enum RecipeError {
-    #[error(transparent)]
-    Analysis(#[from] AnalysisError),
-    #[error(
-        "a recipe compares conditions, and the usable rows have {0}; add work in another \
-         condition"
-    )]
-    NothingToCompare(usize),
-    #[error("the recipe's model of time, {formula}, cannot be fitted: {cause}")]
-    NoModel { formula: String, cause: FitError },
-    #[error("the formula: {0}")]
-    Formula(FitError),
-    #[error(
-        "the formula must start with \"log(seconds) ~\", since the recipe reports changes in time"
-    )]
-    NotLogTime,
-}
-
-impl Explain for RecipeError {
-    fn explain(&self) -> Message {
-        let text = Message::new(self);
-        match self {
-            Self::Analysis(cause) => cause.explain(),
-            Self::NothingToCompare(_) => text.or(Setting::Recipe.fix(Change::Omit)),
-            Self::NotLogTime => {
-                text.with(Command::Fit.run("on the recipe's data.csv to model something else"))
-            }
-            _ => text,
-        }
-    }
-}
-
-/// Follows a recipe.
-pub fn follow(
+/// Fits a recipe's models.
+pub(crate) fn fit(
     name: Name,
     segments: &[Segment],
     options: &Options,

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use postedit_analysis::recipes::Numbers;
 use postedit_core::{Lang, Segment};
 use postedit_files::{Input, InputError};
 use postedit_formats::Encoding;
 use postedit_formats::table::{PlainTable, Role};
 
-use super::RecipeError;
-use super::columns::Columns;
+use super::Columns;
+use crate::RecipeError;
+use crate::models::Numbers;
 
 type Field = fn(&Segment) -> Option<&str>;
 
@@ -64,7 +64,7 @@ impl Table {
 }
 
 /// Adds a table's columns of numbers, and gives a note on what it lacks or has to spare.
-pub(super) fn add(
+pub(crate) fn add(
     columns: &mut Columns,
     segments: &[Segment],
     input: &Input,

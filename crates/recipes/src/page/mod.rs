@@ -5,16 +5,18 @@ mod prose;
 mod script;
 mod tables;
 
+use std::path::Path;
+
 use askama::Template;
-use postedit_analysis::recipes::{Model, Name, Recipe};
 use postedit_analysis::{Caveat, Findings};
 use postedit_core::Lang;
+use postedit_report::Context;
+use postedit_report::chart::Chart;
+use postedit_report::table::{Table, escape_latex, escape_markdown};
+use postedit_report::terminal::{hanging, harmless};
+use postedit_report::wording::capitalised;
 
-use crate::Context;
-use crate::chart::Chart;
-use crate::table::{Table, escape_latex, escape_markdown};
-use crate::terminal::{hanging, harmless};
-use crate::wording::capitalised;
+use crate::models::{Model, Name, Recipe};
 
 /// A recipe, worded and drawn. It displays as its HTML page.
 #[derive(Template)]
@@ -126,7 +128,7 @@ impl RecipePage {
     }
 
     /// Every table, with the stem of its files.
-    pub fn tables(&self) -> impl Iterator<Item = (&str, &Table)> {
+    pub(crate) fn tables(&self) -> impl Iterator<Item = (&str, &Table)> {
         self.all_exhibits()
             .filter_map(|exhibit| match &exhibit.content {
                 Content::Table { table, .. } => Some((exhibit.id.as_str(), table)),
@@ -135,7 +137,7 @@ impl RecipePage {
     }
 
     /// The main results for a terminal, and where the rest is.
-    pub fn text(&self, path: &std::path::Path) -> String {
+    pub fn text(&self, path: &Path) -> String {
         let lines = self.warnings.iter().chain(&self.results).chain(&self.notes);
         let lines = String::from_iter(lines.map(|line| hanging("- ", 2, line) + "\n"));
         harmless(&format!(
@@ -146,7 +148,7 @@ impl RecipePage {
     }
 
     /// The name and the text of each file beside the page, other than those in CSV.
-    pub fn exports(&self) -> Vec<(String, String)> {
+    pub(crate) fn exports(&self) -> Vec<(String, String)> {
         // A table that is taken from here into a paper must still say that it is simulated.
         let warned = |text: &str| [&self.warnings[..], &[text.into()]].concat().join(" ");
         let methods = warned(&self.methods);

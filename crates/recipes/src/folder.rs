@@ -6,28 +6,31 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use postedit_analysis::recipes::{Column, Data, Name, Recipe};
 use postedit_core::Value;
 use postedit_files::report_folder::{RECIPE_LIST, RECIPES};
-use postedit_files::{FileError, output};
+use postedit_files::{FileError, Reading, output};
 use postedit_formats::{Record, TableFormat, write_table};
-use postedit_report::recipe::RecipePage;
 use postedit_report::table::{Cell, Content, Table};
 
-use crate::analyze::Analysis;
+use crate::models::{Column, Data, Name, Recipe};
+use crate::page::RecipePage;
 
 const PAGE: &str = "index.html";
 
-impl Analysis {
-    /// Writes a recipe into a folder of its own in `report`, and gives its page's path.
+impl RecipePage {
+    /// Writes the page of `recipe` and its files into a folder of its own in `report`, and gives its page's path.
     ///
     /// It replaces the same recipe's earlier files, and nothing else.
-    pub(crate) fn save_recipe(&self, recipe: &Recipe, report: &Path) -> Result<PathBuf, FileError> {
-        let page = RecipePage::new(recipe, &self.findings, &self.context);
+    pub fn save(
+        &self,
+        recipe: &Recipe,
+        report: &Path,
+        reading: &Reading,
+    ) -> Result<PathBuf, FileError> {
         let folder = report.join(RECIPES[usize::from(recipe.name == Name::Green)]);
-        let mut texts = page.exports();
-        texts.push((PAGE.into(), page.to_string()));
-        let shown = page
+        let mut texts = self.exports();
+        texts.push((PAGE.into(), self.to_string()));
+        let shown = self
             .tables()
             .map(|(id, table)| (format!("{id}.csv"), records(table)));
         let mut tables = Vec::from_iter(shown);
@@ -46,7 +49,7 @@ impl Analysis {
         for name in names.iter().chain([&RECIPE_LIST]) {
             let path = folder.join(name);
             if path.exists() {
-                output::spare_inputs(&path, &self.reading)?;
+                output::spare_inputs(&path, reading)?;
                 if !earlier.contains(name) {
                     return Err(FileError::WouldOverwrite(path));
                 }
@@ -72,7 +75,7 @@ impl Analysis {
         {
             // A table of a model that is no longer fitted would be taken for a current one.
             let path = folder.join(name);
-            if output::spare_inputs(&path, &self.reading).is_ok() && path.is_file() {
+            if output::spare_inputs(&path, reading).is_ok() && path.is_file() {
                 fs::remove_file(&path).map_err(|cause| FileError::Write { path, cause })?;
             }
         }

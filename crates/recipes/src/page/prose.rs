@@ -1,10 +1,10 @@
 //! What a recipe found, and its methods paragraph.
 
-use postedit_analysis::recipes::{Effect, Likelihood, Name, Recipe, Robustness};
+use postedit_report::table::Rounding;
+use postedit_report::wording::{count, list, percent};
 
 use super::Names;
-use crate::table::Rounding;
-use crate::wording::{count, list, percent};
+use crate::models::{Effect, Likelihood, Name, Recipe, Robustness};
 
 /// A sentence for each main result.
 pub(super) fn results(recipe: &Recipe) -> Vec<String> {

@@ -1,12 +1,11 @@
 //! One model of a recipe: what to fit, and what is reported of the fit.
 
+use postedit_analysis::{CONFIDENCE, Range};
 use postedit_stats::mixed::{self, Family, Fit, Method};
 use postedit_stats::{Estimate, FitError, Formula, Frame};
 use serde::Serialize;
 
 use super::mean_and_sd;
-use crate::Range;
-use crate::savings::CONFIDENCE;
 
 /// A refit leaves out the rows whose residuals lie this many standard deviations out.
 const TRIM_SDS: f64 = 2.5;
@@ -167,7 +166,7 @@ impl Likelihood {
 
 /// A model to be fitted.
 #[derive(Clone)]
-pub(super) struct Wanted {
+pub(super) struct ModelSpec {
     pub(super) id: String,
     pub(super) outcome: &'static str,
     pub(super) lang: Option<String>,
@@ -181,7 +180,7 @@ pub(super) struct Fitted {
     pub(super) fit: Fit,
 }
 
-impl Wanted {
+impl ModelSpec {
     pub(super) fn fit(&self, frame: &Frame) -> Result<Fitted, FitError> {
         Ok(self.report(self.likelihood.fit(&self.formula, frame)?))
     }

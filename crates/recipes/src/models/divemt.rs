@@ -1,13 +1,13 @@
 //! The analysis of Sarti, Bisazza, Guerberof-Arenas and Toral (2022).
 
+use postedit_analysis::Rule;
+use postedit_analysis::dataset::{Row, distinct};
 use postedit_core::{Measure, group_by};
 use serde::Serialize;
 
-use super::model::{Fitted, Wanted};
+use super::model::{Fitted, ModelSpec};
 use super::speeds::words_per_minute;
 use super::{Likelihood, Model, Name, Recipe, RecipeError, Study, Term, steps};
-use crate::Rule;
-use crate::dataset::{Row, distinct};
 
 /// The level at which a term counts as a conclusion.
 const SIGNIFICANT: f64 = 0.05;
@@ -68,7 +68,7 @@ pub(super) fn follow(study: Study) -> Result<Recipe, RecipeError> {
             formula
         }
     };
-    let wanted = Wanted {
+    let spec = ModelSpec {
         id: "time".into(),
         outcome: "time",
         lang: None,
@@ -78,12 +78,12 @@ pub(super) fn follow(study: Study) -> Result<Recipe, RecipeError> {
     let failure = |cause| match study.extras.formula {
         Some(_) => RecipeError::Formula(cause),
         None => RecipeError::NoModel {
-            formula: wanted.formula.clone(),
+            formula: spec.formula.clone(),
             cause,
         },
     };
-    let all = wanted.fit(&frame).map_err(failure)?;
-    let trimmed = wanted.refit(&all, &frame).map_err(failure)?;
+    let all = spec.fit(&frame).map_err(failure)?;
+    let trimmed = spec.refit(&all, &frame).map_err(failure)?;
 
     recipe.robustness = vec![Robustness::of(&all.model, &trimmed.model)];
     recipe.translators = translators(study, &rows, &trimmed);

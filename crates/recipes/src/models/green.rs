@@ -4,20 +4,19 @@
 //! their logs and so could not keep zeros. Covariates are scaled by one standard deviation and not
 //! two. And ranks have the same model in every language, where the authors chose covariates for each.
 
+use postedit_analysis::dataset::{Row, distinct};
+use postedit_analysis::{ConditionKind, Rule, random_terms};
 use postedit_core::{Measure, group_by};
 use postedit_stats::{Estimate, FitError, Frame};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::divemt::{Robustness, translators};
-use super::model::{Fitted, Wanted};
+use super::model::{Fitted, ModelSpec};
 use super::{
     Data, Estimated, Likelihood, Name, Numbers, Priming, Recipe, RecipeError, Study, mean,
     mean_and_sd, priming, scopes,
 };
-use crate::dataset::{Row, distinct};
-use crate::typical_segment::random_terms;
-use crate::{ConditionKind, Rule};
 
 /// The counts that are modelled: the column, what it counts, and the logs' measure of it.
 const COUNTS: [(&str, &str, Option<Measure>); 4] = [
@@ -62,7 +61,7 @@ enum Kind {
 /// A model, with the positions of the rows that it is for.
 struct Job {
     kind: Kind,
-    wanted: Wanted,
+    spec: ModelSpec,
     rows: Vec<usize>,
     response: String,
 }
@@ -85,8 +84,8 @@ pub(super) fn follow(study: Study) -> Result<Recipe, RecipeError> {
     let frame = recipe.data.frame();
     let results: Vec<_> = jobs.par_iter().map(|job| job.run(&frame)).collect();
     for (job, result) in jobs.iter().zip(results) {
-        let Wanted { id, formula, .. } = &job.wanted;
-        let is_main = job.kind == Kind::Time && job.wanted.lang.is_none();
+        let ModelSpec { id, formula, .. } = &job.spec;
+        let is_main = job.kind == Kind::Time && job.spec.lang.is_none();
         let fits = match result {
             Ok(fits) => fits,
             Err(cause) if is_main => {
@@ -307,7 +306,7 @@ impl<'s> Planner<'s, '_> {
                 _ => random_terms(name, &column(key), &conditions),
             };
         }
-        let wanted = Wanted {
+        let spec = ModelSpec {
             id,
             outcome,
             lang,
@@ -317,7 +316,7 @@ impl<'s> Planner<'s, '_> {
         let response = response.into();
         self.jobs.push(Job {
             kind,
-            wanted,
+            spec,
             rows,
             response,
         });
@@ -362,11 +361,11 @@ impl Job {
     fn run(&self, frame: &Frame) -> Result<Vec<Fitted>, FitError> {
         let frame = frame.select(&self.rows);
         match self.kind {
-            Kind::Time | Kind::Rank => Ok(vec![self.wanted.fit_and_test(&frame)?]),
-            Kind::Process | Kind::Priming => Ok(vec![self.wanted.fit(&frame)?]),
+            Kind::Time | Kind::Rank => Ok(vec![self.spec.fit_and_test(&frame)?]),
+            Kind::Process | Kind::Priming => Ok(vec![self.spec.fit(&frame)?]),
             Kind::Covariates => {
-                let all = self.wanted.fit(&frame)?;
-                let trimmed = self.wanted.refit(&all, &frame)?;
+                let all = self.spec.fit(&frame)?;
+                let trimmed = self.spec.refit(&all, &frame)?;
                 Ok(vec![all, trimmed])
             }
         }

@@ -1,11 +1,11 @@
 //! The table that a recipe's models are fitted to, and that is exported for R.
 
+use postedit_analysis::dataset::Row;
+use postedit_analysis::ranks;
 use postedit_core::Measure;
 use postedit_stats::{Factor, Frame};
 
 use super::{Numbers, Study, mean_and_sd};
-use crate::dataset::Row;
-use crate::names::ranks;
 
 /// Named columns. Each name is one that R takes without quotes.
 #[derive(Debug, Clone, Default)]

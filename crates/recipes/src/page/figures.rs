@@ -1,9 +1,9 @@
 //! The figures of a recipe.
 
-use postedit_analysis::recipes::{Model, Recipe, TranslatorEffect};
+use postedit_report::chart::{Axis, Category, Chart, Series, Style};
 
 use super::{Exhibit, Names};
-use crate::chart::{Axis, Category, Chart, Series, Style};
+use crate::models::{Model, Recipe, TranslatorEffect};
 
 /// With more translators than this, only the table lists them.
 const MOST_TRANSLATORS: usize = 120;

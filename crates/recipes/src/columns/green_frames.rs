@@ -6,13 +6,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use postedit_analysis::recipes::Numbers;
 use postedit_core::Segment;
 use postedit_files::{Input, Reading};
 
-use super::RecipeError;
-use super::columns::{Columns, PARTS};
 use super::joins::Table;
+use super::{Columns, PARTS};
+use crate::RecipeError;
+use crate::models::Numbers;
 
 const SOURCES: &str = "processed/source_frame.csv";
 const PEOPLE: &str = "subjects/user_frame.csv";
@@ -89,7 +89,7 @@ impl Frame {
     }
 }
 
-pub(super) fn add(
+pub(crate) fn add(
     columns: &mut Columns,
     segments: &[Segment],
     reading: &mut Reading,

@@ -4,7 +4,8 @@
 //! place among the levels.
 
 use askama::Template;
-use postedit_analysis::recipes::{Likelihood, Model, Recipe};
+
+use crate::models::{Likelihood, Model, Recipe};
 
 #[derive(Template)]
 #[template(path = "refit.R", escape = "none")]
