@@ -1,9 +1,10 @@
 //! What an installed `postedit` carries within itself: the example, completions and the manual.
 
+use std::any::TypeId;
 use std::path::PathBuf;
 
-use clap::CommandFactory;
-use postedit_files::{FileError, Reading};
+use clap::{Arg, CommandFactory, ValueHint};
+use postedit_files::{Destination, FileError, Input, Reading};
 use serde_json::json;
 
 use crate::Cli;
@@ -51,9 +52,12 @@ pub fn run(command: Command, session: &mut Session) -> Outcome {
             })?;
         }
         Command::Man { out: None } => clap_mangen::Man::new(Cli::command()).render(&mut text)?,
-        Command::Completions { shell } => {
-            clap_complete::generate(shell, &mut Cli::command(), "postedit", &mut text)
-        }
+        Command::Completions { shell } => clap_complete::generate(
+            shell,
+            &mut with_paths(Cli::command()),
+            "postedit",
+            &mut text,
+        ),
     }
     match session.global.json && !text.is_empty() {
         true => writeln!(
@@ -64,4 +68,17 @@ pub fn run(command: Command, session: &mut Session) -> Outcome {
         false => session.out.write_all(&text)?,
     }
     Ok(Reading::default())
+}
+
+/// Has a shell offer files for inputs and destinations, as it does for plain paths.
+fn with_paths(command: clap::Command) -> clap::Command {
+    let paths = [TypeId::of::<Input>(), TypeId::of::<Destination>()];
+    let hint = |arg: Arg| match paths
+        .iter()
+        .any(|path| arg.get_value_parser().type_id() == *path)
+    {
+        true => arg.value_hint(ValueHint::AnyPath),
+        false => arg,
+    };
+    command.mut_args(hint).mut_subcommands(with_paths)
 }

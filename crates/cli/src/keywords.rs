@@ -169,6 +169,7 @@ fn describe(error: &clap::Error, declared: &Command) -> String {
             names(ContextKind::PriorArg)
         ),
         (ErrorKind::MissingRequiredArgument, _) => format!("this also needs {name}"),
+        (ErrorKind::UnknownArgument, _) => "that is more inputs than this command takes".into(),
         (ErrorKind::TooManyValues, _) => format!("{name} is True or False"),
         (kind, _) if !name.is_empty() => format!("{name}: {kind}"),
         _ => error.to_string(),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use crate::remedy::Remedy;
+use crate::remedy::{Fix, Remedy};
 use crate::{Explain, Message};
 
 /// The columns of a table that a result rests on.
@@ -112,7 +112,8 @@ impl fmt::Display for Layout {
 impl Explain for Layout {
     fn explain(&self) -> Message {
         let remedy = |UnreadColumn { column, role }: &UnreadColumn| {
-            Remedy::name_column(role).when(format!("to use “{column}”"))
+            let (role, header) = (Some(role.to_string()), Some(column.clone()));
+            Remedy::from(Fix::NameColumn { role, header }).when("to use it")
         };
         self.unread
             .iter()

@@ -124,6 +124,7 @@ fn tell_of(report: &SiteReport, has_pairs: bool, options: &CrawlOptions, session
     if let Some(reason) = &report.stopped {
         let text = Message::new("the crawl stopped early: ")
             .then(reason.clone())
+            .then(".")
             .with(Fix::Resume);
         session.tell("warning", &text.at(&report.site));
     }

@@ -239,6 +239,11 @@ fn the_binary_carries_its_example_completions_and_manual() {
             .stdout(&["completions", "bash"])
             .contains("--time-unit")
     );
+    assert!(
+        sandbox
+            .stdout(&["completions", "zsh"])
+            .contains("show in the report]:FILE:_files")
+    );
     sandbox.stdout(&["man", "--out", "man"]);
     assert!(
         sandbox

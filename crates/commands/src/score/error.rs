@@ -93,7 +93,7 @@ impl Explain for ScoreError {
             Self::OnlyOtherColumn { wanted, found } => text
                 .with(Setting::Against.set(found))
                 .or(Remedy::name_column(wanted)),
-            Self::NothingToCompare(role) => text.or(Remedy::name_column(role)),
+            Self::NothingToCompare(_) => text.or(Remedy::name_column("ROLE")),
             Self::OneSystem => text.or(Setting::Confidence.fix(Change::TurnOn)),
             _ => text,
         }
