@@ -129,6 +129,14 @@ pub struct Origin {
     pub line: u64,
 }
 
+impl Origin {
+    /// A line of a file.
+    pub fn new(file: impl Into<Arc<str>>, line: u64) -> Self {
+        let file = file.into();
+        Self { file, line }
+    }
+}
+
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}, line {}", self.file, self.line)

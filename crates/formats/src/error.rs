@@ -296,7 +296,7 @@ impl From<std::io::Error> for Problem {
 
 impl Problem {
     /// This problem, on a line.
-    pub(crate) fn at(self, line: u64) -> ReadError {
+    pub fn at(self, line: u64) -> ReadError {
         ReadError {
             line: Some(line),
             problem: self,
