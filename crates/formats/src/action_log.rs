@@ -25,10 +25,8 @@ fn visit(line: &str) -> Option<Visit> {
     let (mut last_key, mut has_ended) = (0, false);
     for entry in line.split('|') {
         let mut fields = entry.split(' ');
-        let (name, at) = (
-            fields.next()?,
-            Duration::from_millis(fields.next()?.parse::<u32>().ok()?.into()),
-        );
+        let name = fields.next()?;
+        let at = Duration::from_millis(fields.next()?.parse::<u32>().ok()?.into());
         let field = |prefix: &str| fields.clone().find_map(|it| it.strip_prefix(prefix));
         let code = field("k:")
             .and_then(|it| it.parse::<u32>().ok())
@@ -75,7 +73,13 @@ fn special_key(before: u32, code: u32) -> Option<Key> {
 }
 
 fn is_special(action: &Action) -> bool {
-    matches!(action, Action::Key(it) if !matches!(it, Key::Letter | Key::Digit | Key::White | Key::Symbol))
+    matches!(action, Action::Key(_)) && !is_typing(action)
+}
+
+/// Whether it is a key that types a character.
+pub(crate) fn is_typing(action: &Action) -> bool {
+    use Key::{Digit, Letter, Symbol, White};
+    matches!(action, Action::Key(Letter | Digit | White | Symbol))
 }
 
 #[cfg(test)]

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use html5gum::{DefaultEmitter, Token, Tokenizer};
-use postedit_core::Segment;
+use itertools::Itertools;
+use postedit_core::{Origin, Segment};
 
 use crate::inline::filled;
-use crate::read::{Output, language};
+use crate::read::{Output, check_length, document_name, language};
 use crate::table::{self, Role};
-use crate::xml::{Cursor, Element, Node};
+use crate::xml::{Cursor, Element};
 use crate::{Problem, ReadError};
 
 /// HTML's elements that lie within a sentence. Any other ends one.
@@ -21,23 +22,18 @@ const HIDDEN: &str = "script style template svg math noscript rt rp";
 /// A line that is at least this long, and stops within a sentence, was wrapped.
 const WRAPPED_LINE: usize = 50;
 
-struct Paragraph {
-    line: u64,
-    text: String,
-}
+/// A line's number, and the text of the paragraph that begins there.
+type Paragraph = (u64, String);
 
 pub(crate) fn read_text(text: &str, out: &mut Output) -> Result<(), ReadError> {
     let mut paragraphs: Vec<Paragraph> = Vec::new();
     let mut runs_on = false;
     for (line, text) in (1..).zip(text.lines().map(str::trim)) {
         match paragraphs.last_mut() {
-            Some(last) if runs_on && text.starts_with(char::is_alphabetic) => {
-                last.text.extend([" ", text])
+            Some((_, last)) if runs_on && text.starts_with(char::is_alphabetic) => {
+                last.extend([" ", text])
             }
-            _ => paragraphs.push(Paragraph {
-                line,
-                text: text.into(),
-            }),
+            _ => paragraphs.push((line, text.into())),
         }
         runs_on = text.chars().count() >= WRAPPED_LINE
             && text.ends_with(|it: char| it.is_alphanumeric() || it == ',');
@@ -59,10 +55,8 @@ pub(crate) fn read_html(html: &str, out: &mut Output) -> Result<(), ReadError> {
             }
             Token::StartTag(tag) => {
                 hidden += usize::from(is_among(HIDDEN, &tag.name) && !tag.self_closing);
-                if let Some(value) = tag
-                    .attributes
-                    .get(&b"lang"[..])
-                    .filter(|_| &tag.name[..] == b"html")
+                if &tag.name[..] == b"html"
+                    && let Some(value) = tag.attributes.get(&b"lang"[..])
                 {
                     lang = Some(String::from_utf8_lossy(value).into_owned());
                 }
@@ -81,15 +75,10 @@ pub(crate) fn read_html(html: &str, out: &mut Output) -> Result<(), ReadError> {
         }
     }
     blocks.push(text);
-    let paragraph = |(line, text): (u64, String)| Paragraph {
-        line,
-        text: text.split_ascii_whitespace().collect::<Vec<_>>().join(" "),
-    };
-    add_sentences(
-        (1..).zip(blocks).map(paragraph).collect(),
-        lang.as_deref(),
-        out,
-    )
+    let texts = blocks
+        .iter()
+        .map(|text| text.split_ascii_whitespace().join(" "));
+    add_sentences((1..).zip(texts), lang.as_deref(), out)
 }
 
 /// Reads the body of a Word document, with its tracked changes accepted.
@@ -101,19 +90,13 @@ pub(crate) fn read_docx(xml: &mut Cursor, out: &mut Output) -> Result<(), ReadEr
             add_word_paragraph(&xml.element(start)?, &mut texts);
         }
     }
-    let paragraphs = (1..)
-        .zip(texts)
-        .map(|(line, text)| Paragraph { line, text });
-    add_sentences(paragraphs.collect(), None, out)
+    add_sentences((1..).zip(texts), None, out)
 }
 
 /// Adds a paragraph, and after it those of its text boxes.
 fn add_word_paragraph(paragraph: &Element, texts: &mut Vec<String>) {
     fn add_runs(parent: &Element, index: usize, texts: &mut Vec<String>) {
-        for node in &parent.nodes {
-            let Node::Element(element) = node else {
-                continue;
-            };
+        for element in parent.children() {
             match element.name() {
                 "t" => texts[index].push_str(&element.text()),
                 "tab" | "br" | "cr" => texts[index].push(' '),
@@ -130,7 +113,7 @@ fn add_word_paragraph(paragraph: &Element, texts: &mut Vec<String>) {
 }
 
 fn add_sentences(
-    paragraphs: Vec<Paragraph>,
+    paragraphs: impl IntoIterator<Item = Paragraph>,
     stated: Option<&str>,
     out: &mut Output,
 ) -> Result<(), ReadError> {
@@ -138,8 +121,8 @@ fn add_sentences(
     let source_lang = given.or_else(|| language(stated?));
     let code = source_lang.as_ref().map_or("en", |it| it.code());
     let mut count = 0;
-    for Paragraph { line, text } in paragraphs {
-        crate::read::check_length(&text).map_err(|it| it.at(line))?;
+    for (line, text) in paragraphs {
+        check_length(&text).map_err(|it| it.at(line))?;
         for sentence in sentencex::segment(code, &text) {
             let Some(source) = filled(sentence.trim().into()) else {
                 continue;
@@ -147,7 +130,7 @@ fn add_sentences(
             count += 1;
             let segment = Segment {
                 document: Some(out.document()),
-                segment: Some(count.to_string().as_str().into()),
+                segment: Some(count.to_string().into()),
                 source_lang: source_lang.clone(),
                 source: Some(source),
                 ..Segment::default()
@@ -173,12 +156,9 @@ pub fn add_parallel_text(
     }
     if segments.is_empty() {
         let start = |line: u64| Segment {
-            origin: postedit_core::Origin {
-                file: file.clone(),
-                line,
-            },
-            document: Some(crate::read::document_name(file)),
-            segment: Some(line.to_string().as_str().into()),
+            origin: Origin::new(file.clone(), line),
+            document: Some(document_name(file)),
+            segment: Some(line.to_string().into()),
             ..Segment::default()
         };
         segments.extend((1..=found as u64).map(start));
@@ -188,8 +168,7 @@ pub fn add_parallel_text(
         return Err(Problem::NotParallel { found, expected }.into());
     }
     for (segment, line) in segments.iter_mut().zip(text.lines()) {
-        let filled =
-            crate::read::check_length(line).and_then(|()| table::set_role(segment, role, line));
+        let filled = check_length(line).and_then(|()| table::set_role(segment, role, line));
         filled.map_err(|it| it.at(segment.origin.line))?;
     }
     Ok(())

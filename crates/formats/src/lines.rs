@@ -62,7 +62,7 @@ impl LineReader {
         let read = (&mut self.input)
             .take(room as u64)
             .read_to_end(&mut self.buffer);
-        self.is_at_end = read.map_err(unreadable)? < room;
+        self.is_at_end = read.map_err(Problem::from)? < room;
         if memchr::memchr(0, &self.buffer[known..]).is_some() {
             return Err(Problem::NotLines.into());
         }
@@ -113,10 +113,6 @@ impl LineReader {
         }
         Ok(self.lines_taken)
     }
-}
-
-fn unreadable(error: std::io::Error) -> Problem {
-    Problem::Unreadable(error.to_string())
 }
 
 #[cfg(test)]

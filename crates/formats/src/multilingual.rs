@@ -1,6 +1,7 @@
 //! Takes two languages from entries that may hold many, as those of TMX and TBX do.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use postedit_core::remedy::{Change, Setting};
 use postedit_core::{Lang, Message, Segment};
 
@@ -12,13 +13,14 @@ use crate::{Problem, ReadError};
 const LOOKAHEAD: usize = 5000;
 
 /// One text in several languages.
-pub(crate) struct Entry {
-    pub(crate) line: u64,
+struct Entry {
+    line: u64,
     /// All but the texts.
-    pub(crate) segment: Segment,
-    pub(crate) variants: Vec<(Lang, Inline)>,
+    segment: Segment,
+    variants: Vec<(Lang, Inline)>,
 }
 
+#[derive(Default)]
 pub(crate) struct Picker {
     /// The source language that the file's header names.
     pub(crate) stated: Option<Lang>,
@@ -32,29 +34,33 @@ pub(crate) struct Picker {
 
 impl Picker {
     pub(crate) fn new(stated: Option<Lang>, out: &Output) -> Self {
+        let langs = out.options.langs.clone();
         Self {
             stated,
-            pair: out
-                .options
-                .langs
-                .clone()
-                .map(|(source, target)| (source, Some(target))),
-            waiting: Vec::new(),
-            seen: IndexSet::new(),
-            without_source: 0,
-            without_target: 0,
-            entries: 0,
+            pair: langs.map(|(source, target)| (source, Some(target))),
+            ..Self::default()
         }
     }
 
-    pub(crate) fn add(&mut self, entry: Entry, out: &mut Output) -> Result<(), ReadError> {
-        for (lang, _) in &entry.variants {
+    /// Takes the entry on a line: a segment with all but its texts, and the text in each language.
+    pub(crate) fn add(
+        &mut self,
+        line: u64,
+        segment: Segment,
+        variants: Vec<(Lang, Inline)>,
+        out: &mut Output,
+    ) -> Result<(), ReadError> {
+        for (lang, _) in &variants {
             if !self.seen.iter().take(4).any(|it| it == lang) {
                 self.seen.insert(lang.clone());
             }
         }
         self.entries += 1;
-        self.waiting.push(entry);
+        self.waiting.push(Entry {
+            line,
+            segment,
+            variants,
+        });
         if self.pair.is_some() || self.waiting.len() >= LOOKAHEAD {
             self.flush(out)?;
         }
@@ -67,14 +73,7 @@ impl Picker {
         let Some((source, target)) = &self.pair else {
             return Ok(());
         };
-        let list = |langs: Vec<&Lang>| {
-            langs
-                .iter()
-                .take(40)
-                .map(|it| it.as_str())
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
+        let list = |langs: Vec<&Lang>| langs.iter().take(40).join(", ");
         for (lang, lacking) in [
             (Some(source), self.without_source),
             (target.as_ref(), self.without_target),

@@ -10,21 +10,15 @@ use crate::error::excerpt;
 use crate::xml::Cursor;
 use crate::{Problem, ReadError};
 
-/// One unit of a job.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Unit {
-    /// Its texts and names, with the time and keys that PET itself added up.
-    pub segment: Segment,
-    /// Its raw events. Empty unless PET logged them for every visit.
-    pub visits: Vec<Visit>,
-}
-
 /// Reads a log or a job. The job's id becomes the document, and each unit's id the segment.
+///
+/// Times and keys are those that PET added up. A unit has its visits only if PET logged the events
+/// of every one.
 pub(crate) fn read(
     xml: &mut Cursor,
     root: BytesStart<'static>,
     file: &Arc<str>,
-) -> Result<Vec<Unit>, ReadError> {
+) -> Result<Vec<Segment>, ReadError> {
     let mut units = Vec::new();
     let mut next = Some(root);
     // Logs that were joined into one file have several roots.
@@ -41,7 +35,7 @@ pub(crate) fn read(
     Ok(units)
 }
 
-fn job(xml: &mut Cursor, root: &BytesStart, file: &Arc<str>) -> Result<Vec<Unit>, ReadError> {
+fn job(xml: &mut Cursor, root: &BytesStart, file: &Arc<str>) -> Result<Vec<Segment>, ReadError> {
     let id = xml.required_attribute(root, "id")?;
     let mut units = Vec::new();
     while let Some(element) = xml.child()? {
@@ -51,8 +45,8 @@ fn job(xml: &mut Cursor, root: &BytesStart, file: &Arc<str>) -> Result<Vec<Unit>
         }
     }
     // A unit that was never opened names nobody, but belongs to whoever did the job.
-    let worker = units.iter().find_map(|it| it.segment.participant.clone());
-    for Unit { segment, .. } in &mut units {
+    let worker = units.iter().find_map(|it| it.participant.clone());
+    for segment in &mut units {
         segment.participant = segment.participant.take().or_else(|| worker.clone());
     }
     Ok(units)
@@ -63,7 +57,7 @@ fn unit(
     element: &BytesStart,
     job: &str,
     file: &Arc<str>,
-) -> Result<Unit, ReadError> {
+) -> Result<Segment, ReadError> {
     let line = xml.line();
     let kind = xml.required_attribute(element, "type")?;
     let condition = match kind.to_lowercase().as_str() {
@@ -71,9 +65,8 @@ fn unit(
         "pe" => numbered_engine(job).unwrap_or("pe"),
         _ => return Err(Problem::UnknownUnitType(excerpt(&kind)).at(line)),
     };
-    let file = file.clone();
     let mut segment = Segment {
-        origin: Origin { file, line },
+        origin: Origin::new(file.clone(), line),
         document: Some(job.into()),
         segment: Some((*xml.required_attribute(element, "id")?).into()),
         condition: Some(condition.into()),
@@ -99,11 +92,10 @@ fn unit(
     }
     name_worker_and_engine(&mut segment, work.producer.as_deref());
     segment.seconds = work.editing.map(|time| time.as_millis() as f64 / 1000.0);
-    if work.visits.iter().any(|visit| visit.events.is_empty()) {
-        work.visits.clear();
+    if segment.visits.iter().any(|visit| visit.events.is_empty()) {
+        segment.visits.clear();
     }
-    let visits = work.visits;
-    Ok(Unit { segment, visits })
+    Ok(segment)
 }
 
 /// DivEMT and Toral name the engine only at the end of the job's id, as in `flores101-3-pe2`.
@@ -118,7 +110,6 @@ fn numbered_engine(job: &str) -> Option<&str> {
 struct Work {
     producer: Option<String>,
     editing: Option<Duration>,
-    visits: Vec<Visit>,
 }
 
 fn annotation(xml: &mut Cursor, segment: &mut Segment, work: &mut Work) -> Result<(), ReadError> {
@@ -139,7 +130,7 @@ fn annotation(xml: &mut Cursor, segment: &mut Segment, work: &mut Work) -> Resul
         }
     }
     segment.effort.add(Measure::Visits, 1.0);
-    work.visits.push(visit);
+    segment.visits.push(visit);
     Ok(())
 }
 
@@ -264,7 +255,7 @@ mod tests {
   <unit id="8" status="NEVER_STARTED" type="ht"><S>Later</S></unit>
 </job>"#;
 
-    fn units(text: &str) -> Result<Vec<Unit>, ReadError> {
+    fn units(text: &str) -> Result<Vec<Segment>, ReadError> {
         let mut xml = Cursor::new(text.as_bytes());
         let root = xml.child()?.ok_or(Problem::Empty)?;
         read(&mut xml, root, &"log.per".into())
@@ -272,7 +263,8 @@ mod tests {
 
     #[test]
     fn visits_add_up_and_the_last_text_counts() {
-        let Unit { segment, visits } = units(LOG).unwrap().remove(0);
+        let segment = units(LOG).unwrap().remove(0);
+        let visits = segment.visits;
         assert_eq!(segment.source.unwrap(), "Tom & Ann");
         assert_eq!(segment.target.unwrap(), "Tom y Ana");
         assert_eq!(segment.seconds, Some(131.05));
@@ -282,7 +274,7 @@ mod tests {
 
     #[test]
     fn the_signature_names_the_translator_and_the_chosen_engine() {
-        let segment = units(LOG).unwrap().remove(0).segment;
+        let segment = units(LOG).unwrap().remove(0);
         assert_eq!(segment.participant, Some("j.doe".into()));
         assert_eq!(segment.engine, Some("b.v2".into()));
         assert_eq!(segment.mt.unwrap(), "Tom y Ann");
@@ -290,7 +282,7 @@ mod tests {
 
     #[test]
     fn an_unopened_unit_is_unfinished_and_has_no_time() {
-        let segment = units(LOG).unwrap().remove(1).segment;
+        let segment = units(LOG).unwrap().remove(1);
         assert_eq!((segment.unfinished, segment.seconds), (Some(true), None));
         assert_eq!(segment.participant, Some("j.doe".into()));
         assert_eq!(segment.origin.line, 20);
@@ -298,10 +290,7 @@ mod tests {
 
     #[test]
     fn a_job_id_may_name_the_engine() {
-        let segment = units(&LOG.replace("news", "news-pe2"))
-            .unwrap()
-            .remove(0)
-            .segment;
+        let segment = units(&LOG.replace("news", "news-pe2")).unwrap().remove(0);
         assert_eq!(segment.condition, Some("pe2".into()));
     }
 

@@ -62,7 +62,7 @@ pub(crate) fn read(text: &str, out: &mut Output) -> Result<(), ReadError> {
         };
         count += 1;
         let mut segment = Segment {
-            segment: Some(count.to_string().as_str().into()),
+            segment: Some(count.to_string().into()),
             source: Some(source),
             target: filled(translation.into()),
             ..shared.clone()
@@ -73,15 +73,10 @@ pub(crate) fn read(text: &str, out: &mut Output) -> Result<(), ReadError> {
         let plural_forms = entry.get("msgid_plural").and(plural_forms.clone());
         segment.provenance.status = is_fuzzy.then(|| "fuzzy".into());
         segment.provenance.confirmed = segment.target.as_ref().map(|_| !is_fuzzy);
-        let more = [
-            ("flags", flags.join(", ")),
-            ("plural_forms", plural_forms.unwrap_or_default()),
-        ];
-        for (keyword, text) in entry
-            .strings
-            .into_iter()
-            .chain(more.map(|it| (it.0.into(), it.1)))
-        {
+        let mut strings = entry.strings;
+        strings.push(("flags".into(), flags.join(", ")));
+        strings.push(("plural_forms".into(), plural_forms.unwrap_or_default()));
+        for (keyword, text) in strings {
             // A blank form shows that it is wanted.
             let is_kept = !text.is_empty() || keyword.starts_with("msgstr[");
             if is_kept && !matches!(&*keyword, "msgid" | "msgstr" | "msgstr[0]") {
@@ -96,22 +91,15 @@ pub(crate) fn read(text: &str, out: &mut Output) -> Result<(), ReadError> {
 /// The value of one of the header's fields.
 fn field<'a>(header: &'a str, name: &str) -> Option<&'a str> {
     let mut fields = header.lines().filter_map(|it| it.split_once(':'));
-    Some(
-        fields
-            .find(|it| it.0.trim().eq_ignore_ascii_case(name))?
-            .1
-            .trim(),
-    )
+    let (_, value) = fields.find(|(own, _)| own.trim().eq_ignore_ascii_case(name))?;
+    Some(value.trim())
 }
 
 /// The language of a locale, with the script that a name such as `sr_RS@latin` gives.
 fn locale(name: &str) -> Option<Lang> {
     let lang = language(name)?;
-    let script = match name
-        .rsplit_once('@')
-        .map(|it| it.1.to_lowercase())
-        .as_deref()
-    {
+    let modifier = name.rsplit_once('@').map(|(_, it)| it.to_lowercase());
+    let script = match modifier.as_deref() {
         Some("latin" | "latn") => "Latn",
         Some("cyrillic" | "cyrl") => "Cyrl",
         _ => return Some(lang),
@@ -163,10 +151,10 @@ fn entries(text: &str) -> Result<Vec<Entry>, ReadError> {
             last = (number, line);
         }
     }
-    match (entry.has_translation(), entry.strings.is_empty()) {
-        (false, false) => return Err(Problem::BadPo(excerpt(last.1)).at(last.0)),
-        (true, _) => entries.push(entry),
-        (false, true) => {}
+    if entry.has_translation() {
+        entries.push(entry);
+    } else if !entry.strings.is_empty() {
+        return Err(Problem::BadPo(excerpt(last.1)).at(last.0));
     }
     Ok(entries)
 }

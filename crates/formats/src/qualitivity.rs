@@ -83,8 +83,7 @@ pub(crate) fn read_xml(xml: &mut Cursor, out: &mut Output) -> Result<(), ReadErr
                 has_keystrokes |= element.within("keyStrokes", "ks").next().is_some();
                 let mut record = record(&element, &shared).map_err(|it| it.at(line))?;
                 record.project.clone_from(&project);
-                let file = out.file.clone();
-                record.row.origin = Origin { file, line };
+                record.row.origin = Origin::new(out.file.clone(), line);
                 records.push(record);
             }
             _ => {}
@@ -151,21 +150,17 @@ pub(crate) fn pass_on(
 ) -> Result<(), ReadError> {
     let visits = records.len();
     let segments = add_up(records, &out.file);
-    if visits > segments.len() {
+    let count = segments.len();
+    if visits > count {
         out.note(format!(
-            "{visits} visits were added up into {} segments",
-            segments.len()
+            "{visits} visits were added up into {count} segments"
         ));
     }
-    if !has_keystrokes
-        && segments
-            .iter()
-            .any(|it| it.provenance.start == Some(Start::Typed))
-    {
+    let is_typed = |segment: &Segment| segment.provenance.start == Some(Start::Typed);
+    if !has_keystrokes && segments.iter().any(is_typed) {
         out.note(
             "the export has no keystroke data, so MT that Studio put into an empty segment looks like typing; \
-             export it again with keystroke data, or add the bilingual files"
-                ,
+             export it again with keystroke data, or add the bilingual files",
         );
     }
     out.add_rows(segments)
@@ -174,11 +169,8 @@ pub(crate) fn pass_on(
 /// A row for each segment, in the order of first visits, and another for any review of it.
 pub(crate) fn add_up(mut records: Vec<Record>, file: &Arc<str>) -> Vec<Segment> {
     if records.iter().all(|it| it.started.is_some()) {
-        records.sort_by(|a, b| {
-            a.started
-                .unwrap_or(0.0)
-                .total_cmp(&b.started.unwrap_or(0.0))
-        });
+        let started = |record: &Record| record.started.unwrap_or(0.0);
+        records.sort_by(|a, b| started(a).total_cmp(&started(b)));
     }
     let by_segment = group_in_order(&records, |&record| {
         let row = &record.row;
@@ -207,7 +199,7 @@ fn segment(visits: &[&Record]) -> Segment {
     // The same name as the segment has in its SDLXLIFF.
     if let (Some(id), false) = (&segment.segment, first.paragraph.is_empty()) {
         let id = id.as_str().replace(' ', "_x0020_");
-        segment.segment = Some(format!("{}:{id}", first.paragraph).as_str().into());
+        segment.segment = Some(format!("{}:{id}", first.paragraph).into());
     }
     let milliseconds = visits
         .iter()
@@ -269,14 +261,12 @@ fn start_from(inserted: Insertion, before: &State, segment: &mut Segment) {
     match inserted.start {
         Start::Mt => {
             segment.mt = text;
-            segment.engine = filled(inserted.system).map(|it| it.as_str().into());
+            segment.engine = filled(inserted.system).map(Into::into);
         }
         Start::Memory => {
             segment.provenance.memory_match = text;
-            segment.provenance.match_percent = before
-                .status
-                .strip_suffix('%')
-                .and_then(|it| it.parse().ok());
+            let percent = before.status.strip_suffix('%');
+            segment.provenance.match_percent = percent.and_then(|it| it.parse().ok());
         }
         _ => {}
     }

@@ -47,6 +47,7 @@ pub fn read(
     let (head, input) = peek(gunzip(input)?)?;
     let format = Format::of_name(file);
     let is_markup = xml::looks_like_xml(&head);
+    let stated_encoding = || options.encoding.or_else(|| po::charset(&head));
     match format {
         _ if head.starts_with(b"PK\x03\x04") => {
             archive::read(&unpack(input, MAX_FILE_BYTES)?, &mut out)?
@@ -60,13 +61,9 @@ pub fn read(
         }
         Some(Format::Html) => {
             out.expect_document()?;
-            let encoding = options.encoding.or_else(|| po::charset(&head));
-            documents::read_html(&decode(input, encoding)?, &mut out)?;
+            documents::read_html(&decode(input, stated_encoding())?, &mut out)?;
         }
-        Some(Format::Po) => po::read(
-            &decode(input, options.encoding.or_else(|| po::charset(&head)))?,
-            &mut out,
-        )?,
+        Some(Format::Po) => po::read(&decode(input, stated_encoding())?, &mut out)?,
         Some(Format::Xliff | Format::Xml | Format::PetLog | Format::PetJob) => {
             read_xml(&head, input, &mut out)?
         }
@@ -119,11 +116,7 @@ pub(crate) fn read_xml(
             "martif" | "tbx" | "TBX" => tbx::read(&mut xml, &root, out)?,
             "LogFile" => translog::read(&mut xml, out)?,
             "QualitivityProfessional" => qualitivity::read_xml(&mut xml, out)?,
-            "job" => {
-                for pet::Unit { segment, visits } in pet::read(&mut xml, start, &out.file)? {
-                    out.pass_on(Segment { visits, ..segment })?;
-                }
-            }
+            "job" => out.add_rows(pet::read(&mut xml, start, &out.file)?)?,
             name => return Err(Problem::UnknownXml(excerpt(name)).at(xml.line())),
         }
     }
@@ -133,8 +126,7 @@ pub(crate) fn read_xml(
 fn read_text(text: &str, format: Option<Format>, out: &mut Output) -> Result<(), ReadError> {
     let options = out.options.table;
     let segments = match format {
-        Some(Format::JsonLines) => table::read_json_lines(text, &out.file, options)?,
-        None if text.trim_start().starts_with('{') => {
+        _ if table::is_json_lines(text, format) => {
             table::read_json_lines(text, &out.file, options)?
         }
         None if table::is_json_array(text) => {
@@ -179,8 +171,7 @@ impl<'a, 's> Output<'a, 's> {
     }
 
     pub(crate) fn add(&mut self, mut segment: Segment, line: u64) -> Result<(), ReadError> {
-        let file = self.file.clone();
-        segment.origin = Origin { file, line };
+        segment.origin = Origin::new(self.file.clone(), line);
         self.pass_on(segment)
     }
 
@@ -190,15 +181,13 @@ impl<'a, 's> Output<'a, 's> {
     }
 
     fn pass_on(&mut self, segment: Segment) -> Result<(), ReadError> {
-        for text in [
+        let texts = [
             &segment.source,
             &segment.mt,
             &segment.target,
             &segment.reference,
-        ]
-        .into_iter()
-        .flatten()
-        {
+        ];
+        for text in texts.into_iter().flatten() {
             check_length(text).map_err(|it| it.at(segment.origin.line))?;
         }
         self.count += 1;

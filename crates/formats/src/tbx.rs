@@ -5,7 +5,7 @@ use postedit_core::Segment;
 
 use crate::ReadError;
 use crate::inline::{Inline, Markup};
-use crate::multilingual::{Entry, Picker};
+use crate::multilingual::Picker;
 use crate::read::{Languages, Output, language};
 use crate::xml::{Cursor, Element};
 
@@ -14,10 +14,8 @@ pub(crate) fn read(xml: &mut Cursor, root: &Element, out: &mut Output) -> Result
     let mut languages = Languages::default();
     let (document, mut count) = (out.document(), 0_u64);
     while let Some(start) = xml.descendant()? {
-        if !matches!(
-            start.local_name().into_inner(),
-            "termEntry" | "conceptEntry"
-        ) {
+        let name = start.local_name().into_inner();
+        if !matches!(name, "termEntry" | "conceptEntry") {
             continue;
         }
         let line = xml.line();
@@ -36,21 +34,12 @@ pub(crate) fn read(xml: &mut Cursor, root: &Element, out: &mut Output) -> Result
             let groups = section.find(&|it| matches!(it.name(), "tig" | "ntig" | "termSec"));
             let group = groups.into_iter().find(|it| !is_deprecated(it))?;
             let term = *group.find(&|it| it.name() == "term").first()?;
-            Some((
-                languages.get(&section.get("lang")?)?,
-                Inline::of(term, Markup::default()),
-            ))
+            let lang = languages.get(&section.get("lang")?)?;
+            Some((lang, Inline::of(term, Markup::default())))
         };
         let sections = concept.all("langSet").chain(concept.all("langSec"));
         let variants = sections.filter_map(variant).collect();
-        picker.add(
-            Entry {
-                line,
-                segment,
-                variants,
-            },
-            out,
-        )?;
+        picker.add(line, segment, variants, out)?;
     }
     picker.finish(out)
 }

@@ -3,7 +3,7 @@
 use postedit_core::Segment;
 
 use crate::inline::{Inline, Markup};
-use crate::multilingual::{Entry, Picker};
+use crate::multilingual::Picker;
 use crate::read::{Languages, Output, language};
 use crate::xml::{Cursor, Element};
 use crate::{Problem, ReadError, table};
@@ -50,14 +50,7 @@ pub(crate) fn read(xml: &mut Cursor, out: &mut Output) -> Result<(), ReadError> 
                 add_fields(&unit, &mut segment).map_err(|it| it.at(line))?;
                 let variant = |it: &Element| Some((languages.get(&it.get("lang")?)?, text(it)));
                 let variants = unit.all("tuv").filter_map(variant).collect();
-                picker.add(
-                    Entry {
-                        line,
-                        segment,
-                        variants,
-                    },
-                    out,
-                )?;
+                picker.add(line, segment, variants, out)?;
             }
             _ => {}
         }

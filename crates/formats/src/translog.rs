@@ -7,6 +7,7 @@ use std::time::Duration;
 use postedit_core::{Action, Event, Key, Segment, Start, Visit, words};
 
 use crate::ReadError;
+use crate::action_log::is_typing;
 use crate::inline::filled;
 use crate::read::{Output, language};
 use crate::session::{Session, apply_task};
@@ -145,22 +146,12 @@ fn is_a_copy(segment: &Segment) -> bool {
 
 /// Whether there was a key for each character of the final text.
 fn was_all_typed(segment: &Segment) -> bool {
-    let is_typing = |it: &&Event| {
-        matches!(
-            it.action,
-            Action::Key(Key::Letter | Key::Digit | Key::White | Key::Symbol)
-        )
-    };
-    let keys = segment
-        .visits
-        .iter()
-        .flat_map(|it| &it.events)
-        .filter(is_typing)
-        .count();
+    let events = segment.visits.iter().flat_map(|visit| &visit.events);
+    let keys = events.filter(|event| is_typing(&event.action)).count();
     segment
         .target
         .as_ref()
-        .is_some_and(|it| keys >= it.trim().chars().count())
+        .is_some_and(|target| keys >= target.trim().chars().count())
 }
 
 fn event(element: &Element) -> Option<Event> {

@@ -25,12 +25,9 @@ pub fn write_questions(questions: &BTreeMap<usize, Question>) -> (Vec<&'static s
     );
     columns.extend(shown);
     columns.extend(has_pairs.then_some("winner"));
-    columns.extend(
-        open()
-            .take(1)
-            .flat_map(|it| it.1.form.measures())
-            .map(|it| it.column()),
-    );
+    if let Some((_, first)) = open().next() {
+        columns.extend(first.form.measures().map(|it| it.column()));
+    }
     if any(|it| !it.form.severities.is_empty()) {
         columns.push("error_text");
         columns.extend(any(|it| !it.form.categories.is_empty()).then_some("category"));
@@ -113,16 +110,10 @@ pub fn read_answers(
     }
     let mut answers = BTreeMap::new();
     for (number, (row, answer)) in found {
-        let Question {
-            form,
-            texts,
-            answer: stored,
-            ..
-        } = &questions[&number];
-        let answer = form
-            .accept(answer, &texts[0], profile)
-            .map_err(|it| row.error(it))?;
-        match stored {
+        let question = &questions[&number];
+        let answer = question.form.accept(answer, &question.texts[0], profile);
+        let answer = answer.map_err(|it| row.error(it))?;
+        match &question.answer {
             None => _ = answers.insert(number, answer),
             Some(stored) if *stored == answer => {}
             Some(_) => return Err(row.error(Problem::Answered(number))),
@@ -133,7 +124,8 @@ pub fn read_answers(
 
 /// Whether a row has the question's texts, so that one rater's sheet is never taken for another's.
 fn is_shown_in(question: &Question, row: Row) -> bool {
-    let is_same = |column, text: &str| is_same_or_absent(row.text(column), text);
+    // A spreadsheet may change spaces and line breaks, and a further error's row needs only its task.
+    let is_same = |column, text: &str| row.text(column).is_none_or(|it| is_same_name(it, text));
     let first = &question.shown()[0];
     row.sheet.has(Column::Source)
         && is_same(Column::Source, question.texts[0].side(true))
@@ -141,17 +133,8 @@ fn is_shown_in(question: &Question, row: Row) -> bool {
         && is_same(Column::A, first)
 }
 
-/// A spreadsheet may change spaces and line breaks, and a further error's row needs only its task.
-fn is_same_or_absent(cell: Option<&str>, text: &str) -> bool {
-    cell.is_none_or(|it| is_same_name(it, text))
-}
-
 fn answer(row: Row, question: &Question, profile: &Profile) -> Result<Answer, SheetError> {
-    let Question {
-        form,
-        texts: [text, _],
-        ..
-    } = question;
+    let (form, text) = (&question.form, &question.texts[0]);
     let mut answer = Answer {
         choice: votes::choice(row, &[])?,
         ..Answer::default()
@@ -189,9 +172,7 @@ fn answer(row: Row, question: &Question, profile: &Profile) -> Result<Answer, Sh
         points: 0.0,
         fails: false,
     };
-    answer.errors.push(
-        form.accept_error(&error, text, profile)
-            .map_err(|it| row.error(it))?,
-    );
+    let error = form.accept_error(&error, text, profile);
+    answer.errors.push(error.map_err(|it| row.error(it))?);
     Ok(answer)
 }

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use itertools::Itertools;
 use postedit_core::is_same_text;
 use postedit_review::Measure;
 
@@ -182,9 +183,6 @@ pub(super) fn missing(table: &PlainTable, wanted: &str) -> Problem {
 
 /// The first headers, for a message.
 pub(super) fn list(table: &PlainTable) -> String {
-    let short = table
-        .header()
-        .take(20)
-        .map(|it| it.chars().take(30).collect::<String>());
-    Vec::from_iter(short).join(", ")
+    let short = |header: &str| String::from_iter(header.chars().take(30));
+    table.header().take(20).map(short).join(", ")
 }

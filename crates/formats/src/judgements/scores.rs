@@ -21,6 +21,10 @@ pub(super) fn is_no_error(name: &str) -> bool {
     NO_ERROR.iter().any(|it| is_same_name(it, name))
 }
 
+fn is_wmts_no_error(name: &str) -> bool {
+    is_same_name(name, NO_ERROR[0])
+}
+
 /// A text without WMT's `<v>` and `</v>`, and the bytes that they enclosed.
 pub(super) fn unmarked(text: &str) -> (String, Option<(usize, usize)>) {
     let Some((before, rest)) = text.split_once("<v>") else {
@@ -62,12 +66,8 @@ impl Reader<'_> {
             let mut scores = Vec::new();
             for &(measure, column) in &columns {
                 if let Some(value) = row.number(column)? {
-                    scores.push((
-                        measure,
-                        measure
-                            .check(value, self.profile)
-                            .map_err(|it| row.error(it))?,
-                    ));
+                    let score = measure.check(value, self.profile);
+                    scores.push((measure, score.map_err(|it| row.error(it))?));
                 }
             }
             if scores.is_empty() && !measures.is_empty() && row.text(Column::Severity).is_none() {
@@ -118,10 +118,7 @@ impl Reader<'_> {
             let is_repeat = match &error {
                 Some(error) => error.span.is_some() && errors.contains(error),
                 None => {
-                    errors.is_empty()
-                        && row
-                            .text(Column::Severity)
-                            .is_some_and(|it| is_same_name(it, NO_ERROR[0]))
+                    errors.is_empty() && row.text(Column::Severity).is_some_and(is_wmts_no_error)
                 }
             };
             if is_repeat {
@@ -153,20 +150,15 @@ impl Reader<'_> {
         };
         let known = self.profile.severities(is_holistic);
         let severity = Severity::named(severity, known).map_err(|it| row.error(it))?;
-        if category
-            .as_deref()
-            .is_some_and(|it| is_same_name(it, NO_ERROR[0]))
-        {
+        if category.as_deref().is_some_and(is_wmts_no_error) {
             return Ok(None);
         }
         let mut error = self.profile.error(severity, category.as_deref());
-        if let Some(points) = row
-            .number(Column::Points)?
-            .filter(|_| !self.profile.has_own_points)
+        if let Some(points) = row.number(Column::Points)?
+            && !self.profile.has_own_points
         {
-            error.points = Measure::ErrorPoints
-                .check(points, self.profile)
-                .map_err(|it| row.error(it))?;
+            let points = Measure::ErrorPoints.check(points, self.profile);
+            error.points = points.map_err(|it| row.error(it))?;
         }
         Ok(Some(error))
     }
@@ -231,13 +223,8 @@ fn translation(
         (_, Some(engine), _) => Author::named(engine, translator),
         // Green's tables number the conditions, and have the language in their names.
         (.., Some(number @ ("1" | "2"))) => {
-            let lang = row
-                .sheet
-                .file
-                .trim_end_matches(".gz")
-                .rsplit('.')
-                .nth(1)
-                .and_then(Lang::recognise);
+            let mut name_parts = row.sheet.file.trim_end_matches(".gz").rsplit('.');
+            let lang = name_parts.nth(1).and_then(Lang::recognise);
             place.target_lang = place.target_lang.or(lang.map(|it| it.to_string()));
             Author::named(if number == "1" { "ht" } else { "pe" }, translator)
         }
@@ -248,16 +235,14 @@ fn translation(
         _ => Author::named(translator.unwrap_or("mt"), translator),
     };
     let subject = row.name(Column::Subject).map(str::to_owned);
-    Ok((
-        Translation {
-            place,
-            author,
-            subject,
-            source,
-            target,
-            words,
-            ..Translation::default()
-        },
-        span,
-    ))
+    let translation = Translation {
+        place,
+        author,
+        subject,
+        source,
+        target,
+        words,
+        ..Translation::default()
+    };
+    Ok((translation, span))
 }

@@ -24,10 +24,8 @@ pub(super) fn choice(row: Row, names: &[&str]) -> Result<Option<Choice>, SheetEr
         return Ok(None);
     };
     let named = |is_it: fn(&str, &str) -> bool| {
-        names
-            .iter()
-            .position(|it| is_it(it, cell))
-            .map(|it| CHOICES[it].0)
+        let side = names.iter().position(|name| is_it(name, cell))?;
+        Some(CHOICES[side].0)
     };
     let found = named(|a, b| a == b)
         .or_else(|| side(cell))
@@ -135,10 +133,8 @@ impl Reader<'_> {
         }
         if !mirrored.is_empty() {
             let count = mirrored.len();
-            self.note(
-                sheet,
-                &format!("pairs that are listed both ways round count once ({count})"),
-            );
+            let note = format!("pairs that are listed both ways round count once ({count})");
+            self.note(sheet, &note);
         }
         Ok(self.evidence.votes.len() - before + mirrored.len())
     }
@@ -159,10 +155,8 @@ fn result(
                 }
                 (count, _) => Ok(count.unwrap_or(0)),
             };
-            return Ok(Some((
-                [count(Column::AWins)?, count(Column::BWins)?],
-                count(Column::Ties)?,
-            )));
+            let wins = [count(Column::AWins)?, count(Column::BWins)?];
+            return Ok(Some((wins, count(Column::Ties)?)));
         }
         Column::ARank => row
             .count(Column::ARank)?

@@ -80,17 +80,11 @@ impl<'a> Cell<'a> {
             Role::BeforeChanges => known.before_changes = Some(self.text.into()),
             Role::Status => known.status = Some(name.into()),
             Role::Origin => Start::named(name).map_or_else(&mut keep, |it| known.start = Some(it)),
-            Role::Tags => serde_json::from_str(name)
-                .ok()
-                .map_or_else(&mut keep, |it| segment.tags = it),
-            Role::Confirmed => self
-                .flag()
-                .ok()
-                .map_or_else(&mut keep, |it| known.confirmed = Some(it)),
-            Role::Locked => self
-                .flag()
-                .ok()
-                .map_or_else(&mut keep, |it| known.locked = Some(it)),
+            Role::Tags => {
+                serde_json::from_str(name).map_or_else(|_| keep(), |it| segment.tags = it)
+            }
+            Role::Confirmed => flag(name).map_or_else(keep, |it| known.confirmed = Some(it)),
+            Role::Locked => flag(name).map_or_else(keep, |it| known.locked = Some(it)),
             // Everywhere but in training it is one score among others, and stays with them.
             Role::Hter if self.header.parse() == Ok(role) => keep(),
             Role::Hter => other.push((role.name().into(), value(self.text))),
@@ -136,16 +130,8 @@ impl<'a> Cell<'a> {
     }
 
     fn flag(self) -> Result<bool, Problem> {
-        match self.text.trim().to_lowercase().as_str() {
-            "1" | "1.0" | "true" | "yes" => Ok(true),
-            "0" | "0.0" | "false" | "no" => Ok(false),
-            _ => Err(
-                self.problem(NotRead::Text, |column, value| Problem::NotAFlag {
-                    column,
-                    value,
-                }),
-            ),
-        }
+        let not_a_flag = |column, value| Problem::NotAFlag { column, value };
+        flag(self.text.trim()).ok_or_else(|| self.problem(NotRead::Text, not_a_flag))
     }
 
     fn problem(self, cause: NotRead, text_found: fn(String, String) -> Problem) -> Problem {
@@ -154,6 +140,14 @@ impl<'a> Cell<'a> {
             NotRead::Text => text_found(column, value),
             NotRead::Ambiguous => Problem::AmbiguousNumber { column, value },
         }
+    }
+}
+
+fn flag(cell: &str) -> Option<bool> {
+    match cell.to_lowercase().as_str() {
+        "1" | "1.0" | "true" | "yes" => Some(true),
+        "0" | "0.0" | "false" | "no" => Some(false),
+        _ => None,
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, RecordBatch, RecordBatchReader};
+use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchReader};
 use arrow_cast::display::{ArrayFormatter, DurationFormat, FormatOptions};
 use arrow_schema::{ArrowError, DataType, Field, FieldRef};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
@@ -62,10 +62,7 @@ impl Columnar {
             return Err(Problem::TooManyColumns(MAX_COLUMNS).into());
         }
         let grid = |rows| Grid {
-            header: Row {
-                line: 1,
-                cells: schema.fields().iter().map(|it| it.name()).collect(),
-            },
+            header: Row::new(1, schema.fields().iter().map(|field| field.name())),
             rows,
             dialect: Dialect::Typed,
         };
@@ -87,14 +84,11 @@ impl Columnar {
 /// Adds the rows that are not empty. A row's line is its number, from 1.
 fn add_rows(batch: &RecordBatch, line: &mut u64, rows: &mut Vec<Row>) -> Result<(), ArrowError> {
     let options = FormatOptions::new().with_duration_format(DurationFormat::Pretty);
-    let arrays = batch
-        .columns()
-        .iter()
-        .map(|it| match in_utc(it.data_type()) {
-            kind if kind == *it.data_type() => Ok(it.clone()),
-            kind => arrow_cast::cast(it, &kind),
-        });
-    let arrays: Vec<_> = arrays.collect::<Result<_, _>>()?;
+    let cast = |array: &ArrayRef| match in_utc(array.data_type()) {
+        kind if kind == *array.data_type() => Ok(array.clone()),
+        kind => arrow_cast::cast(array, &kind),
+    };
+    let arrays: Vec<_> = batch.columns().iter().map(cast).collect::<Result<_, _>>()?;
     let columns = arrays.iter();
     let columns = columns.map(|it| Ok((it, ArrayFormatter::try_new(it, &options)?)));
     let columns: Vec<_> = columns.collect::<Result<_, ArrowError>>()?;

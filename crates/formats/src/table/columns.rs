@@ -3,6 +3,7 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use postedit_core::{EngineId, Measure, composed, names};
 
 use super::{ColumnRole, Headers, Options, TimeUnit, Unclear};
@@ -195,15 +196,12 @@ pub(super) fn header_counter(options: &Options) -> impl Fn(&csv::StringRecord) -
     let named: std::collections::HashSet<_> = named.filter(|it| !it.is_empty()).collect();
     move |cells| {
         let is_header = |cell: &&str| {
-            Role::of_header(cell).is_some()
-                || output_engine(cell).is_some()
-                || named.contains(&names::key(cell))
+            cell.len() < 100
+                && (Role::of_header(cell).is_some()
+                    || output_engine(cell).is_some()
+                    || named.contains(&names::key(cell)))
         };
-        cells
-            .iter()
-            .filter(|it| it.len() < 100)
-            .filter(is_header)
-            .count()
+        cells.iter().filter(is_header).count()
     }
 }
 
@@ -215,6 +213,7 @@ pub(super) fn output_engine(header: &str) -> Option<EngineId> {
 }
 
 /// The meaning of each column of one table.
+#[derive(Default)]
 pub(super) struct Columns {
     pub(super) roles: Vec<(Role, usize)>,
     pub(super) outputs: Vec<(EngineId, usize)>,
@@ -237,20 +236,11 @@ pub(super) struct Columns {
 
 impl Columns {
     pub(super) fn find(cells: &[&str], options: &Options) -> Result<Self, Problem> {
-        let roles = assign_roles(cells, options)?;
+        let is_unit_id = |cell: &&str| matches!(&*names::key(cell), "unitid" | "id");
         let mut columns = Self {
-            time_unit: None,
-            unit_id: cells
-                .iter()
-                .position(|cell| matches!(&*names::key(cell), "unitid" | "id")),
-            outputs: Vec::new(),
-            other: Vec::new(),
-            twins: Vec::new(),
-            time_parts: Vec::new(),
-            row_units: None,
-            unassigned: Vec::new(),
-            rivals: Vec::new(),
-            roles,
+            roles: assign_roles(cells, options)?,
+            unit_id: cells.iter().position(is_unit_id),
+            ..Self::default()
         };
         columns.time_unit = (columns.of(Role::Seconds)).and_then(|index| header_unit(cells[index]));
         for (index, cell) in cells.iter().enumerate() {
@@ -333,7 +323,7 @@ pub(super) fn two_columns(role: Role, columns: [usize; 2], headers: &[&str]) -> 
 
 fn assign_roles(cells: &[&str], options: &Options) -> Result<Vec<(Role, usize)>, Problem> {
     let found = || {
-        let names: Vec<_> = cells.iter().take(70).map(|it| excerpt(it.trim())).collect();
+        let mut names = cells.iter().take(70).map(|it| excerpt(it.trim()));
         names.join(", ")
     };
     let headers = Headers::new(cells.iter().copied(), Role::stem);
@@ -345,31 +335,22 @@ fn assign_roles(cells: &[&str], options: &Options) -> Result<Vec<(Role, usize)>,
         Unclear::Twins(name) => Problem::TwinColumns(name),
         Unclear::Rivals(role, columns) => two_columns(role, columns, cells),
     })?;
-    let lacking = |choice: &&&[Role]| !roles.iter().any(|(role, _)| choice.contains(role));
-    let wanted: Vec<_> = options
+    let has = |wanted: &Role| roles.iter().any(|(role, _)| role == wanted);
+    let lacking = options
         .required
         .iter()
-        .filter(lacking)
-        .map(|it| it[0])
-        .collect();
-    let has = |wanted: &[Role]| {
-        wanted
-            .iter()
-            .all(|it| roles.iter().any(|(role, _)| role == it))
-    };
-    let is_own_work = has(&[Role::Origin, Role::Source, Role::Target])
-        || has(&[Role::Mt, Role::Target])
-            && !has(&[Role::Condition])
-            && (!has(&[Role::Seconds]) || !wanted.contains(&Role::Source));
+        .filter(|choice| !choice.iter().any(has));
+    let mut wanted = Vec::from_iter(lacking.map(|choice| choice[0]));
+    let is_own_work = [Role::Origin, Role::Source, Role::Target].iter().all(has)
+        || [Role::Mt, Role::Target].iter().all(has)
+            && !has(&Role::Condition)
+            && (!has(&Role::Seconds) || !wanted.contains(&Role::Source));
     if wanted.is_empty() && !roles.is_empty() || options.takes_own_work && is_own_work {
         return Ok(roles);
     }
-    Err(Problem::MissingColumns {
-        wanted: if wanted.is_empty() {
-            vec![Role::Source]
-        } else {
-            wanted
-        },
-        found: found(),
-    })
+    if wanted.is_empty() {
+        wanted.push(Role::Source);
+    }
+    let found = found();
+    Err(Problem::MissingColumns { wanted, found })
 }

@@ -133,10 +133,8 @@ pub(super) fn glossary_rows(text: &str, options: &Options) -> Option<Vec<Row>> {
 /// The cells of the first line under each separator.
 pub(super) fn first_records(text: &str) -> impl Iterator<Item = (u8, csv::StringRecord)> {
     let first = |separator| {
-        Some((
-            separator,
-            reader(text, separator, true).into_records().next()?.ok()?,
-        ))
+        let record = reader(text, separator, true).into_records().next()?;
+        Some((separator, record.ok()?))
     };
     SEPARATORS.into_iter().filter_map(first)
 }
@@ -194,15 +192,10 @@ pub(super) fn first_open_quote(table: &[u8], separator: u8) -> Option<usize> {
             let Some(close) = quotes.next() else {
                 return Some(open);
             };
+            let mut after = table[close + 1..].iter();
             match table.get(close + 1) {
                 Some(b'"') => _ = quotes.next(),
-                _ if table[close + 1..]
-                    .iter()
-                    .find(|&&it| it != b' ')
-                    .is_none_or(is_edge) =>
-                {
-                    break;
-                }
+                _ if after.find(|&&byte| byte != b' ').is_none_or(is_edge) => break,
                 _ => return Some(open),
             }
         }
@@ -213,10 +206,8 @@ pub(super) fn first_open_quote(table: &[u8], separator: u8) -> Option<usize> {
 /// A short row is a row whose last cells are empty, unless the file breaks off in it.
 fn check_lengths(header: &Row, rows: &[Row], ends_in_line_break: bool) -> Result<(), ReadError> {
     let expected = header.cells.len();
-    if let Some(row) = rows
-        .iter()
-        .find(|row| !is_blank(row.cells.iter().skip(expected)))
-    {
+    let is_long = |row: &&Row| !is_blank(row.cells.iter().skip(expected));
+    if let Some(row) = rows.iter().find(is_long) {
         let found = row.cells.len();
         return Err(Problem::TooManyCells { found, expected }.at(row.line));
     }

@@ -20,12 +20,9 @@ pub(super) fn is_glossary(rows: &[Row], options: &Options) -> bool {
     let is_header =
         |(index, row): (usize, &Row)| count_headers(&row.cells) > usize::from(index > 0);
     let mostly_words = |column| {
-        let is_word = |row: &&Row| {
-            row.cells
-                .get(column)
-                .is_some_and(|it| it.contains(char::is_alphabetic))
-        };
-        2 * rows.iter().filter(is_word).count() > rows.len()
+        let cells = rows.iter().filter_map(|row| row.cells.get(column));
+        let words = cells.filter(|cell| cell.contains(char::is_alphabetic));
+        2 * words.count() > rows.len()
     };
     let is_narrow = |row: &Row| row.cells.iter().skip(2).all(|it| it.trim().is_empty());
     header(rows).is_some()
@@ -50,12 +47,9 @@ pub(super) fn segments(rows: &[Row], file: &Arc<str>) -> Vec<Segment> {
     let segment = |(number, row): (usize, &Row)| {
         let term = |column| filled(unguard(row.cells.get(column)?).trim().into());
         Segment {
-            origin: Origin {
-                file: file.clone(),
-                line: row.line,
-            },
+            origin: Origin::new(file.clone(), row.line),
             document: Some(document_name(file)),
-            segment: Some(number.to_string().as_str().into()),
+            segment: Some(number.to_string().into()),
             source_lang: source_lang.clone(),
             target_lang: target_lang.clone(),
             source: term(0),
@@ -77,11 +71,8 @@ fn header(rows: &[Row]) -> Option<(usize, Lang, Lang)> {
     let cells = &rows[index].cells;
     // These two are Indonesian and Maltese less often than they are columns of ours.
     let lang = |column| {
-        Lang::recognise(
-            cells
-                .get(column)
-                .filter(|it| !["id", "mt"].contains(&&*it.to_lowercase()))?,
-        )
+        let cell = cells.get(column)?;
+        Lang::recognise(cell).filter(|_| !["id", "mt"].contains(&&*cell.to_lowercase()))
     };
     Some((index, lang(0)?, lang(1)?))
 }

@@ -4,7 +4,12 @@ use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
 use super::{Dialect, Grid, MAX_COLUMNS, Row};
-use crate::{Problem, ReadError};
+use crate::{Format, Problem, ReadError};
+
+/// Whether a text is JSON Lines by its file's name, or with no known name by its start.
+pub(crate) fn is_json_lines(text: &str, format: Option<Format>) -> bool {
+    format == Some(Format::JsonLines) || format.is_none() && text.trim_start().starts_with('{')
+}
 
 pub(super) fn grid(text: &str) -> Result<Grid, ReadError> {
     let mut keys = IndexSet::new();
@@ -31,13 +36,9 @@ pub(super) fn grid(text: &str) -> Result<Grid, ReadError> {
                 other => other.to_string(),
             };
         }
-        let cells = cells.into();
-        rows.push(Row { line, cells });
+        rows.push(Row::new(line, cells));
     }
-    let header = Row {
-        line: rows.first().ok_or(Problem::Empty)?.line,
-        cells: keys.iter().collect(),
-    };
+    let header = Row::new(rows.first().ok_or(Problem::Empty)?.line, keys);
     Ok(Grid {
         header,
         rows,

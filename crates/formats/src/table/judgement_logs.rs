@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::{Dialect, Grid, Row, delimited, numbers};
 use crate::ReadError;
@@ -36,10 +37,7 @@ fn pair_counts(text: &str) -> Option<Grid> {
     let lines = (1..).zip(text.lines()).filter(|it| !it.1.trim().is_empty());
     let rows: Vec<_> = lines.map(row).collect::<Option<_>>()?;
     Some(Grid {
-        header: Row {
-            line: rows.first()?.line,
-            cells: vec!["a", "b", "a_wins", "ties", "b_wins"].into(),
-        },
+        header: Row::new(rows.first()?.line, ["a", "b", "a_wins", "ties", "b_wins"]),
         rows,
         dialect: Dialect::OtherSeparator,
     })
@@ -49,13 +47,12 @@ fn pair_counts(text: &str) -> Option<Grid> {
 /// columns after the score, and newer ones a third with the error spans.
 fn appraise_header(mut first: csv::StringRecord) -> Option<Row> {
     first.trim();
-    let is_number = |column| {
-        first
-            .get(column)
-            .is_some_and(|it| it.starts_with(char::is_numeric))
-    };
+    let cell = |column| first.get(column).unwrap_or_default();
+    let is_number = |column| cell(column).starts_with(char::is_numeric);
     let is_one_of = |column, names: &[&str]| {
-        (first.get(column)).is_some_and(|cell| names.iter().any(|it| it.eq_ignore_ascii_case(cell)))
+        names
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(cell(column)))
     };
     if !(is_number(2) && is_one_of(3, &ITEM_TYPES) && is_number(6)) {
         return None;
@@ -75,10 +72,7 @@ fn appraise_header(mut first: csv::StringRecord) -> Option<Row> {
     }
     names.extend(["startTime", "endTime", "batch", "batchItem"]);
     names.truncate(first.len());
-    Some(Row {
-        line: 1,
-        cells: names.into(),
-    })
+    Some(Row::new(1, names))
 }
 
 /// Keeps the rows of Appraise's table that WMT24's scores count, and gives notes on the others.
@@ -119,10 +113,7 @@ pub(super) fn keep_appraise_scores(grid: &mut Grid) -> Vec<String> {
         if reason.is_none() {
             // A document is the same text whichever system translated it.
             if let Some(name) = name.strip_suffix(&format!("#{system_name}")) {
-                let cells = row.cells.iter().enumerate();
-                row.cells = cells
-                    .map(|(at, it)| if Some(at) == document { name } else { it })
-                    .collect();
+                row = row.with_cell(document, name);
             }
             let key = [
                 Some(rater),
@@ -141,17 +132,17 @@ pub(super) fn keep_appraise_scores(grid: &mut Grid) -> Vec<String> {
                 latest.insert(key, (time, row));
             }
         }
-        reason
-            .into_iter()
-            .for_each(|it| *left_out.entry(it).or_insert(0) += 1);
+        if let Some(reason) = reason {
+            *left_out.entry(reason).or_insert(0) += 1;
+        }
     }
     grid.rows = latest.into_values().map(|(_, row)| row).collect();
     let mut notes = Vec::new();
     if !left_out.is_empty() {
         let counts = left_out
             .iter()
-            .map(|(reason, rows)| format!("{reason} ({rows})"));
-        let counts = Vec::from_iter(counts).join(", ");
+            .map(|(reason, rows)| format!("{reason} ({rows})"))
+            .join(", ");
         notes.push(format!(
             "these rows of Appraise's export are left out: {counts}"
         ));

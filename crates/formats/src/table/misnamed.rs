@@ -1,7 +1,6 @@
 //! Usual headers over something else: an `id` that numbers the rows, or a `source` that is no text.
 
-use std::collections::HashSet;
-
+use itertools::Itertools;
 use postedit_core::names::is_same_name;
 use postedit_core::words;
 
@@ -19,19 +18,22 @@ pub(super) fn correct(table: &mut Table) {
     if source_is_a_label(table) {
         table.columns.set_aside(Role::Source, &table.names);
     }
-    table.has_row_ids = plain_id(table).is_some_and(|column| {
-        let ids: HashSet<_> = table.filled(column).collect();
-        ids.len() == table.grid.rows.len()
-    });
+    let differs_in_every_row =
+        |column| table.filled(column).unique().count() == table.grid.rows.len();
+    table.has_row_ids = plain_id(table).is_some_and(differs_in_every_row);
     // People who did the same text have different ids for it, so only the text can match their rows.
     if table.has_row_ids
         && let Some(source) = table.columns.of(Role::Source)
         && let Some(person) = table.columns.of(Role::Participant)
     {
-        let texts: HashSet<_> = table.cells(source).collect();
-        let texts_of_people: HashSet<_> = table.cells(source).zip(table.cells(person)).collect();
-        table.has_row_ids = table.grid.rows.len() <= MOST_VISITS * texts_of_people.len();
-        if table.has_row_ids && 2 * texts_of_people.len() >= 3 * texts.len() {
+        let texts = table.cells(source).unique().count();
+        let texts_of_people = table
+            .cells(source)
+            .zip(table.cells(person))
+            .unique()
+            .count();
+        table.has_row_ids = table.grid.rows.len() <= MOST_VISITS * texts_of_people;
+        if table.has_row_ids && 2 * texts_of_people >= 3 * texts {
             table.columns.roles.retain(|it| it.0 != Role::Segment);
         }
     }

@@ -31,6 +31,7 @@ pub(crate) use columnar::Columnar;
 pub use columns::{Role, UnknownRole};
 pub(crate) use guess::{ColumnRole, Headers, Unclear};
 pub(crate) use json_array::{is_json_array, json_array_as_lines};
+pub(crate) use json_lines::is_json_lines;
 pub use numbers::{DecimalMark, TimeUnit};
 pub(crate) use pieces::Pieces;
 pub use plain::PlainTable;
@@ -76,9 +77,15 @@ impl Options {
         self.required.iter().any(|it| it.contains(&Role::Seconds))
     }
 
+    /// The header that the user named for a role.
+    fn chosen(&self, role: Role) -> Option<&str> {
+        let (_, header) = self.columns.iter().find(|(own, _)| *own == role)?;
+        Some(header)
+    }
+
     /// Whether the user has said which column has this role.
     fn names(&self, role: Role) -> bool {
-        self.columns.iter().any(|it| it.0 == role)
+        self.chosen(role).is_some()
     }
 }
 
@@ -115,7 +122,7 @@ pub(crate) fn is_table(text: &str, options: &Options) -> bool {
 }
 
 fn segments(grid: Grid, file: &Arc<str>, options: &Options) -> Result<Vec<Segment>, ReadError> {
-    match tool_logs::Tool::of(&grid) {
+    match tool_logs::Tool::of(&grid.header) {
         Some(tool) => tool.segments(grid, file, options),
         None => rows::segments(&grid, file, options),
     }
@@ -155,6 +162,19 @@ enum Dialect {
     /// Spreadsheets separate by semicolons where the comma is the decimal mark.
     Semicolons,
     OtherSeparator,
+}
+
+impl Row {
+    fn new(line: u64, cells: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        let cells = cells.into_iter().collect();
+        Self { line, cells }
+    }
+
+    /// The same row with another text in one column.
+    fn with_cell(&self, column: Option<usize>, text: &str) -> Self {
+        let cell = |(index, own)| if Some(index) == column { text } else { own };
+        Self::new(self.line, self.cells.iter().enumerate().map(cell))
+    }
 }
 
 impl Grid {

@@ -131,21 +131,15 @@ pub(super) fn is_missing(cell: &str) -> bool {
 
 /// Reads a number. `mark` settles those such as `1,234` that can be read in two ways.
 pub(super) fn number(cell: &str, mark: Option<DecimalMark>) -> Result<f64, NotRead> {
-    if let Some(size) = cell
-        .strip_prefix('−')
-        .filter(|it| !it.starts_with(['−', '-']))
+    if let Some(size) = cell.strip_prefix('−')
+        && !size.starts_with(['−', '-'])
     {
         return number(size, mark).map(|it| -it);
     }
-    let plain = cell.parse::<f64>().ok();
-    let value = match plain {
-        Some(value)
-            if mark == Some(DecimalMark::Point)
-                || !cell.contains('.')
-                || cell.contains(['e', 'E']) =>
-        {
-            value
-        }
+    let is_plain =
+        || mark == Some(DecimalMark::Point) || !cell.contains('.') || cell.contains(['e', 'E']);
+    let value = match cell.parse::<f64>() {
+        Ok(value) if is_plain() => value,
         _ => match (
             DecimalMark::Point.read(cell),
             DecimalMark::Comma.read(cell),
@@ -180,10 +174,7 @@ pub(super) fn seconds(
 /// `h:mm:ss.f` or `m:ss.f`. A unit of hours or minutes is that of the first field, which reads
 /// `3:44` as hours, or `2:14:00` as what a spreadsheet makes of a typed `2:14`.
 pub(super) fn clock(cell: &str, unit: TimeUnit) -> Option<f64> {
-    let fields: Vec<f64> = cell
-        .split(':')
-        .map(|it| it.replace(',', ".").parse().ok())
-        .collect::<Option<_>>()?;
+    let fields: Vec<f64> = cell.split(':').map(clock_field).collect::<Option<_>>()?;
     let first = match (unit, &fields[..]) {
         (_, [_, _, _, _, ..]) => return None,
         (TimeUnit::Hours, _) => 3600.0,
@@ -192,23 +183,20 @@ pub(super) fn clock(cell: &str, unit: TimeUnit) -> Option<f64> {
     };
     let is_a_clock = fields[0] >= 0.0 && fields[1..].iter().all(|it| (0.0..=60.0).contains(it));
     let lengths = [first, first / 60.0, first / 3600.0];
-    is_a_clock.then(|| {
-        fields
-            .iter()
-            .zip(lengths)
-            .map(|(field, length)| field * length)
-            .sum()
-    })
+    let seconds = fields
+        .iter()
+        .zip(lengths)
+        .map(|(field, length)| field * length);
+    is_a_clock.then(|| seconds.sum())
+}
+
+fn clock_field(field: &str) -> Option<f64> {
+    field.replace(',', ".").parse().ok()
 }
 
 /// The last field of `h:mm:ss`. It is 0 in all that a spreadsheet makes of a typed `m:ss`.
 pub(super) fn third_field(cell: &str) -> Option<f64> {
-    cell.split(':')
-        .nth(2)?
-        .trim()
-        .replace(',', ".")
-        .parse()
-        .ok()
+    clock_field(cell.split(':').nth(2)?.trim())
 }
 
 fn with_units(mut rest: &str, mark: Option<DecimalMark>) -> Result<f64, NotRead> {

@@ -93,11 +93,9 @@ impl<R: BufRead> Pieces<R> {
             });
             let mut segments = match segments {
                 Err(error) if error.problem == Problem::Empty => Vec::new(),
-                Err(error) => {
-                    return Err(ReadError {
-                        line: error.line.map(|it| it + self.lines),
-                        ..error
-                    });
+                Err(mut error) => {
+                    error.line = error.line.map(|line| line + self.lines);
+                    return Err(error);
                 }
                 Ok(segments) => segments,
             };

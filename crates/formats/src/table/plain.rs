@@ -3,6 +3,8 @@
 use std::io::BufRead;
 use std::sync::OnceLock;
 
+use itertools::Itertools;
+
 use super::numbers::NotRead;
 use super::rows::likeliest_mark;
 use super::{
@@ -35,12 +37,10 @@ impl PlainTable {
     ) -> Result<Self, ReadError> {
         let mut all = Self::read_all(input, name, headers, encoding, sheet)?.into_iter();
         let (read, mut table) = all.next().ok_or(Problem::Empty)?;
-        let unread = Vec::from_iter(all.map(|(name, _)| format!("{name:?}")));
+        let unread = all.map(|(name, _)| format!("{name:?}")).join(", ");
         if !unread.is_empty() {
-            let unread = unread.join(", ");
-            table
-                .notes
-                .push(format!("sheet {read:?} was read, and not {unread}"));
+            let note = format!("sheet {read:?} was read, and not {unread}");
+            table.notes.push(note);
         }
         Ok(table)
     }
@@ -72,15 +72,13 @@ impl PlainTable {
                 .map(alone);
         }
         let text = decode(input, encoding)?;
-        match Format::of_name(name) {
-            Some(Format::JsonLines) => json_lines::grid(&text),
-            None if text.trim_start().starts_with('{') => json_lines::grid(&text),
-            _ => match judgement_logs::headerless(&text)? {
-                Some(grid) => Ok(grid),
-                None => delimited::grid(&text, &options),
-            },
+        if json_lines::is_json_lines(&text, Format::of_name(name)) {
+            return json_lines::grid(&text).map(alone);
         }
-        .map(alone)
+        match judgement_logs::headerless(&text)? {
+            Some(grid) => Ok(alone(grid)),
+            None => delimited::grid(&text, &options).map(alone),
+        }
     }
 
     fn new(mut grid: Grid) -> Self {

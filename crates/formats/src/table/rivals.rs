@@ -1,7 +1,8 @@
 //! Two columns that could fill one role. If they say different things, only the user can choose.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
+use itertools::Itertools;
 use postedit_core::names::is_same_name;
 use postedit_core::{ConditionId, Lang, Measure, Start, folded_name, is_same_text};
 
@@ -128,11 +129,8 @@ fn is_time_of_day(table: &Table, column: usize) -> bool {
         let seconds = numbers::clock(cell, TimeUnit::Hours)?;
         (cell.contains(':') && seconds < 24.0 * 3600.0).then_some(seconds)
     };
-    let Some(readings) = table
-        .filled(column)
-        .map(reading)
-        .collect::<Option<Vec<_>>>()
-    else {
+    let readings: Option<Vec<_>> = table.filled(column).map(reading).collect();
+    let Some(readings) = readings else {
         return false;
     };
     // Durations in that form are mostly under `6:00`, and work is mostly done after it.
@@ -150,7 +148,7 @@ pub(super) fn describes_people(table: &Table, column: usize) -> bool {
     let people =
         || (table.grid.rows.iter()).map(|row| person.map_or("", |it| table.grid.text(row, it)));
     decides(people().zip(table.cells(column)))
-        && ROWS_OF_A_PERSON * people().collect::<HashSet<_>>().len() <= table.grid.rows.len()
+        && ROWS_OF_A_PERSON * people().unique().count() <= table.grid.rows.len()
 }
 
 /// Whether each name on the left always stands beside the same name on the right.

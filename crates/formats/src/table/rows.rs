@@ -82,13 +82,35 @@ impl<'a> Table<'a> {
         (stated.filter(|_| self.columns.time_parts.is_empty())).or(self.columns.time_unit)
     }
 
+    /// The decimal mark that the user states, or else that of a column of times or counts.
+    pub(super) fn decimal_mark(
+        &self,
+        role: Role,
+        column: usize,
+        unit: Option<TimeUnit>,
+    ) -> Option<DecimalMark> {
+        let holds_whole_numbers = match role {
+            _ if self.options.decimal_mark.is_some() => return self.options.decimal_mark,
+            Role::Seconds => unit == Some(TimeUnit::Milliseconds),
+            Role::SourceWords | Role::SourceChars | Role::Effort(_) => true,
+            _ => return None,
+        };
+        likeliest_mark(self.grid, column, holds_whole_numbers)
+    }
+
     /// Whether a column of minutes holds real `h:mm:ss`, and not `m:ss` that was stored as `h:mm`.
     pub(super) fn has_full_clocks(&self) -> bool {
         self.time_unit() == Some(TimeUnit::Minutes)
-            && (self.columns.of(Role::Seconds)).is_some_and(|it| {
-                self.cells(it)
-                    .any(|it| numbers::third_field(it) > Some(0.0))
-            })
+            && self
+                .columns
+                .of(Role::Seconds)
+                .is_some_and(|it| self.has_third_fields(it))
+    }
+
+    /// Whether a column has a clock's reading whose third field is not 0.
+    pub(super) fn has_third_fields(&self, column: usize) -> bool {
+        self.cells(column)
+            .any(|cell| numbers::third_field(cell) > Some(0.0))
     }
 
     /// What is taken for the time, the condition, the person and the texts.
@@ -137,7 +159,7 @@ impl<'a> Table<'a> {
             .into_iter()
             .filter(is_absent);
         Ok(Layout {
-            is_a_tools_log: super::tool_logs::Tool::of(self.grid).is_some(),
+            is_a_tools_log: super::tool_logs::Tool::of(&self.grid.header).is_some(),
             has_row_ids: self.has_row_ids,
             total_rows,
             absent: absent.map(Role::name).collect(),
@@ -171,35 +193,21 @@ pub(super) fn segments(
     }
     rivals::check(&table).map_err(at_header)?;
     unread::check_gaps(&table)?;
-    let layout = Arc::new(
-        table
-            .layout(all_rows - grid.rows.len())
-            .map_err(at_header)?,
-    );
+    let total_rows = all_rows - grid.rows.len();
+    let layout = Arc::new(table.layout(total_rows).map_err(at_header)?);
     let time_unit = table.time_unit();
+    let mark = |&(role, column): &(Role, usize)| table.decimal_mark(role, column, time_unit);
     let mut reader = RowReader {
-        marks: (columns.roles.iter())
-            .map(|&(role, column)| {
-                options
-                    .decimal_mark
-                    .or_else(|| decimal_mark(grid, role, column, time_unit))
-            })
-            .collect(),
+        marks: columns.roles.iter().map(mark).collect(),
         time_unit: time_unit.unwrap_or(TimeUnit::Seconds),
         has_full_clocks: table.has_full_clocks(),
-        needs_origin: options.takes_own_work,
         langs: Langs::new(),
-        names: &table.names,
-        columns,
-        grid,
+        table: &table,
     };
     let mut segments = Vec::with_capacity(grid.rows.len());
     for row in &grid.rows {
         let mut segment = reader.segment(row).map_err(|it| it.at(row.line))?;
-        segment.origin = Origin {
-            file: file.clone(),
-            line: row.line,
-        };
+        segment.origin = Origin::new(file.clone(), row.line);
         segment.layout = Some(layout.clone());
         if options.only_texts && has_only_target {
             segment.target.get_or_insert_default();
@@ -211,20 +219,6 @@ pub(super) fn segments(
 }
 
 /// The decimal mark of a column: the one that its numbers show, or else the likeliest.
-pub(super) fn decimal_mark(
-    grid: &Grid,
-    role: Role,
-    column: usize,
-    unit: Option<TimeUnit>,
-) -> Option<DecimalMark> {
-    let holds_whole_numbers = match role {
-        Role::Seconds => unit == Some(TimeUnit::Milliseconds),
-        Role::SourceWords | Role::SourceChars | Role::Effort(_) => true,
-        _ => return None,
-    };
-    likeliest_mark(grid, column, holds_whole_numbers)
-}
-
 pub(super) fn likeliest_mark(
     grid: &Grid,
     column: usize,
@@ -255,42 +249,43 @@ pub(super) fn likeliest_mark(
 }
 
 struct RowReader<'a> {
-    grid: &'a Grid,
-    names: &'a [&'a str],
-    columns: &'a Columns,
-    /// One for each of `columns.roles`.
+    table: &'a Table<'a>,
+    /// One for each of the table's roles.
     marks: Vec<Option<DecimalMark>>,
     time_unit: TimeUnit,
     has_full_clocks: bool,
-    /// Whether `origin` decides what a row without a condition counts as.
-    needs_origin: bool,
     langs: Langs<'a>,
 }
 
 impl<'a> RowReader<'a> {
     /// The unit that a row names, or else the table's.
     fn unit(&self, row: &Row) -> Result<TimeUnit, Problem> {
-        let Some(column) = self.columns.row_units else {
+        let Some(column) = self.table.columns.row_units else {
             return Ok(self.time_unit);
         };
-        match self.grid.text(row, column).trim() {
+        match self.table.grid.text(row, column).trim() {
             cell if numbers::is_missing(cell) => Ok(self.time_unit),
             cell => times::unit_in(cell).ok_or_else(|| Problem::UnknownTimeUnit {
-                column: excerpt(self.names[column]),
+                column: excerpt(self.table.names[column]),
                 value: excerpt(cell),
             }),
         }
     }
 
     fn segment(&mut self, row: &'a Row) -> Result<Segment, Problem> {
-        let grid = self.grid;
+        let Table {
+            grid,
+            names,
+            columns,
+            ..
+        } = self.table;
         let filled =
             |column: usize| Some(grid.text(row, column)).filter(|it| !it.trim().is_empty());
         let mut segment = Segment::default();
         let unit = self.unit(row)?;
-        for (position, &(role, column)) in self.columns.roles.iter().enumerate() {
+        for (position, &(role, column)) in columns.roles.iter().enumerate() {
             if let Some(text) = filled(column) {
-                let (header, mark) = (self.names[column], self.marks[position]);
+                let (header, mark) = (names[column], self.marks[position]);
                 let cell = Cell {
                     text,
                     header,
@@ -303,7 +298,7 @@ impl<'a> RowReader<'a> {
                 cell.fill(&mut segment, role, &mut self.langs)?;
             }
         }
-        for &(column, unit) in &self.columns.time_parts {
+        for &(column, unit) in &columns.time_parts {
             if let Ok(seconds) = numbers::seconds(grid.text(row, column).trim(), unit, None) {
                 *segment.seconds.get_or_insert(0.0) += seconds;
             }
@@ -311,31 +306,30 @@ impl<'a> RowReader<'a> {
         if let (None, Some(start)) = (&segment.condition, segment.provenance.start) {
             segment.start_from(start);
         }
-        if self.needs_origin
+        // In own work, `origin` decides what a row without a condition counts as.
+        if self.table.options.takes_own_work
             && segment.condition.is_none()
             && segment.provenance.start.is_none()
-            && let Some(column) = self.columns.of(Role::Origin)
+            && let Some(column) = columns.of(Role::Origin)
             && let Some(text) = filled(column).filter(|it| !numbers::is_missing(it.trim()))
         {
-            let (column, value) = (excerpt(self.names[column]), excerpt(text));
+            let (column, value) = (excerpt(names[column]), excerpt(text));
             return Err(Problem::UnknownOrigin { column, value });
         }
-        for &(first, twin) in &self.columns.twins {
+        for &(first, twin) in &columns.twins {
             if filled(first) != filled(twin) {
-                return Err(Problem::TwinColumns(excerpt(self.names[first])));
+                return Err(Problem::TwinColumns(excerpt(names[first])));
             }
         }
-        for (engine, column) in &self.columns.outputs {
-            segment
-                .outputs
-                .extend(filled(*column).map(|it| (engine.clone(), it.to_owned())));
+        for (engine, column) in &columns.outputs {
+            let output = filled(*column).map(|text| (engine.clone(), text.to_owned()));
+            segment.outputs.extend(output);
         }
-        for (name, column) in &self.columns.other {
-            segment
-                .other
-                .extend(filled(*column).map(|it| (name.clone(), value(it))));
+        for (name, column) in &columns.other {
+            let cell = filled(*column).map(|text| (name.clone(), value(text)));
+            segment.other.extend(cell);
         }
-        if let (None, Some(id)) = (self.columns.of(Role::Document), self.columns.unit_id) {
+        if let (None, Some(id)) = (columns.of(Role::Document), columns.unit_id) {
             segment.document = segment.condition.as_ref().and_then(|condition| {
                 let (document, _) = filled(id)?.rsplit_once(&format!("-{condition}-"))?;
                 Some(document.into())

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use postedit_core::words::CHARS_PER_WORD;
 use postedit_core::{Segment, UnitSource, UnitTaken};
 
 use super::columns::header_unit;
-use super::rows::{Table, decimal_mark};
+use super::rows::Table;
 use super::{Role, TimeUnit, numbers};
 use crate::Problem;
 use crate::error::excerpt;
@@ -43,8 +44,7 @@ pub(super) struct Times {
 impl Times {
     /// `None` unless every filled cell is a time.
     pub(super) fn read(table: &Table, column: usize, unit: TimeUnit) -> Option<Self> {
-        let mark = (table.options.decimal_mark)
-            .or_else(|| decimal_mark(table.grid, Role::Seconds, column, Some(unit)));
+        let mark = table.decimal_mark(Role::Seconds, column, Some(unit));
         let (mut decimals, mut scale) = (0, unit.to_seconds(1.0));
         let mut read = |cell: &str| {
             if numbers::is_missing(cell) {
@@ -216,7 +216,7 @@ pub(super) fn check(table: &Table, segments: &[Segment]) -> Result<(), Problem> 
 fn likely_units(table: &Table, column: usize, segments: &[Segment]) -> Vec<&'static str> {
     let has_sixtieths = sixtieths(table.filled(column)).is_some();
     // Such cells stay `h:mm:ss` in any unit.
-    let has_full_clocks = (table.cells(column)).any(|it| numbers::third_field(it) > Some(0.0));
+    let has_full_clocks = table.has_third_fields(column);
     let is_likely = |name: &&str| {
         let times = TimeUnit::named(name).and_then(|unit| Times::read(table, column, unit));
         let paces = paces(segments, |row| times.as_ref()?.seconds[row]);
@@ -299,11 +299,8 @@ fn sixtieths<'a>(cells: impl Iterator<Item = &'a str>) -> Option<String> {
 fn paces(segments: &[Segment], seconds: impl Fn(usize) -> Option<f64>) -> Vec<f64> {
     let sample = (0..segments.len()).step_by(segments.len() / 1000 + 1);
     let paces = sample.filter_map(|row| Some(seconds(row)? / words(&segments[row])?));
-    let mut paces: Vec<_> = paces
-        .filter(|pace| pace.is_finite() && *pace > 0.0)
-        .collect();
-    paces.sort_by(f64::total_cmp);
-    paces
+    let paces = paces.filter(|pace| pace.is_finite() && *pace > 0.0);
+    paces.sorted_by(f64::total_cmp).collect()
 }
 
 fn words(segment: &Segment) -> Option<f64> {
@@ -327,7 +324,7 @@ fn coarse_step(segments: &[Segment], is_in_a_long_unit: bool) -> Option<u64> {
     // Texts of one length may well take one round time. Texts of many lengths do not.
     let lengths = segments.iter().filter_map(words).map(f64::to_bits);
     times.dedup();
-    let was_rounded = is_in_a_long_unit
-        || step == 60 && times.len() > 2 && HashSet::<_>::from_iter(lengths).len() > 4;
+    let was_rounded =
+        is_in_a_long_unit || step == 60 && times.len() > 2 && lengths.unique().count() > 4;
     was_rounded.then_some(step)
 }

@@ -1,7 +1,6 @@
 //! Columns under unusual headers that look like something which the command needs.
 
-use std::collections::HashSet;
-
+use itertools::Itertools;
 use postedit_core::{ConditionId, Lang, Start, UnreadColumn, composed, names};
 
 use super::rivals::has_other_times;
@@ -129,10 +128,8 @@ fn hints_at(header: &str, role: Role, hints: &[&str]) -> bool {
         Role::Seconds => !is_a_moment(header) && words.iter().any(|it| is_hint(it) || is_unit(it)),
         // Not `segment_length`.
         Role::Segment => words.split_first().is_some_and(|(first, rest)| {
-            is_hint(first)
-                && rest
-                    .iter()
-                    .all(|it| ["no", "nr", "num", "number", "index"].contains(&&**it))
+            let numberings = ["no", "nr", "num", "number", "index"];
+            is_hint(first) && rest.iter().all(|word| numberings.contains(&&**word))
         }),
         Role::TargetLang if words.iter().any(|it| it == "source" || it == "src") => false,
         _ => words.iter().any(is_hint),
@@ -144,22 +141,14 @@ fn could_be(table: &Table, role: Role, column: usize) -> bool {
     let mostly = |test: &dyn Fn(&str) -> bool| {
         2 * table.filled(column).filter(|it| test(it)).count() > table.filled(column).count()
     };
-    let varies = || {
-        let mut cells = table.filled(column);
-        cells
-            .next()
-            .is_some_and(|first| cells.any(|it| it != first))
-    };
+    let varies = || !table.filled(column).all_equal();
     match role {
         Role::Seconds => mostly(&|it| {
             numbers::seconds(it, TimeUnit::Seconds, Some(super::DecimalMark::Point)).is_ok()
         }),
         Role::TargetLang => varies() && mostly(&|it| Lang::recognise(it).is_some()),
         Role::Mt | Role::Target => mostly(&|it| it.contains(' ') || !it.is_ascii()),
-        _ => {
-            let different: HashSet<_> = table.filled(column).collect();
-            varies() && 2 * different.len() <= table.grid.rows.len()
-        }
+        _ => varies() && 2 * table.filled(column).unique().count() <= table.grid.rows.len(),
     }
 }
 

@@ -1,14 +1,14 @@
 //! Spreadsheets: Excel's xlsx and xls, and OpenDocument's ods.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::io::Cursor;
 
 use calamine::{Data, DataRef, Reader, SheetVisible, Sheets};
 use postedit_core::names::is_same_name;
 
-use super::{
-    Dialect, Grid, HEADER_LINES, Options, Role, Row, columns, glossary, merged, tool_logs,
-};
+use super::tool_logs::{self, Tool};
+use super::{Dialect, Grid, HEADER_LINES, Options, Role, Row, columns, glossary, merged};
 use crate::archive::broken;
 use crate::error::excerpt;
 use crate::inline::filled;
@@ -19,8 +19,10 @@ use crate::{Problem, ReadError};
 struct Worksheet {
     name: String,
     rows: Vec<Row>,
-    /// The index of the likeliest header, and how many of its names are known.
-    header: (usize, usize),
+    /// The index of the likeliest header.
+    header: usize,
+    /// How many of its names are known.
+    known_names: usize,
     /// The column and the line of each formula that has no value.
     uncalculated: Vec<(usize, u64)>,
     /// The same of each merged cell that fills several rows.
@@ -28,6 +30,23 @@ struct Worksheet {
 }
 
 impl Worksheet {
+    fn header(&self) -> &Row {
+        &self.rows[self.header]
+    }
+
+    /// The table under its header.
+    fn into_grid(mut self) -> Grid {
+        let mut rows = self.rows.split_off(self.header);
+        let header = rows.remove(0);
+        rows.retain(|row| row.cells != header.cells);
+        let dialect = Dialect::Typed;
+        Grid {
+            header,
+            rows,
+            dialect,
+        }
+    }
+
     /// Refuses one of `cells`, if it stands below the header in a column that is read.
     fn refuse(
         &self,
@@ -35,7 +54,7 @@ impl Worksheet {
         is_read: impl Fn(usize) -> bool,
         problem: fn(String) -> Problem,
     ) -> Result<(), ReadError> {
-        let header = &self.rows[self.header.0];
+        let header = self.header();
         match cells.iter().find(|it| it.1 > header.line && is_read(it.0)) {
             Some(&(column, line)) => Err(problem(excerpt(&header.cells[column])).at(line)),
             None => Ok(()),
@@ -44,33 +63,19 @@ impl Worksheet {
 
     /// Refuses cells of a segment table that would be taken for blank, or counted several times.
     fn check_segments(&self, options: &Options) -> Result<(), ReadError> {
-        let names = Vec::from_iter(
-            self.rows[self.header.0]
-                .cells
-                .iter()
-                .take(super::MAX_COLUMNS),
-        );
+        let names = Vec::from_iter(self.header().cells.iter().take(super::MAX_COLUMNS));
         let Ok(columns) = columns::Columns::find(&names, options) else {
             return Ok(());
         };
-        let role = |column| {
-            columns
-                .roles
-                .iter()
-                .find(|it| it.1 == column)
-                .map(|it| it.0)
-        };
+        let role = |column| Some(columns.roles.iter().find(|(_, own)| *own == column)?.0);
         let is_effort = |column| matches!(role(column), Some(Role::Seconds | Role::Effort(_)));
         let is_read = |column| match is_effort(column) {
             true => options.uses_times() || options.rewrites_work,
             false => role(column).is_some() || columns.outputs.iter().any(|it| it.1 == column),
         };
         self.refuse(&self.uncalculated, is_read, Problem::FormulaWithoutValue)?;
-        self.refuse(
-            &self.merged_down,
-            |it| is_effort(it) && is_read(it),
-            Problem::MergedFigure,
-        )?;
+        let is_summed = |column| is_effort(column) && is_read(column);
+        self.refuse(&self.merged_down, is_summed, Problem::MergedFigure)?;
         // A length may be merged over the rows of one segment, but not over several segments.
         let Some(segment) = columns.of(Role::Segment) else {
             return Ok(());
@@ -93,40 +98,32 @@ impl Worksheet {
 pub(crate) fn read_workbook(bytes: &[u8], out: &mut Output) -> Result<(), ReadError> {
     let options = out.options.table;
     let sheets = sheets(bytes, options)?;
-    let is_qualitivity = |it: &Worksheet| tool_logs::is_qualitivity(&it.rows[it.header.0]);
-    if sheets.iter().any(is_qualitivity) {
-        let grids = sheets
-            .into_iter()
-            .filter_map(|it| grid(it.rows, it.header.0));
+    if sheets
+        .iter()
+        .any(|sheet| Tool::of(sheet.header()) == Some(Tool::Qualitivity))
+    {
+        let grids = sheets.into_iter().map(Worksheet::into_grid);
         return tool_logs::read_qualitivity_workbook(grids.collect(), out);
     }
-    let most_known = sheets
-        .iter()
-        .map(|it| it.header.1)
-        .max()
-        .ok_or(Problem::Empty)?;
+    let most_known = sheets.iter().map(|sheet| sheet.known_names).max();
+    let most_known = most_known.ok_or(Problem::Empty)?;
     let is_alone = sheets.len() == 1;
     let (mut has_read, mut first_error) = (false, None);
     for sheet in sheets {
-        let checked = sheet.check_segments(options);
-        let Worksheet {
-            name, rows, header, ..
-        } = sheet;
-        let read = if most_known < 2 && glossary::is_glossary(&rows, options) {
-            Ok(glossary::segments(&rows, &out.file))
-        } else if 2 * header.1 > most_known || most_known == 0 {
-            let grid = grid(rows, header.0).ok_or(Problem::Empty)?;
+        let (name, checked) = (sheet.name.clone(), sheet.check_segments(options));
+        let skipped = format!("sheet {name:?} is not a segment table, and was skipped");
+        let read = if most_known < 2 && glossary::is_glossary(&sheet.rows, options) {
+            Ok(glossary::segments(&sheet.rows, &out.file))
+        } else if 2 * sheet.known_names > most_known || most_known == 0 {
             // Exclusions are known by their file and line, which two sheets must not share.
             let file = if is_alone {
                 out.file.clone()
             } else {
                 format!("{} ({name})", out.file).into()
             };
-            checked.and_then(|()| super::segments(grid, &file, options))
+            checked.and_then(|()| super::segments(sheet.into_grid(), &file, options))
         } else {
-            out.note(format!(
-                "sheet {name:?} is not a segment table, and was skipped"
-            ));
+            out.note(skipped);
             continue;
         };
         match read {
@@ -139,17 +136,12 @@ pub(crate) fn read_workbook(bytes: &[u8], out: &mut Output) -> Result<(), ReadEr
                 if matches!(&cause.problem, Problem::MissingColumns { wanted, .. } if wanted.len() > 1 || most_known == 0)
                     || cause.problem == Problem::Empty =>
             {
-                out.note(format!(
-                    "sheet {name:?} is not a segment table, and was skipped"
-                ));
+                out.note(skipped);
                 first_error.get_or_insert(cause);
             }
             Err(cause) => {
-                return Err(Problem::InSheet {
-                    sheet: name,
-                    cause: cause.into(),
-                }
-                .into());
+                let (sheet, cause) = (name, cause.into());
+                return Err(Problem::InSheet { sheet, cause }.into());
             }
         }
     }
@@ -159,33 +151,19 @@ pub(crate) fn read_workbook(bytes: &[u8], out: &mut Output) -> Result<(), ReadEr
 /// Each sheet with its name. Those whose header has the most known names come first.
 pub(super) fn grids(bytes: &[u8], options: &Options) -> Result<Vec<(String, Grid)>, ReadError> {
     let mut sheets = sheets(bytes, options)?;
-    sheets.sort_by_key(|it| std::cmp::Reverse(it.header.1));
+    sheets.sort_by_key(|it| Reverse(it.known_names));
     if let Some(sheet) = sheets.first() {
-        let header = &sheet.rows[sheet.header.0].cells;
+        let header = &sheet.header().cells;
         let is_wanted = |column: usize| {
             let mut names = options.columns.iter();
             names.any(|it| is_same_name(&header[column], &it.1))
         };
         let wanted = Vec::from_iter((0..header.len()).map(is_wanted));
-        sheet.refuse(
-            &sheet.uncalculated,
-            |it| wanted[it],
-            Problem::FormulaWithoutValue,
-        )?;
+        let is_read = |column: usize| wanted[column];
+        sheet.refuse(&sheet.uncalculated, is_read, Problem::FormulaWithoutValue)?;
     }
-    let named = |it: Worksheet| Some((it.name, grid(it.rows, it.header.0)?));
-    Ok(sheets.into_iter().filter_map(named).collect())
-}
-
-/// The table whose header is the row at this index.
-fn grid(rows: Vec<Row>, header: usize) -> Option<Grid> {
-    let mut rows = rows.into_iter().skip(header);
-    let header = rows.next()?;
-    Some(Grid {
-        rows: rows.filter(|it| it.cells != header.cells).collect(),
-        header,
-        dialect: Dialect::Typed,
-    })
+    let named = |sheet: Worksheet| (sheet.name.clone(), sheet.into_grid());
+    Ok(sheets.into_iter().map(named).collect())
 }
 
 fn sheets(bytes: &[u8], options: &Options) -> Result<Vec<Worksheet>, Problem> {
@@ -206,26 +184,21 @@ fn sheets(bytes: &[u8], options: &Options) -> Result<Vec<Worksheet>, Problem> {
     for name in names {
         let (cells, uncalculated) = filled_cells(&mut workbook, &name)?;
         let (mut rows, used) = rows(cells)?;
-        let known = rows
-            .iter()
-            .take(HEADER_LINES)
-            .map(|it| count_headers(&it.cells));
-        if let Some(mut header) = known
-            .enumerate()
-            .min_by_key(|&(_, known)| std::cmp::Reverse(known))
-        {
-            if header.1 == 0 {
-                let lines = Vec::from_iter(rows.iter().take(HEADER_LINES).map(|it| &it.cells));
-                header.0 = super::under_title(&lines).unwrap_or(0);
+        let lines = Vec::from_iter(rows.iter().take(HEADER_LINES).map(|row| &row.cells));
+        let known = lines.iter().map(|cells| count_headers(cells)).enumerate();
+        if let Some((mut header, known_names)) = known.min_by_key(|&(_, known)| Reverse(known)) {
+            if known_names == 0 {
+                header = super::under_title(&lines).unwrap_or(0);
             }
             let ranges = merged::ranges(&mut workbook, bytes, &name)?;
-            let merged_down = merged::fill(&mut rows[header.0 + 1..], &used, &ranges)?;
+            let merged_down = merged::fill(&mut rows[header + 1..], &used, &ranges)?;
             let place =
                 |(row, column)| Some((used.binary_search(&column).ok()?, u64::from(row) + 1));
             sheets.push(Worksheet {
                 name,
                 rows,
                 header,
+                known_names,
                 uncalculated: uncalculated.into_iter().filter_map(place).collect(),
                 merged_down,
             });
@@ -290,10 +263,7 @@ fn rows(cells: Vec<Cell>) -> Result<(Vec<Row>, Vec<u32>), Problem> {
         for (_, column, text) in line {
             texts[used.partition_point(|it| it < column)] = text;
         }
-        Row {
-            line: u64::from(line[0].0) + 1,
-            cells: texts.into(),
-        }
+        Row::new(u64::from(line[0].0) + 1, texts)
     };
     Ok((lines().map(row).collect(), used))
 }
@@ -316,14 +286,9 @@ fn text(cell: &Data) -> String {
 
 fn clock(seconds: f64) -> String {
     let milliseconds = (seconds * 1000.0).round() as u64;
-    let (minutes, rest) = (milliseconds / 60_000, milliseconds % 60_000);
-    format!(
-        "{}:{:02}:{:02}.{:03}",
-        minutes / 60,
-        minutes % 60,
-        rest / 1000,
-        rest % 1000
-    )
+    let (hours, minutes) = (milliseconds / 3_600_000, milliseconds / 60_000 % 60);
+    let (seconds, rest) = (milliseconds / 1000 % 60, milliseconds % 1000);
+    format!("{hours}:{minutes:02}:{seconds:02}.{rest:03}")
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
 use std::io::{self, Write};
+use std::iter::zip;
 
 use postedit_core::{Tag, TagKind, Tags};
 
@@ -20,7 +21,7 @@ const UNKNOWN_LANG: &str = "und";
 pub(super) fn write_tmx(mut rows: Rows, mut out: impl Write) -> io::Result<()> {
     let layout = Layout::of(&rows);
     let start = |out: &mut dyn Write, lang: &str| {
-        let (tool, lang) = (tmx::TOOL, Escaped(lang));
+        let (tool, lang) = (tmx::TOOL, escaped(lang));
         writeln!(
             out,
             "{DECLARATION}\n<tmx version=\"1.4\">\n<header creationtool=\"{tool}\" \
@@ -36,7 +37,7 @@ pub(super) fn write_tmx(mut rows: Rows, mut out: impl Write) -> io::Result<()> {
         }
         match first_lang.get_or_insert_with(|| unit.source_lang.to_owned()) == unit.source_lang {
             true => writeln!(out, "<tu>")?,
-            false => writeln!(out, "<tu srclang=\"{}\">", Escaped(unit.source_lang))?,
+            false => writeln!(out, "<tu srclang=\"{}\">", escaped(unit.source_lang))?,
         }
         let reference = layout
             .text(cells, "reference")
@@ -51,13 +52,8 @@ pub(super) fn write_tmx(mut rows: Rows, mut out: impl Write) -> io::Result<()> {
             _ => unit.holds(name),
         };
         for (name, value) in layout.fields(cells).filter(|(name, _)| !is_elsewhere(name)) {
-            writeln!(
-                out,
-                " <prop type=\"{}{}\">{}</prop>",
-                tmx::FIELD,
-                Attribute(name),
-                Escaped(&value)
-            )?;
+            let (prefix, name, value) = (tmx::FIELD, attribute(name), escaped(&value));
+            writeln!(out, " <prop type=\"{prefix}{name}\">{value}</prop>")?;
         }
         let source = (
             unit.source_lang,
@@ -71,11 +67,8 @@ pub(super) fn write_tmx(mut rows: Rows, mut out: impl Write) -> io::Result<()> {
                 tags,
                 is_tmx: true,
             };
-            writeln!(
-                out,
-                " <tuv xml:lang=\"{}\"><seg>{content}</seg></tuv>",
-                Escaped(lang)
-            )?;
+            let lang = escaped(lang);
+            writeln!(out, " <tuv xml:lang=\"{lang}\"><seg>{content}</seg></tuv>")?;
         }
         writeln!(out, "</tu>")
     })?;
@@ -99,9 +92,9 @@ pub(super) fn write_xliff(mut rows: Rows, mut out: impl Write) -> io::Result<()>
         let unit = layout.unit(cells);
         let start = format!(
             "<file original=\"{}\" source-language=\"{}\" target-language=\"{}\" datatype=\"plaintext\">\n<body>\n",
-            Attribute(layout.text(cells, "document").unwrap_or("segments")),
-            Escaped(unit.source_lang),
-            Escaped(unit.target_lang),
+            attribute(layout.text(cells, "document").unwrap_or("segments")),
+            escaped(unit.source_lang),
+            escaped(unit.target_lang),
         );
         if start != file {
             write!(out, "{}{start}", if file.is_empty() { "" } else { FILE_END })?;
@@ -122,15 +115,12 @@ pub(super) fn write_xliff(mut rows: Rows, mut out: impl Write) -> io::Result<()>
             writeln!(out, " <alt-trans origin=\"MT\"><target>{}</target></alt-trans>", content(mt, &[]))?;
         }
         for (name, value) in layout.fields(cells).filter(|(name, _)| !unit.holds(name)) {
-            writeln!(out, " <pe:field name=\"{}\">{}</pe:field>", Attribute(name), Escaped(&value))?;
+            writeln!(out, " <pe:field name=\"{}\">{}</pe:field>", attribute(name), escaped(&value))?;
         }
         writeln!(out, "</trans-unit>")
     })?;
-    writeln!(
-        out,
-        "{}</xliff>",
-        if file.is_empty() { "" } else { FILE_END }
-    )?;
+    let end = if file.is_empty() { "" } else { FILE_END };
+    writeln!(out, "{end}</xliff>")?;
     out.flush()
 }
 
@@ -148,13 +138,7 @@ struct Unit<'a> {
 
 impl<'a> Layout<'a> {
     fn of(rows: &Rows<'a>) -> Self {
-        Self(
-            rows.columns
-                .iter()
-                .copied()
-                .zip(rows.is_given.iter().copied())
-                .collect(),
-        )
+        Self(zip(rows.columns.clone(), rows.is_given.clone()).collect())
     }
 
     fn get<'c>(&self, cells: &[Option<Cell<'c>>], column: &str) -> Option<Cell<'c>> {
@@ -186,22 +170,19 @@ impl<'a> Layout<'a> {
         &self,
         cells: &[Option<Cell<'c>>],
     ) -> impl Iterator<Item = (&'a str, Cow<'c, str>)> {
-        self.0
-            .iter()
-            .zip(cells)
-            .filter_map(|(&(name, is_given), cell)| {
-                let value = match cell.filter(|_| is_given)? {
-                    Cell::Number(number) => number.to_string().into(),
-                    Cell::Text(text) if text.starts_with('"') || text.contains(is_forbidden) => {
-                        let json = serde_json::Value::from(text).to_string();
-                        json.replace('\u{FFFE}', "\\uFFFE")
-                            .replace('\u{FFFF}', "\\uFFFF")
-                            .into()
-                    }
-                    Cell::Text(text) => text.into(),
-                };
-                Some((name, value))
-            })
+        zip(&self.0, cells).filter_map(|(&(name, is_given), cell)| {
+            let value = match cell.filter(|_| is_given)? {
+                Cell::Number(number) => number.to_string().into(),
+                Cell::Text(text) if text.starts_with('"') || text.contains(is_forbidden) => {
+                    let json = serde_json::Value::from(text).to_string();
+                    json.replace('\u{FFFE}', "\\uFFFE")
+                        .replace('\u{FFFF}', "\\uFFFF")
+                        .into()
+                }
+                Cell::Text(text) => text.into(),
+            };
+            Some((name, value))
+        })
     }
 }
 
@@ -235,15 +216,11 @@ impl Content<'_> {
             } else {
                 "id=\"character\" ctype"
             };
-            write!(
-                f,
-                "{}<ph {kind}=\"{CHARACTER}\">{:04X}</ph>",
-                Escaped(&text[start..at]),
-                u32::from(forbidden)
-            )?;
+            let (before, code) = (escaped(&text[start..at]), u32::from(forbidden));
+            write!(f, "{before}<ph {kind}=\"{CHARACTER}\">{code:04X}</ph>")?;
             start = at + forbidden.len_utf8();
         }
-        Escaped(&text[start..]).fmt(f)
+        escaped(&text[start..]).fmt(f)
     }
 
     fn write_tag(
@@ -265,12 +242,8 @@ impl Content<'_> {
             (TagKind::Close, true) => ("it", "x", " pos=\"end\""),
             (TagKind::Close, false) => ("it", "id", " pos=\"close\""),
         };
-        write!(
-            f,
-            "<{name} {key}=\"{}\"{position}>{}</{name}>",
-            Attribute(&tag.id),
-            Escaped(&tag.code)
-        )
+        let (id, code) = (attribute(&tag.id), escaped(&tag.code));
+        write!(f, "<{name} {key}=\"{id}\"{position}>{code}</{name}>")
     }
 }
 
@@ -299,42 +272,32 @@ fn is_forbidden(character: char) -> bool {
 }
 
 /// Text between tags.
-struct Escaped<'a>(&'a str);
+fn escaped(text: &str) -> impl Display {
+    escape(text, |it| matches!(it, '<' | '>' | '&' | '\r'))
+}
 
 /// The value of an attribute.
-struct Attribute<'a>(&'a str);
-
-impl Display for Escaped<'_> {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        escape(self.0, |it| matches!(it, '<' | '>' | '&' | '\r'), f)
-    }
+fn attribute(text: &str) -> impl Display {
+    escape(text, |it| {
+        matches!(it, '<' | '&' | '"' | '\r' | '\n' | '\t')
+    })
 }
 
-impl Display for Attribute<'_> {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        escape(
-            self.0,
-            |it| matches!(it, '<' | '&' | '"' | '\r' | '\n' | '\t'),
-            f,
-        )
-    }
-}
-
-fn escape(text: &str, is_special: impl Fn(char) -> bool, f: &mut Formatter) -> fmt::Result {
-    let mut start = 0;
-    for (at, character) in text
-        .char_indices()
-        .filter(|&(_, it)| is_special(it) || is_forbidden(it))
-    {
-        f.write_str(&text[start..at])?;
-        match character {
-            '<' => f.write_str("&lt;")?,
-            '>' => f.write_str("&gt;")?,
-            '&' => f.write_str("&amp;")?,
-            _ if is_forbidden(character) => f.write_str("\u{FFFD}")?,
-            _ => write!(f, "&#{};", u32::from(character))?,
+fn escape(text: &str, is_special: impl Fn(char) -> bool) -> impl Display {
+    fmt::from_fn(move |f| {
+        let mut start = 0;
+        for (at, found) in text.match_indices(|it| is_special(it) || is_forbidden(it)) {
+            f.write_str(&text[start..at])?;
+            match found {
+                "<" => f.write_str("&lt;")?,
+                ">" => f.write_str("&gt;")?,
+                "&" => f.write_str("&amp;")?,
+                _ if found.starts_with(is_forbidden) => f.write_str("\u{FFFD}")?,
+                // The other special characters are ASCII.
+                _ => write!(f, "&#{};", found.as_bytes()[0])?,
+            }
+            start = at + found.len();
         }
-        start = at + character.len_utf8();
-    }
-    f.write_str(&text[start..])
+        f.write_str(&text[start..])
+    })
 }

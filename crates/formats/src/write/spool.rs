@@ -143,15 +143,12 @@ impl<S: Read + Write + Seek> Spool<S> {
             rows.places.push(rows.columns.len());
             if column.is_leading || column.first_row.is_some() {
                 rows.columns.push(name);
+                let role = Role::with_name(name);
                 rows.is_numeric.push(match column.first_row {
                     Some(_) => !column.has_text,
-                    None => matches!(
-                        Role::with_name(name),
-                        Some(Role::Seconds | Role::SourceWords)
-                    ),
+                    None => matches!(role, Some(Role::Seconds | Role::SourceWords)),
                 });
-                rows.is_given
-                    .push(column.is_given || Role::with_name(name).is_some());
+                rows.is_given.push(column.is_given || role.is_some());
             }
         }
         match format {

@@ -37,11 +37,8 @@ pub(super) fn write_delimited(mut rows: Rows, separator: u8, out: impl Write) ->
 
 pub(super) fn write_json_lines(mut rows: Rows, mut out: impl Write) -> io::Result<()> {
     let key = |(index, name): (usize, &&str)| {
-        format!(
-            "{}{}:",
-            if index == 0 { '{' } else { ',' },
-            serde_json::Value::from(*name)
-        )
+        let opening = if index == 0 { '{' } else { ',' };
+        format!("{opening}{}:", serde_json::Value::from(*name))
     };
     let keys: Vec<_> = rows.columns.iter().enumerate().map(key).collect();
     let mut line = Vec::new();

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use postedit_core::{Segment, Start};
 
-use super::proposal;
+use super::{before_tracked_edits, proposal};
 use crate::xml::Element;
 
 /// The `role` of the translator. Reviewers have 2000 and 3000.
@@ -18,32 +18,26 @@ pub(super) fn describe(unit: &Element, segment: &mut Segment) {
     known.status = status.as_deref().map(Into::into);
 
     let history = history(unit);
-    let machine_version = versions(unit, &history).find(|it| it.has("status", "MachineTranslated"));
+    let versions = || [unit].into_iter().chain(history.iter().copied());
+    let machine_version = versions().find(|it| it.has("status", "MachineTranslated"));
     let translator = translator(unit);
     segment.seconds = own_time(unit, translator.as_deref(), machine_version);
     let author = translator.clone().or_else(|| unit.get("lastchanginguser"));
     segment.participant = author.map(|it| (*it).into());
 
     // Clearing a match takes it out of the unit, but whoever read it did not start from scratch.
-    let proposed = versions(unit, &history).find(|it| it.child("insertedmatch").is_some());
+    let proposed = versions().find(|it| it.child("insertedmatch").is_some());
     let inserted = proposed.and_then(|it| it.child("insertedmatch"));
     let source = inserted.and_then(|it| it.get("source")).unwrap_or_default();
     let engine = source.strip_prefix("MT /");
     let is_mt = engine.is_some() || inserted.is_some_and(|it| it.has("matchtype", "1"));
     let percent = (inserted.and_then(|it| it.number("matchrate")))
-        .or_else(|| versions(unit, &history).find_map(|it| it.number("percent")))
+        .or_else(|| versions().find_map(|it| it.number("percent")))
         .filter(|&it| it > 0.0);
     let is_pretranslated = |it: &Element| {
-        matches!(
-            it.get("status").as_deref(),
-            Some("PreTranslated" | "AssembledFromFragments")
-        )
+        it.has("status", "PreTranslated") || it.has("status", "AssembledFromFragments")
     };
-    let known = &segment.provenance;
-    let before_editing = known
-        .before_changes
-        .clone()
-        .filter(|_| !known.is_reviewed());
+    let before_editing = before_tracked_edits(segment);
 
     if is_mt || (unit.child("insertedmatch").is_none() && machine_version.is_some()) {
         segment.start_from(Start::Mt);
@@ -56,7 +50,7 @@ pub(super) fn describe(unit: &Element, segment: &mut Segment) {
         segment.provenance.match_percent = percent;
         segment.provenance.memory_match = inserted.and_then(proposal);
     } else if segment.target.is_some() && !matches!(status.as_deref(), Some("NotStarted") | None) {
-        if versions(unit, &history).any(is_pretranslated) {
+        if versions().any(is_pretranslated) {
             segment.start_from(Start::Memory);
         } else if unit.has("rep", "rep") {
             segment.start_from(Start::Propagated);
@@ -78,10 +72,6 @@ fn history(unit: &Element) -> Vec<&Element> {
     let number = |it: &Element| it.number("minorversionstart").unwrap_or(0.0);
     history.sort_by(|a, b| number(b).total_cmp(&number(a)));
     history
-}
-
-fn versions<'a>(unit: &'a Element, history: &[&'a Element]) -> impl Iterator<Item = &'a Element> {
-    [unit].into_iter().chain(history.iter().copied())
 }
 
 fn commits(version: &Element) -> impl Iterator<Item = &Element> {

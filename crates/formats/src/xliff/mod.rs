@@ -66,7 +66,7 @@ pub(crate) fn read(xml: &mut Cursor, root: &Element, out: &mut Output) -> Result
                     Some(path) if dialect != Dialect::Standard => file_name(&path).into(),
                     Some(name) => (*name).into(),
                     None if files == 1 => out.document(),
-                    None => format!("{}#{files}", out.document()).as_str().into(),
+                    None => format!("{}#{files}", out.document()).into(),
                 });
                 phrase_job.take().map_or(Ok(()), |it| it.finish(out))?;
                 phrase_job = (dialect == Dialect::Phrase).then(|| phrase::Job::new(root, &file));
@@ -135,7 +135,7 @@ fn trans_unit(
     for (mid, source, target) in pairs(unit) {
         let mut segment = texts(shared, source, target, markup);
         segment.segment = Some(match &mid {
-            Some(mid) => format!("{id}:{mid}").as_str().into(),
+            Some(mid) => format!("{id}:{mid}").into(),
             None => (*id).into(),
         });
         segment.provenance.locked = locks::is_locked(is_in_locked, &[unit], source).then_some(true);
@@ -173,11 +173,9 @@ fn pairs(unit: &Element) -> Vec<Pair<'_>> {
     }
     let targets: HashMap<_, _> = targets.into_iter().map(|it| (mid(it), it)).collect();
     let pair = |source| {
-        (
-            mid(source),
-            Some(source),
-            targets.get(&mid(source)).copied(),
-        )
+        let id = mid(source);
+        let target = targets.get(&id).copied();
+        (id, Some(source), target)
     };
     sources.into_iter().map(pair).collect()
 }
@@ -191,19 +189,13 @@ fn unit(unit: &Element, shared: &Segment, is_in_locked: bool) -> Vec<Segment> {
     let id = unit.get("id").unwrap_or_default();
     let is_alone = unit.all("segment").nth(1).is_none();
     let read = |(number, element): (usize, &Element)| {
-        let mut segment = texts(
-            shared,
-            element.child("source"),
-            element.child("target"),
-            markup,
-        );
+        let source = element.child("source");
+        let mut segment = texts(shared, source, element.child("target"), markup);
         segment.segment = Some(match (is_alone, element.get("id")) {
             (true, _) => (*id).into(),
-            (false, own) => format!("{id}:{}", own.unwrap_or(number.to_string().into()))
-                .as_str()
-                .into(),
+            (false, own) => format!("{id}:{}", own.unwrap_or(number.to_string().into())).into(),
         });
-        let is_locked = locks::is_locked(is_in_locked, &[unit, element], element.child("source"));
+        let is_locked = locks::is_locked(is_in_locked, &[unit, element], source);
         segment.provenance.locked = is_locked.then_some(true);
         standard::describe_2(unit, element, is_alone, &mut segment);
         segment
@@ -226,6 +218,15 @@ fn texts(
 
 fn plain(element: Option<&Element>, markup: Markup) -> Option<String> {
     Inline::of(element?, markup).into_text()
+}
+
+/// The text before the translator's tracked changes. Those in a reviewed segment are the reviewer's.
+fn before_tracked_edits(segment: &Segment) -> Option<String> {
+    let known = &segment.provenance;
+    known
+        .before_changes
+        .clone()
+        .filter(|_| !known.is_reviewed())
 }
 
 /// The translation that a match or an earlier version holds.

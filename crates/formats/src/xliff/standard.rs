@@ -20,18 +20,20 @@ pub(super) fn describe_1(unit: &Element, mid: Option<&str>, segment: &mut Segmen
     // A match for the whole unit is none for one of its segments.
     let is_whole = || unit.within("seg-source", "mrk").nth(1).is_none();
     let is_for_it = |it: &&Element| it.get("mid").map_or_else(is_whole, |it| Some(&*it) == mid);
-    let (machine, memory): (Vec<_>, Vec<_>) =
-        unit.all("alt-trans").filter(is_for_it).partition(|it| {
-            let qualifier = it.child("target").and_then(|it| it.get("state-qualifier"));
-            [it.get("origin"), qualifier]
-                .iter()
-                .flatten()
-                .any(|it| names_mt(it))
-        });
-    let memory = memory
-        .into_iter()
-        .find(|it| it.number("match-quality").is_some());
-    note_matches(machine.first().copied(), memory, "match-quality", segment);
+    let is_machine = |candidate: &&Element| {
+        let qualifier = candidate
+            .child("target")
+            .and_then(|it| it.get("state-qualifier"));
+        candidate
+            .get("origin")
+            .into_iter()
+            .chain(qualifier)
+            .any(|it| names_mt(&it))
+    };
+    let candidates = || unit.all("alt-trans").filter(is_for_it);
+    let machine = candidates().find(is_machine);
+    let memory = candidates().find(|it| !is_machine(it) && it.number("match-quality").is_some());
+    note_matches(machine, memory, "match-quality", segment);
 
     let qualifier = target.and_then(|it| it.get("state-qualifier"));
     let stated = match qualifier.as_deref() {

@@ -4,6 +4,7 @@ use std::iter::successors;
 
 use postedit_core::{Segment, Start};
 
+use super::before_tracked_edits;
 use crate::xml::Element;
 
 pub(super) fn describe(unit: &Element, mid: Option<&str>, segment: &mut Segment) {
@@ -27,13 +28,8 @@ pub(super) fn describe(unit: &Element, mid: Option<&str>, segment: &mut Segment)
 
     // Editing makes the origin `interactive`, and nests the earlier one in it.
     let was_edited = definition.has("origin", "interactive");
-    // The changes that are tracked in a reviewed segment are the reviewer's.
-    let known = &segment.provenance;
-    let before_editing = (known
-        .before_changes
-        .clone()
-        .filter(|_| !known.is_reviewed()))
-    .or_else(|| segment.post_edit().filter(|_| !was_edited).map(Into::into));
+    let before_editing = before_tracked_edits(segment)
+        .or_else(|| segment.post_edit().filter(|_| !was_edited).map(Into::into));
     let mut origins = history(definition).filter_map(|it| Some((start(&it.get("origin")?)?, it)));
     match origins.find(|(start, _)| !was_edited || *start != Start::Copied) {
         Some((Start::Mt, origin)) => {

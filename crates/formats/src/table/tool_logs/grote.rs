@@ -1,9 +1,10 @@
 //! The events of GroTE (Sarti and colleagues), added up for each text box.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use postedit_core::{Measure, Segment, names};
 
 use super::{
@@ -48,15 +49,8 @@ pub(super) fn segments(
     let row = |work: &Work| {
         let spent = work
             .seconds
-            .map(|it| format!("{:.0}", it * 1000.0))
-            .unwrap_or_default();
-        let cells = work.first_event.cells.iter().enumerate();
-        Row {
-            cells: cells
-                .map(|(at, cell)| if Some(at) == time { &spent } else { cell })
-                .collect(),
-            ..work.first_event.clone()
-        }
+            .map(|seconds| format!("{:.0}", seconds * 1000.0));
+        work.first_event.with_cell(time, &spent.unwrap_or_default())
     };
     let boxes = Grid {
         header: events.header.clone(),
@@ -78,7 +72,7 @@ pub(super) fn segments(
         segment.target = plain(work.last_text);
         let began_empty = logs_first_texts && work.first_text == Some("");
         (segment.condition).get_or_insert_with(|| if began_empty { "ht" } else { "pe" }.into());
-        (segment.document).get_or_insert_with(|| work.session.max(1).to_string().as_str().into());
+        (segment.document).get_or_insert_with(|| work.session.max(1).to_string().into());
         segment.effort[Measure::Visits] = Some(work.visits.into());
         segment
             .other
@@ -99,18 +93,14 @@ fn add_up(events: &Grid) -> Result<Vec<Work<'_>>, ReadError> {
     ]
     .map(|it| column(events, it));
     // Logs that were downloaded twice and joined hold events twice.
-    let mut seen = HashSet::new();
     let mut in_order = Vec::new();
     for row in events
         .rows
         .iter()
-        .filter(|it| seen.insert(Vec::from_iter(&it.cells)))
+        .unique_by(|&row| Vec::from_iter(&row.cells))
     {
-        let at = timestamp(time(row));
-        in_order.push((
-            at.ok_or_else(|| Problem::BadTimestamp(excerpt(time(row))).at(row.line))?,
-            row,
-        ));
+        let bad_time = || Problem::BadTimestamp(excerpt(time(row))).at(row.line);
+        in_order.push((timestamp(time(row)).ok_or_else(bad_time)?, row));
     }
     in_order.sort_by(|a, b| a.0.total_cmp(&b.0));
 
@@ -165,17 +155,12 @@ fn add_up(events: &Grid) -> Result<Vec<Work<'_>>, ReadError> {
 ///
 /// The one before a formula sign is gone already.
 fn plain(text: &str) -> Option<String> {
-    let needs_guard = |it: &&str| {
-        it.starts_with('\n')
-            || it
-                .split(',')
-                .skip(1)
-                .any(|it| it.starts_with(['=', '+', '-', '@', '\t', '\n']))
+    let needs_guard = |text: &&str| {
+        let mut later_cells = text.split(',').skip(1);
+        text.starts_with('\n')
+            || later_cells.any(|cell| cell.starts_with(['=', '+', '-', '@', '\t', '\n']))
     };
     let text = text.strip_prefix('\'').filter(needs_guard).unwrap_or(text);
-    filled(
-        HIGHLIGHTS
-            .iter()
-            .fold(text.to_owned(), |text, tag| text.replace(tag, "")),
-    )
+    let remove = |text: String, tag: &&str| text.replace(tag, "");
+    filled(HIGHLIGHTS.iter().fold(text.to_owned(), remove))
 }

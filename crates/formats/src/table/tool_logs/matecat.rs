@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use postedit_core::{Segment, Start};
 
-use super::{Grid, Options, Role, TimeUnit, chosen, column, read_rows};
+use super::{Grid, Options, Role, TimeUnit, column, read_rows};
 use crate::ReadError;
 use crate::inline::{Inline, Markup, filled};
 use crate::xml::Cursor;
@@ -59,7 +59,7 @@ pub(super) fn quality_report(
         // `translation` is the latest text, which may be a reviewer's. The time is the translator's.
         let own_text = filled(own_text(row).into());
         let is_only_reviewed = is_reviewed && own_text.is_none();
-        if is_reviewed && chosen(options, Role::Target).is_none() {
+        if is_reviewed && !options.names(Role::Target) {
             segment.target = own_text.or(segment.target.take());
         }
         let is_pretranslated = matches!(&*pretranslated(row).trim().to_lowercase(), "1" | "true");

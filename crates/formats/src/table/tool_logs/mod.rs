@@ -46,16 +46,8 @@ pub fn is_tool_log(head: &[u8]) -> bool {
         .any(|(_, names)| names.iter().all(is_named))
 }
 
-pub(super) fn is_qualitivity(header: &Row) -> bool {
-    Tool::of_header(header) == Some(Tool::Qualitivity)
-}
-
 impl Tool {
-    pub(super) fn of(grid: &Grid) -> Option<Self> {
-        Self::of_header(&grid.header)
-    }
-
-    fn of_header(header: &Row) -> Option<Self> {
+    pub(super) fn of(header: &Row) -> Option<Self> {
         let has = |name: &&str| position(header, name).is_some();
         let mut all = SIGNATURES.into_iter();
         all.find_map(|(tool, names)| names.iter().all(has).then_some(tool))
@@ -96,15 +88,14 @@ fn read_rows(
         if let Some(column) = position(&grid.header, name)
             && !options.columns.iter().any(is_taken)
         {
-            options
-                .columns
-                .push((role, grid.header.cells[column].trim().into()));
+            let header = grid.header.cells[column].trim();
+            options.columns.push((role, header.into()));
         }
     }
-    let own_time = roles.iter().find(|it| it.0 == Role::Seconds);
-    if own_time.is_some_and(|it| {
-        chosen(&options, Role::Seconds).is_some_and(|name| is_same_name(name, it.1))
-    }) {
+    let own_time = roles.iter().find(|(role, _)| *role == Role::Seconds);
+    if let (Some((_, own)), Some(chosen)) = (own_time, options.chosen(Role::Seconds))
+        && is_same_name(chosen, own)
+    {
         options.time_unit.get_or_insert(unit);
     }
     rows::segments(grid, file, &options)
@@ -117,12 +108,6 @@ fn amend_layout(segments: &mut [Segment], amend: impl Fn(&mut Layout)) {
     segments
         .iter_mut()
         .for_each(|it| it.layout.clone_from(&layout));
-}
-
-/// The header that the user named for a role.
-fn chosen(options: &Options, role: Role) -> Option<&str> {
-    let mut columns = options.columns.iter();
-    columns.find_map(|(its_role, name)| (*its_role == role).then_some(name.as_str()))
 }
 
 fn position(header: &Row, name: &str) -> Option<usize> {

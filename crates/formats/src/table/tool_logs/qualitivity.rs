@@ -5,10 +5,7 @@ use std::sync::Arc;
 
 use postedit_core::Segment;
 
-use super::{
-    Grid, Options, Role, Row, TimeUnit, chosen, column, is_qualitivity, position, read_rows,
-    timestamp,
-};
+use super::{Grid, Options, Role, Row, TimeUnit, Tool, column, position, read_rows, timestamp};
 use crate::error::excerpt;
 use crate::qualitivity::{self, Insertion, Record, State};
 use crate::read::Output;
@@ -34,18 +31,16 @@ pub(in crate::table) fn read_workbook(
     sheets: Vec<Grid>,
     out: &mut Output,
 ) -> Result<(), ReadError> {
-    let has_keys = |it: &&Grid| {
-        ["Key", "Origin Type"]
-            .iter()
-            .all(|name| position(&it.header, name).is_some())
-    };
-    let keystrokes = sheets
-        .iter()
-        .filter(has_keys)
-        .find(|it| !it.rows.is_empty());
+    let keystrokes = sheets.iter().find(|sheet| {
+        let has = |name| position(&sheet.header, name).is_some();
+        has("Key") && has("Origin Type") && !sheet.rows.is_empty()
+    });
     let insertions = keystrokes.map(insertions).unwrap_or_default();
     let mut all = Vec::new();
-    for visits in sheets.iter().filter(|it| is_qualitivity(&it.header)) {
+    for visits in sheets
+        .iter()
+        .filter(|it| Tool::of(&it.header) == Some(Tool::Qualitivity))
+    {
         all.extend(records(visits, &insertions, &out.file, out.options.table)?);
     }
     qualitivity::pass_on(all, keystrokes.is_some(), out)
@@ -91,7 +86,7 @@ fn records(
     options: &Options,
 ) -> Result<Vec<Record>, ReadError> {
     // Without the first text, every segment would seem to have begun empty.
-    if position(&visits.header, "Target (Text)").is_none() && chosen(options, Role::Mt).is_none() {
+    if position(&visits.header, "Target (Text)").is_none() && !options.names(Role::Mt) {
         let found = Vec::from_iter(visits.header.cells.iter().map(excerpt)).join(", ");
         let wanted = vec![Role::Mt];
         return Err(Problem::MissingColumns { wanted, found }.at(visits.header.line));
@@ -106,7 +101,7 @@ fn records(
     let is_grouped = |cell: &str| {
         cell.trim()
             .rsplit_once('.')
-            .is_some_and(|it| it.1.len() == 3)
+            .is_some_and(|(_, digits)| digits.len() == 3)
     };
     let has_points = visits.rows.iter().map(column(visits, time)).any(is_grouped);
     let options = Options {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use postedit_core::Segment;
 
-use super::{Grid, Options, Role, TimeUnit, amend_layout, chosen, column, position, read_rows};
+use super::{Grid, Options, Role, TimeUnit, amend_layout, column, position, read_rows};
 use crate::ReadError;
 use crate::session::apply_task;
 
@@ -34,7 +34,7 @@ pub(super) fn segments(
     // Version 2 counts the pause before a segment's first key in `Dur`. Version 3, which alone has
     // `PostGap`, does not, and that pause is where the MT is read.
     let has = |name| position(&grid.header, name).is_some();
-    if has("PostGap") && has("PreGap") && chosen(&options, Role::Seconds).is_none() {
+    if has("PostGap") && has("PreGap") && !options.names(Role::Seconds) {
         let mut gaps = options.clone();
         gaps.columns.push((Role::Seconds, "PreGap".into()));
         for (segment, gap) in segments.iter_mut().zip(read(&gaps)?) {
@@ -47,8 +47,9 @@ pub(super) fn segments(
         });
     }
 
-    let has_tasks =
-        chosen(&options, Role::Condition).is_none_or(|it| it.eq_ignore_ascii_case("Task"));
+    let has_tasks = options
+        .chosen(Role::Condition)
+        .is_none_or(|it| it.eq_ignore_ascii_case("Task"));
     let study = column(grid, "Study");
     for (segment, row) in segments.iter_mut().zip(&grid.rows) {
         // Every study numbers its people and its texts from 1.
@@ -56,9 +57,11 @@ pub(super) fn segments(
             "" => name.to_owned(),
             study => format!("{study}/{name}"),
         };
-        segment.participant =
-            (segment.participant.take()).map(|it| within(it.as_str()).as_str().into());
-        segment.document = (segment.document.take()).map(|it| within(it.as_str()).as_str().into());
+        segment.participant = segment
+            .participant
+            .take()
+            .map(|it| within(it.as_str()).into());
+        segment.document = segment.document.take().map(|it| within(it.as_str()).into());
         if let Some(task) = segment.condition.clone().filter(|_| has_tasks) {
             apply_task(&task.as_str().to_uppercase(), segment);
         }
