@@ -34,10 +34,7 @@ impl Checker {
     /// Where a language is not known, the rules that name one do not apply.
     pub fn new(profile: &Profile, source: Option<&Lang>, target: Option<&Lang>) -> Self {
         let settings = profile.settings();
-        let (from, into) = (
-            Language::of(settings, source),
-            Language::of(settings, target),
-        );
+        let [from, into] = [source, target].map(|lang| Language::of(settings, lang));
         let patterns = settings.pattern.iter();
         let patterns = patterns.filter(|(_, it)| it.about().applies(&from, &into));
         let mut checker = Self {
@@ -46,10 +43,13 @@ impl Checker {
             word_rules: WordRules::new(settings, &from, &into),
             patterns: (patterns.map(|(name, rule)| (name.as_str().into(), rule.clone()))).collect(),
             glossary: Glossary::new(&from, &into),
-            speller: Speller::new(&settings.spelling.ignore),
+            speller: Speller::default(),
             from,
             into,
         };
+        for words in &settings.spelling.ignore {
+            checker.speller.ignore(words);
+        }
         let kept = settings.terminology.keep.iter().map(|it| Term::kept(it));
         let rules = settings.term.iter();
         let rules = rules.filter(|(_, it)| it.about().applies(&checker.from, &checker.into));
@@ -200,13 +200,8 @@ impl Checker {
         }
         // The text around the choices is in every variant.
         let place = |it: &Finding| {
-            (
-                it.side,
-                it.span.start,
-                it.span.end,
-                it.check,
-                it.rule.clone(),
-            )
+            let span = (it.span.start, it.span.end);
+            (it.side, span, it.check, it.rule.clone())
         };
         all.list.sort_by_key(place);
         all.list.dedup_by_key(|it| place(it));

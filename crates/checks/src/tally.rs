@@ -138,13 +138,9 @@ impl Version {
         self.words += words as u64;
         self.triage[translation.triage as usize] += 1;
         let words = words as f64;
-        for (sum, term) in
-            self.moments
-                .iter_mut()
-                .zip([points * points, points * words, words * words])
-        {
-            *sum += term;
-        }
+        self.moments[0] += points * points;
+        self.moments[1] += points * words;
+        self.moments[2] += words * words;
     }
 }
 
@@ -161,11 +157,9 @@ impl Tally {
             false => (&mut self.best, BEST),
         };
         let place = list.partition_point(|it| it.worst() >= row.worst());
-        if place < size
-            && !list
-                .iter()
-                .any(|it| it.source == row.source && it.part == row.part && it.langs == row.langs)
-        {
+        let is_same =
+            |it: &Row| it.source == row.source && it.part == row.part && it.langs == row.langs;
+        if place < size && !list.iter().any(is_same) {
             list.insert(place, row.clone());
             list.truncate(size);
         }
@@ -173,48 +167,36 @@ impl Tally {
 
     fn version(&mut self, row: &Row, name: &Arc<str>) -> &mut Version {
         let is_beside = |it: &Version| it.part == row.part && it.langs == row.langs;
-        let index = self
-            .versions
-            .iter()
-            .position(|it| it.name == *name && is_beside(it));
-        let index = index.unwrap_or_else(|| {
-            let last = self.versions.iter().rposition(is_beside);
-            let last = last.or_else(|| self.versions.iter().rposition(|it| it.langs == row.langs));
-            let index = last.map_or(self.versions.len(), |it| it + 1);
-            let (langs, part, name) = (row.langs.clone(), row.part.clone(), name.clone());
-            self.versions.insert(
-                index,
-                Version {
-                    langs,
-                    part,
-                    name,
-                    ..Version::default()
-                },
-            );
-            index
-        });
-        &mut self.versions[index]
+        let is_same = |it: &Version| it.name == *name && is_beside(it);
+        if let Some(index) = self.versions.iter().position(is_same) {
+            return &mut self.versions[index];
+        }
+        let last = self.versions.iter().rposition(is_beside);
+        let last = last.or_else(|| self.versions.iter().rposition(|it| it.langs == row.langs));
+        let index = last.map_or(self.versions.len(), |it| it + 1);
+        let version = Version {
+            langs: row.langs.clone(),
+            part: row.part.clone(),
+            name: name.clone(),
+            ..Version::default()
+        };
+        self.versions.insert_mut(index, version)
     }
 
     /// Puts the parts in the order of their names, as dates and version numbers need.
     pub fn sort_parts(&mut self) {
         for pair in self.versions.chunk_by_mut(|a, b| a.langs == b.langs) {
             pair.sort_by(|a, b| {
-                natural_order(
-                    a.part.as_deref().unwrap_or(""),
-                    b.part.as_deref().unwrap_or(""),
-                )
+                let [a, b] = [a, b].map(|version| version.part.as_deref().unwrap_or(""));
+                natural_order(a, b)
             });
         }
     }
 
     /// Points per source word, over every version.
     pub fn score(&self) -> f64 {
-        let points = self
-            .versions
-            .iter()
-            .flat_map(|it| it.points)
-            .fold(0.0, |sum, it| sum + it);
+        let points = self.versions.iter().flat_map(|version| version.points);
+        let points = points.fold(0.0, |sum, it| sum + it);
         points / self.versions.iter().map(|it| it.words).sum::<u64>().max(1) as f64
     }
 }

@@ -1,5 +1,6 @@
 //! The one function through which the tests reach a check.
 
+use crate::import::Imported;
 use crate::{Check, Checker, Profile, Side};
 
 pub(crate) fn checker(profile: &Profile, langs: &str) -> Checker {
@@ -54,4 +55,10 @@ pub(crate) fn passes(check: Check, cases: &[(&str, &str, &str)]) {
         .iter()
         .map(|&(langs, source, target)| (langs, source, target, &[][..]));
     flags(check, &cases.collect::<Vec<_>>());
+}
+
+/// What an imported profile says of a translation from English into German.
+pub(crate) fn messages(imported: &Imported, source: &str, target: &str) -> Vec<String> {
+    let findings = checker(&profile(&imported.text), "en,de").check(source, target);
+    Vec::from_iter(findings.into_iter().map(|finding| finding.message))
 }

@@ -41,10 +41,8 @@ impl Consistency {
             return None;
         }
         let hasher = FixedState::default();
-        let (key, ours) = (
-            hasher.hash_one((scope, source.trim())),
-            hasher.hash_one(target.trim()),
-        );
+        let key = hasher.hash_one((scope, source.trim()));
+        let ours = hasher.hash_one(target.trim());
         if self.recent.len() == REMEMBERED {
             std::mem::swap(&mut self.recent, &mut self.older);
             self.recent.clear();

@@ -82,40 +82,36 @@ fn end(text: &Text, question_mark: Option<char>) -> (End, Option<usize>) {
         return (End::Other, None);
     };
     let last = &text.tokens[index];
-    let closing = || {
-        text.tokens
-            .iter()
-            .rev()
-            .take_while(|it| it.kind == Kind::Mark)
-    };
+    let mut closing = text
+        .tokens
+        .iter()
+        .rev()
+        .take_while(|it| it.kind == Kind::Mark);
     let is_question = |it: &Token| it.is_one_of(QUESTION_MARKS) || Some(it.first) == question_mark;
     // Armenian puts its marks on the stressed word, and ends with a stop that is typed as a colon.
     let is_armenian = text
         .tokens
         .iter()
         .any(|token| token.is_letters() && script::of(token.first) == Script::Armenian);
-    let end = match last.first {
-        _ if closing().any(is_question) || is_armenian && text.raw.contains('՞') => End::Question,
-        _ if is_armenian && text.raw.contains('՜') => End::Exclamation,
-        // The long stroke of these Tibetan letters stands in for the stop.
-        _ if text
-            .of(last)
+    // The long stroke of these Tibetan letters stands in for the stop.
+    let ends_in_a_stroke = || {
+        text.of(last)
             .trim_end_matches(['ི', 'ེ', 'ོ'])
-            .ends_with(['ཀ', 'ག', 'ཤ']) =>
-        {
-            End::Stop
-        }
+            .ends_with(['ཀ', 'ག', 'ཤ'])
+    };
+    let is_doubled = || {
+        text.glued_before(index)
+            .is_some_and(|it| it.first == last.first)
+    };
+    let end = match last.first {
+        _ if closing.any(is_question) || is_armenian && text.raw.contains('՞') => End::Question,
+        _ if is_armenian && text.raw.contains('՜') => End::Exclamation,
+        _ if ends_in_a_stroke() => End::Stop,
         // Bengali types its visarga for a colon.
         _ if text.of(last).ends_with('ঃ') => End::Other,
         _ if last.kind != Kind::Mark => End::None,
         ':' if is_armenian => End::Other,
-        '.' | '。'
-            if text
-                .glued_before(index)
-                .is_some_and(|it| it.first == last.first) =>
-        {
-            End::Other
-        }
+        '.' | '。' if is_doubled() => End::Other,
         '.' | '。' | '．' | '｡' | '।' | '॥' | '۔' | '։' | '።' | '។' | '။' | '།' => {
             End::Stop
         }

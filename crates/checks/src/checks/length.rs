@@ -20,12 +20,8 @@ pub(crate) fn check(pair: &Pair, limit: f64, found: &mut Findings) {
     if source > 0.0 && long - short > SLACK && long > limit * short {
         let percent = 100.0 * target / source;
         let message = format!("The translation has {percent:.0}% of the usual length");
-        found.add(
-            Check::Length,
-            Side::Target,
-            0..pair.target.raw.len(),
-            message,
-        );
+        let span = 0..pair.target.raw.len();
+        found.add(Check::Length, Side::Target, span, message);
     }
 }
 

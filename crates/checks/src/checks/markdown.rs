@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Pair, cancel};
 use crate::checker::Findings;
-use crate::text::{Kind, Text};
+use crate::text::{Kind, Text, Token};
 use crate::{Check, Side};
 
 /// A `[text](address)`, an `![image](address)`, or a `[text][label]`.
@@ -18,11 +18,8 @@ pub(super) struct Link<'a> {
 
 pub(crate) fn check(pair: &Pair, found: &mut Findings) {
     let Pair { source, target, .. } = pair;
-    if !source
-        .tokens
-        .iter()
-        .any(|it| matches!(it.first, ']' | '*' | '`'))
-    {
+    let is_markup = |token: &Token| matches!(token.first, ']' | '*' | '`');
+    if !source.tokens.iter().any(is_markup) {
         return;
     }
     let (mut lost, mut others) = (links(source), links(target));
@@ -62,12 +59,8 @@ pub(crate) fn check(pair: &Pair, found: &mut Findings) {
         && backticks(source) % 2 == 0
         && backticks(source) > 0
     {
-        found.add(
-            Check::Tags,
-            Side::Target,
-            at..at + 1,
-            "The backtick has no partner",
-        );
+        let message = "The backtick has no partner";
+        found.add(Check::Tags, Side::Target, at..at + 1, message);
     }
 }
 
@@ -100,7 +93,7 @@ pub(super) fn links<'a>(text: &Text<'a>) -> Vec<Link<'a>> {
         links.push(Link {
             span: text.tokens[start].start..leads_to.end + usize::from(is_closed),
             leads_to: &text.raw[leads_to],
-            is_image: text.glued_before(start).is_some_and(|it| it.is_one_of("!")),
+            is_image: text.has_before(start, "!"),
             has_label,
         });
     }

@@ -14,27 +14,20 @@ const MAX_MATCHES: usize = 20;
 pub(crate) fn check(pair: &Pair, rules: &[(Arc<str>, PatternRule)], found: &mut Findings) {
     let [source, target] = [pair.source.raw, pair.target.raw].map(Haystack::new);
     for (name, rule) in rules {
-        let points = rule.points.map(f64::from);
-        match matches(rule, &source, &target) {
-            Ok((side, spans)) => {
-                for span in spans {
-                    let message = rule
-                        .message
-                        .clone()
-                        .unwrap_or_else(|| format!("The pattern “{name}” matches"));
-                    found
-                        .add(Check::Pattern, side, span, message)
-                        .by_rule(name, points);
-                }
-            }
-            Err(GaveUp) => {
-                let message = format!(
-                    "Not checked: the pattern “{name}” takes too many steps on this segment. Simplify it"
-                );
-                found
-                    .add(Check::Pattern, Side::Target, 0..0, message)
-                    .by_rule(name, points);
-            }
+        let mut flag = |side, span, message: String| {
+            let finding = found.add(Check::Pattern, side, span, message);
+            finding.by_rule(name, rule.points.map(f64::from));
+        };
+        let Ok((side, spans)) = matches(rule, &source, &target) else {
+            let message = format!(
+                "Not checked: the pattern “{name}” takes too many steps on this segment. Simplify it"
+            );
+            flag(Side::Target, 0..0, message);
+            continue;
+        };
+        for span in spans {
+            let usual = || format!("The pattern “{name}” matches");
+            flag(side, span, rule.message.clone().unwrap_or_else(usual));
         }
     }
 }

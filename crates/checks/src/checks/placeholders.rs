@@ -102,10 +102,8 @@ pub(crate) fn differences(source: &Text, target: &Text, context: &Context) -> Di
             }
         }
     }
-    let (mut missing, added) = (
-        only_in(&ours, &theirs, target),
-        only_in(&theirs, &ours, source),
-    );
+    let mut missing = only_in(&ours, &theirs, target);
+    let added = only_in(&theirs, &ours, source);
     // Python refuses a tuple that is too long, and C cannot skip an argument.
     let can_be_left_out = |it: &Placeholder| {
         it.position.is_none()

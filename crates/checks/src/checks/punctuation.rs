@@ -41,19 +41,14 @@ fn wrong_marks(pair: &Pair, flag: &mut impl FnMut(Option<&Token>, &str)) {
         into,
         ..
     } = pair;
-    let mut opened = [false; 2];
+    let mut is_opened = false;
     let mut has_wrong_width = false;
-    for (index, token) in target
-        .tokens
-        .iter()
-        .enumerate()
-        .filter(|it| it.1.kind == Kind::Mark)
-    {
+    for (index, token) in target.marks() {
         let (before, after) = (target.glued_before(index), target.glued_after(index));
         let is = |it: Option<&Token>, mark| it.is_some_and(|it| it.first == mark);
         let message = match token.first {
             '¿' | '¡' => {
-                opened[usize::from(token.first == '¡')] = true;
+                is_opened = true;
                 continue;
             }
             mark @ (',' | '.' | ';' | '，' | '。' | '、')
@@ -85,12 +80,8 @@ fn wrong_marks(pair: &Pair, flag: &mut impl FnMut(Option<&Token>, &str)) {
             {
                 "This language has a question mark of its own"
             }
-            '?' if into.opens_questions && !opened[0] && !opened[1] => "The opening “¿” is missing",
-            '!' if into.opens_questions
-                && !opened[0]
-                && !opened[1]
-                && !is_in_name(pair, before) =>
-            {
+            '?' if into.opens_questions && !is_opened => "The opening “¿” is missing",
+            '!' if into.opens_questions && !is_opened && !is_in_name(pair, before) => {
                 "The opening “¡” is missing"
             }
             _ => continue,
@@ -103,24 +94,18 @@ fn wrong_marks(pair: &Pair, flag: &mut impl FnMut(Option<&Token>, &str)) {
 
 /// "Yahoo!" is the same in Spanish.
 fn is_in_name(pair: &Pair, word: Option<&Token>) -> bool {
-    word.is_some_and(|it| {
-        it.kind == Kind::Word
-            && pair
-                .source
-                .raw
-                .contains(&format!("{}!", pair.target.of(it)))
+    let word = word.filter(|token| token.kind == Kind::Word);
+    word.is_some_and(|word| {
+        pair.source
+            .raw
+            .contains(&format!("{}!", pair.target.of(word)))
     })
 }
 
 /// The first bracket without a partner, leaving aside "a)" in a list and ":-)".
 fn unmatched<'a>(text: &'a Text) -> Option<&'a Token> {
     let mut open: Vec<(usize, &Token)> = Vec::new();
-    for (index, token) in text
-        .tokens
-        .iter()
-        .enumerate()
-        .filter(|it| it.1.kind == Kind::Mark)
-    {
+    for (index, token) in text.marks() {
         if matches!(token.first, '.' | ',') {
             continue;
         }
@@ -148,22 +133,14 @@ fn unmatched<'a>(text: &'a Text) -> Option<&'a Token> {
 /// The last double quotation mark, if there is an odd number. Inches and Hebrew's ״ do not count.
 fn odd_quote<'a>(text: &'a Text) -> Option<&'a Token> {
     let mut odd = None;
-    for (index, token) in text.tokens.iter().enumerate() {
-        if token.kind != Kind::Mark
-            || matches!(token.first, '.' | ',')
-            || !token.is_one_of(DOUBLE_QUOTES)
-        {
+    for (index, token) in text.marks() {
+        if matches!(token.first, '.' | ',') || !token.is_one_of(DOUBLE_QUOTES) {
             continue;
         }
-        let kind = |it: Option<&Token>| it.map(|it| it.kind);
-        let around = (
-            kind(text.glued_before(index)),
-            kind(text.glued_after(index)),
-        );
-        let is_no_quote = matches!(
-            around,
-            (Some(Kind::Digits), _) | (Some(Kind::Word), Some(Kind::Word))
-        );
+        let is = |token: Option<&Token>, kind| token.is_some_and(|it| it.kind == kind);
+        let (before, after) = (text.glued_before(index), text.glued_after(index));
+        let is_no_quote =
+            is(before, Kind::Digits) || is(before, Kind::Word) && is(after, Kind::Word);
         if odd.take().is_none() && !is_no_quote {
             odd = Some(token);
         }

@@ -106,12 +106,10 @@ fn is_wrong(pair: &Pair, repeat: &Repeat) -> bool {
     }
     if first.kind == Kind::Unspaced {
         // Chinese doubles words (研究研究), and Thai letters are only sounds.
-        let words = letters
-            / if is_southeast_asian(first.first) {
-                2
-            } else {
-                1
-            };
+        let words = match is_southeast_asian(first.first) {
+            true => letters / 2,
+            false => letters,
+        };
         return match times {
             2 if period == 1 && first.first == 'を' => is_bare,
             2 => words >= if is_bare { 4 } else { 8 },
@@ -159,15 +157,9 @@ fn is_doubled_by_mistake(pair: &Pair, index: usize) -> bool {
     // "Sie sie", "essen Essen" and "vitamin A a day" are two different words.
     let differ = text.of(first) != text.of(second)
         && (second.first.is_uppercase() || !text.starts_sentence(index));
-    let in_source = || {
-        pair.source
-            .tokens
-            .iter()
-            .filter(|it| it.key == first.key)
-            .count()
-    };
+    let in_source = pair.source.tokens.iter().filter(|it| it.key == first.key);
     !(language.reduplicates && !language.function_words.contains(&first.key)
-        || second.first.is_uppercase() && in_source() > 1
+        || second.first.is_uppercase() && in_source.count() > 1
         || in_compound
         || differ
         || text.raw[first.end..second.start].contains('\n')

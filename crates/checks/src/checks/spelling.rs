@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use postedit_core::composed;
 use postedit_core::script::is_latin;
-use unicode_normalization::UnicodeNormalization;
 
 use super::Pair;
 use crate::checker::Findings;
@@ -30,31 +30,21 @@ impl Dictionary {
     }
 
     fn knows(&self, word: &str) -> bool {
-        match word.is_ascii() {
-            true => self.0.check(word),
-            false => {
-                let plain = word.replace('’', "'").replace('\u{AD}', "");
-                self.0.check(&plain.nfc().collect::<String>())
-            }
+        if word.is_ascii() {
+            return self.0.check(word);
         }
+        let plain = word.replace('’', "'").replace('\u{AD}', "");
+        self.0.check(&composed(&plain))
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Speller {
     pub dictionary: Option<Arc<Dictionary>>,
     ignored: HashSet<u64>,
 }
 
 impl Speller {
-    pub fn new(ignored: &[String]) -> Self {
-        let mut speller = Self {
-            dictionary: None,
-            ignored: HashSet::default(),
-        };
-        ignored.iter().for_each(|it| speller.ignore(it));
-        speller
-    }
-
     pub fn ignore(&mut self, words: &str) {
         self.ignored
             .extend(Text::new(words).all(Kind::Word).map(|it| it.key));
@@ -64,15 +54,12 @@ impl Speller {
         let (Some(dictionary), text) = (&self.dictionary, &pair.target) else {
             return;
         };
-        let is_joint = |it: &Token| it.is_one_of("'’-");
         let is_word = |it: &Token| it.kind == Kind::Word;
         let mut next = 0;
         while let Some(start) = (next..text.tokens.len()).find(|&it| is_word(&text.tokens[it])) {
             // "Aujourd'hui" and "e-mail" are in the dictionary whole.
             let mut last = start;
-            while text.glued_after(last).is_some_and(is_joint)
-                && text.glued_after(last + 1).is_some_and(is_word)
-            {
+            while text.has_after(last, "'’-") && text.glued_after(last + 1).is_some_and(is_word) {
                 last += 2;
             }
             next = last + 1;
@@ -88,10 +75,7 @@ impl Speller {
                 && dictionary.knows(&text.raw[span.start..=span.end]);
             let is_unknown =
                 |it: &&Token| self.is_spelt_here(pair, it) && !dictionary.knows(text.of(it));
-            if let Some(part) = text.tokens[start..next]
-                .iter()
-                .find(is_unknown)
-                .filter(|_| !is_abbreviation)
+            if !is_abbreviation && let Some(part) = text.tokens[start..next].iter().find(is_unknown)
             {
                 let message = format!("“{}” is not in the dictionary", text.of(part));
                 found.add(Check::Spelling, Side::Target, part.span(), message);

@@ -100,17 +100,10 @@ pub(crate) fn check_inline(tags: &Tags, found: &mut Findings) {
         (added, Side::Target, "not in the source"),
     ];
     for (elements, side, problem) in sides {
-        for Element {
-            kind, name, span, ..
-        } in elements
-        {
-            let kind = ["opening tag", "closing tag", "tag"][kind as usize];
-            found.add(
-                Check::Tags,
-                side,
-                span,
-                format!("The {kind} {name} is {problem}"),
-            );
+        for element in elements {
+            let kind = ["opening tag", "closing tag", "tag"][element.kind as usize];
+            let message = format!("The {kind} {} is {problem}", element.name);
+            found.add(Check::Tags, side, element.span, message);
         }
     }
 }
@@ -126,18 +119,16 @@ fn differences(mut ours: Vec<Element>, mut theirs: Vec<Element>) -> (Vec<Element
 fn crossing(source: &[Element], target: &[Element]) -> Option<Range<usize>> {
     let first = |elements: &[Element]| {
         let mut open = Vec::new();
-        let is_out_of_order = |it: &&Element| match it.kind {
-            TagKind::Open => {
-                open.push(it.name.clone());
-                false
+        for element in elements {
+            match element.kind {
+                TagKind::Open => open.push(&element.name),
+                TagKind::Close if open.pop() != Some(&element.name) => {
+                    return Some(element.span.clone());
+                }
+                _ => {}
             }
-            TagKind::Close => open.pop().as_ref() != Some(&it.name),
-            TagKind::Placeholder => false,
-        };
-        elements
-            .iter()
-            .find(is_out_of_order)
-            .map(|it| it.span.clone())
+        }
+        None
     };
     first(target).filter(|_| first(source).is_none())
 }
@@ -162,11 +153,8 @@ fn elements(text: &Text) -> Vec<Element> {
             span,
         }
     };
-    (text
-        .all(Kind::Tag)
-        .filter(|it| !it.span().is_empty())
-        .map(|it| element(text.of(it), it.span())))
-    .collect()
+    let written = text.all(Kind::Tag).filter(|tag| !tag.span().is_empty());
+    Vec::from_iter(written.map(|tag| element(text.of(tag), tag.span())))
 }
 
 /// Names and values in order of name, without the values that are meant to be translated.
@@ -181,10 +169,8 @@ fn attributes(mut rest: &str) -> Vec<(String, String)> {
         let is_prose = quoted.is_some() && TRANSLATABLE.contains(&&*name);
         all.push((name, if is_prose { "" } else { value }.to_owned()));
     }
-    all.extend(
-        rest.split_whitespace()
-            .map(|it| (it.to_owned(), String::new())),
-    );
+    let switches = rest.split_whitespace();
+    all.extend(switches.map(|name| (name.to_owned(), String::new())));
     all.sort();
     all
 }
@@ -198,12 +184,8 @@ fn broken_entities(Pair { source, target, .. }: &Pair, found: &mut Findings) {
         let entity = format!("&{};", target.of(&tokens[1]));
         if source.all(Kind::Escape).any(|it| source.of(it) == entity) {
             let message = format!("The entity “{entity}” is broken");
-            found.add(
-                Check::Tags,
-                Side::Target,
-                target.span(index..index + 2),
-                message,
-            );
+            let span = target.span(index..index + 2);
+            found.add(Check::Tags, Side::Target, span, message);
         }
     }
 }

@@ -3,10 +3,12 @@
 //! Two words are forms of each other if Snowball gives them one stem, or if one is the other with
 //! a short ending. In a script without spaces a term matches anywhere.
 
+use std::iter::zip;
 use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use postedit_core::composed;
 use postedit_core::script::is_hangul_syllable;
 use rust_stemmers::{Algorithm, Stemmer};
@@ -116,14 +118,13 @@ impl Glossary {
             return;
         };
         let numbers = self.by_start.entry(start_key(first)).or_default();
-        match numbers
-            .iter()
-            .find(|&&it| self.entries[it].term.source == term.source)
-        {
+        let is_same = |&&number: &&usize| self.entries[number].term.source == term.source;
+        match numbers.iter().find(is_same) {
             Some(&number) => {
-                self.entries[number].term.targets.extend(term.targets);
-                self.entries[number].term.targets.dedup();
-                self.entries[number].targets.extend(targets);
+                let entry = &mut self.entries[number];
+                entry.term.targets.extend(term.targets);
+                entry.term.targets.dedup();
+                entry.targets.extend(targets);
             }
             None => {
                 numbers.push(self.entries.len());
@@ -150,20 +151,13 @@ impl Glossary {
                 continue;
             }
             reported.push(term);
-            let message = match term.targets == [&*term.source] {
-                true => format!("“{}” must stay as it is", term.source),
-                false => format!(
-                    "“{}” should be “{}”",
-                    term.source,
-                    term.targets.join("” or “")
-                ),
+            let (source, allowed) = (&term.source, term.targets.join("” or “"));
+            let message = match term.targets == [&**source] {
+                true => format!("“{source}” must stay as it is"),
+                false => format!("“{source}” should be “{allowed}”"),
             };
-            let finding = found.add(
-                Check::Terminology,
-                Side::Source,
-                pair.source.span(tokens),
-                message,
-            );
+            let span = pair.source.span(tokens);
+            let finding = found.add(Check::Terminology, Side::Source, span, message);
             if let Some((name, points)) = &term.rule {
                 finding.by_rule(name, *points);
             }
@@ -194,24 +188,19 @@ impl Glossary {
         while at < words.len() {
             let fits = |entry: &&Entry| {
                 let here = words.get(at..at + entry.source.len());
-                here.is_some_and(|here| {
-                    here.iter()
-                        .zip(&entry.source)
-                        .all(|(a, b)| self.from.are_forms(a, b))
-                }) && (!entry.term.is_name()
-                    || text.raw[text.tokens[places[at]].start..].starts_with(&entry.term.source))
+                let are_forms = |(word, term)| self.from.are_forms(word, term);
+                here.is_some_and(|here| zip(here, &entry.source).all(are_forms))
+                    && (!entry.term.is_name()
+                        || text.raw[text.tokens[places[at]].start..]
+                            .starts_with(&entry.term.source))
             };
-            let candidates = self
-                .by_start
-                .get(&start_key(&words[at]))
+            let candidates = self.by_start.get(&start_key(&words[at]));
+            let entries = candidates
                 .into_iter()
-                .flatten();
-            let mut entries: Vec<_> = candidates
-                .map(|&it| &self.entries[it])
-                .filter(fits)
-                .collect();
-            let longest = entries.iter().map(|it| it.source.len()).max().unwrap_or(1);
-            entries.retain(|it| it.source.len() == longest);
+                .flatten()
+                .map(|&number| &self.entries[number]);
+            let entries = entries.filter(fits).max_set_by_key(|it| it.source.len());
+            let longest = entries.first().map_or(1, |it| it.source.len());
             if !entries.is_empty() {
                 terms.push((entries, places[at]..places[at + longest - 1] + 1));
             }
@@ -296,12 +285,8 @@ impl Morphology {
 }
 
 fn differ_in_ending(word: &Word, term: &Word) -> bool {
-    let shared = word
-        .folded
-        .chars()
-        .zip(term.folded.chars())
-        .take_while(|(a, b)| a == b)
-        .count();
+    let letters = zip(word.folded.chars(), term.folded.chars());
+    let shared = letters.take_while(|(a, b)| a == b).count();
     let rest = |it: &Word| it.folded.chars().count() - shared;
     word.inflects
         && shared >= 3

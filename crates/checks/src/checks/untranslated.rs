@@ -60,12 +60,8 @@ pub(crate) fn check(pair: &Pair, glossary: &Glossary, found: &mut Findings) {
     if runs.is_empty() {
         if is_in_another_script(pair) {
             let message = "The translation is not in this language's script";
-            found.add(
-                Check::Untranslated,
-                Side::Target,
-                0..target.raw.len(),
-                message,
-            );
+            let span = 0..target.raw.len();
+            found.add(Check::Untranslated, Side::Target, span, message);
         }
         return;
     }
@@ -179,8 +175,8 @@ impl Words {
         for index in run.filter(|it| !kept.iter().any(|kept| kept.contains(it))) {
             let (token, word) = (&text.tokens[index], text.of(&text.tokens[index]));
             let is_code = |it: &Token| it.kind == Kind::Digits || it.is_one_of("_/\\=@#");
-            let is_file = text.glued_before(index).is_some_and(|it| it.is_one_of("."))
-                || text.glued_after(index).is_some_and(|it| it.is_one_of("."))
+            let is_file = text.has_before(index, ".")
+                || text.has_after(index, ".")
                     && text.glued_after(index + 1).is_some_and(Token::is_letters);
             let in_code = is_file
                 || text.glued_before(index).is_some_and(is_code)
@@ -201,18 +197,17 @@ impl Words {
                     && !PARTICLES.contains(&word);
             let is_foreign = (pair.into.script).is_some_and(|it| is_foreign_to(it, token))
                 && (is_ordinary || !is_latin(token.first));
-            words.has_content |= is_ordinary && !pair.from.function_words.contains(&token.key);
+            let is_function = pair.from.function_words.contains(&token.key);
+            words.has_content |= is_ordinary && !is_function;
             words.is_sentence |= words.all > 0.0
                 && token.first.is_uppercase()
-                && pair.from.function_words.contains(&token.key)
+                && is_function
                 && !text.starts_sentence(index);
             words.all += weight;
             words.ordinary += if is_ordinary { weight } else { 0.0 };
             words.foreign += if is_foreign { weight } else { 0.0 };
-            words.function += usize::from(
-                pair.from.function_words.contains(&token.key)
-                    && !pair.into.function_words.contains(&token.key),
-            );
+            words.function +=
+                usize::from(is_function && !pair.into.function_words.contains(&token.key));
         }
         words
     }

@@ -42,12 +42,8 @@ pub(crate) fn check(pair: &Pair, found: &mut Findings) {
         && !source.raw[..at].trim().is_empty()
         && !target.raw.trim().contains('\n')
     {
-        found.add(
-            Check::Whitespace,
-            Side::Source,
-            at..at + 1,
-            "The line break is missing",
-        );
+        let message = "The line break is missing";
+        found.add(Check::Whitespace, Side::Source, at..at + 1, message);
     }
 }
 
@@ -128,11 +124,8 @@ fn faults(text: &Text, language: &Language) -> Vec<(Fault, Range<usize>)> {
 
 /// ". . ." and "3 : 1" have their spaces on purpose, and a path before a stop may need one.
 fn is_spaced_out(text: &Text, mark: usize) -> bool {
-    let (before, token, after) = (
-        &text.tokens[mark - 1],
-        &text.tokens[mark],
-        text.tokens.get(mark + 1),
-    );
+    let (before, token) = (&text.tokens[mark - 1], &text.tokens[mark]);
+    let after = text.tokens.get(mark + 1);
     let is_digits = |it: &Token| it.kind == Kind::Digits;
     before.kind == Kind::Address
         || token.first == '.' && (before.first == '.' || after.is_some_and(|it| it.first == '.'))
@@ -141,13 +134,10 @@ fn is_spaced_out(text: &Text, mark: usize) -> bool {
 
 /// Whether the mark at `index` joins two words, which "z.B." and "notes.txt" do not.
 fn runs_on(text: &Text, index: usize) -> bool {
-    let (Some(before), mark, after) = (
-        text.glued_before(index),
-        &text.tokens[index],
-        &text.tokens[index + 1],
-    ) else {
+    let Some(before) = text.glued_before(index) else {
         return false;
     };
+    let (mark, after) = (&text.tokens[index], &text.tokens[index + 1]);
     let is_word = |it: &Token| it.kind == Kind::Word && text.of(it).chars().nth(1).is_some();
     let starts_sentence = || {
         after.first.is_uppercase()

@@ -57,10 +57,8 @@ impl WordRules {
     }
 
     pub fn check(&self, pair: &Pair, found: &mut Findings) {
-        let (source, target) = (
-            self.in_source.find(&pair.source),
-            self.in_target.find(&pair.target),
-        );
+        let source = self.in_source.find(&pair.source);
+        let target = self.in_target.find(&pair.target);
         let sides = [
             (Side::Source, &pair.source, &source, List::Source),
             (Side::Target, &pair.target, &target, List::Target),
@@ -70,10 +68,8 @@ impl WordRules {
             for ((number, _), tokens) in matches.iter().filter(|it| it.0.1 == flagged) {
                 let (check, name, rule) = &self.rules[*number];
                 let first = |matches: &Matches, list| {
-                    matches
-                        .iter()
-                        .find(|it| it.0 == (*number, list))
-                        .map(|it| it.1.clone())
+                    let (_, tokens) = matches.iter().find(|it| it.0 == (*number, list))?;
+                    Some(tokens.clone())
                 };
                 let is_excepted = |(label, around): &(_, Range<usize>)| {
                     *label == (*number, List::Except)
@@ -99,21 +95,14 @@ impl WordRules {
                 if holds {
                     reported.push((*number, tokens.end));
                     let span = text.span(tokens.clone());
-                    let words = match partner {
-                        Some(it) => format!(
-                            "“{}” with “{}”",
-                            &text.raw[span.clone()],
-                            &pair.target.raw[pair.target.span(it)]
-                        ),
-                        None => format!("“{}”", &text.raw[span.clone()]),
-                    };
-                    let message = format!(
-                        "{words}: {}",
-                        rule.message.as_deref().unwrap_or(check.about())
-                    );
-                    found
-                        .add(*check, side, span, message)
-                        .by_rule(name, rule.points.map(f64::from));
+                    let mut words = format!("“{}”", &text.raw[span.clone()]);
+                    if let Some(partner) = partner {
+                        words +=
+                            &format!(" with “{}”", &pair.target.raw[pair.target.span(partner)]);
+                    }
+                    let reason = rule.message.as_deref().unwrap_or(check.about());
+                    let finding = found.add(*check, side, span, format!("{words}: {reason}"));
+                    finding.by_rule(name, rule.points.map(f64::from));
                 }
             }
         }

@@ -44,11 +44,10 @@ pub(super) fn import(text: &str) -> Imported {
     let is = |key: &str, state: &str| get(key).trim() == state;
     let mut profile = Imported::default();
     profile.line("# Imported from CheckMate. What it does not say comes from the default profile.\n\n[points]");
-    for (check, _) in SWITCHES
-        .iter()
-        .filter(|it| it.1.iter().all(|key| is(key, "false")))
-    {
-        profile.line(&format!("{check} = 0"));
+    for (check, switches) in SWITCHES {
+        if switches.iter().all(|key| is(key, "false")) {
+            profile.line(&format!("{check} = 0"));
+        }
     }
     if let Ok(above) = get("maxCharLengthAbove").trim().parse::<f64>()
         && above > 100.0
@@ -58,18 +57,12 @@ pub(super) fn import(text: &str) -> Imported {
     if is("checkAbsoluteMaxCharLength", "true") {
         let most = get("absoluteMaxCharLength").trim();
         let message = format!("The translation has over {most} characters");
-        profile.pattern(
-            "too long",
-            &message,
-            &[("target", format!("(?s)^.{{{most}}}."))],
-            false,
-        );
+        let keys = [("target", format!("(?s)^.{{{most}}}."))];
+        profile.pattern("too long", &message, &keys, false);
     }
-    let count = get("patternCount")
-        .trim()
-        .parse()
-        .unwrap_or(0)
-        .min(values.len());
+    let count = values
+        .len()
+        .min(get("patternCount").trim().parse().unwrap_or(0));
     for number in (0..count).filter(|_| !is("checkPatterns", "false")) {
         let field = |name| get(&format!("{name}{number}"));
         if field("usePattern").trim() == "false" {
@@ -126,7 +119,7 @@ fn from_java(pattern: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::messages;
+    use crate::testing::messages;
 
     #[test]
     fn switches_and_patterns_carry_over() {

@@ -3,6 +3,7 @@
 mod checkmate;
 mod xbench;
 
+use itertools::Itertools;
 use toml::Value;
 
 use crate::profile::Pattern;
@@ -44,10 +45,9 @@ impl Imported {
         }) {
             return self.leave_out(format!("{title}: {error}"));
         }
-        let words = title
-            .split(|it: char| !it.is_ascii_alphanumeric())
-            .filter(|it| !it.is_empty());
-        let mut name = words.take(6).collect::<Vec<_>>().join("-").to_lowercase();
+        let words = title.split(|it: char| !it.is_ascii_alphanumeric());
+        let words = words.filter(|word| !word.is_empty());
+        let mut name = words.take(6).join("-").to_lowercase();
         while name.is_empty() || self.names.contains(&name) {
             name = format!("{name}-{}", self.names.len() + 1)
                 .trim_start_matches('-')
@@ -63,14 +63,4 @@ impl Imported {
         }
         self.line(&format!("message = {}", Value::from(message)));
     }
-}
-
-#[cfg(test)]
-fn messages(imported: &Imported, source: &str, target: &str) -> Vec<String> {
-    let checker = crate::testing::checker(&crate::testing::profile(&imported.text), "en,de");
-    checker
-        .check(source, target)
-        .into_iter()
-        .map(|it| it.message)
-        .collect()
 }

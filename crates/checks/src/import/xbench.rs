@@ -1,5 +1,8 @@
 //! Xbench's checklists: XML in which each check is a search of the source, the target or both.
 
+use std::collections::HashMap;
+
+use quick_xml::events::attributes::Attribute;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, escape};
 
@@ -8,7 +11,7 @@ use super::Imported;
 #[derive(Default)]
 struct Search {
     text: String,
-    attributes: Vec<(String, String)>,
+    attributes: HashMap<String, String>,
 }
 
 pub(super) fn import(text: &str) -> Result<Imported, String> {
@@ -89,14 +92,12 @@ fn keys(searches: &[Search]) -> Result<(Keys, bool), &'static str> {
             continue;
         }
         for (key, terms) in [(key, wanted), (unless, unwanted)] {
-            let patterns: Vec<_> = terms
-                .iter()
-                .map(|it| search.pattern(it))
-                .collect::<Result<_, _>>()?;
+            let patterns = terms.iter().map(|term| search.pattern(term));
+            let patterns: Vec<_> = patterns.collect::<Result<_, _>>()?;
             let case = if search.is("casecheck") { "" } else { "(?i)" };
-            keys.extend(
-                (!patterns.is_empty()).then(|| (key, format!("{case}{}", patterns.join("|")))),
-            );
+            if !patterns.is_empty() {
+                keys.push((key, format!("{case}{}", patterns.join("|"))));
+            }
         }
     }
     if keys.iter().all(|it| it.0.starts_with("unless")) {
@@ -116,23 +117,16 @@ struct Query<'a> {
 
 impl Search {
     fn of(start: &BytesStart, text: String) -> Self {
-        let attributes = start.attributes().flatten().map(|it| {
-            let value = escape::unescape(&it.value)
-                .map(String::from)
-                .unwrap_or_default();
-            (it.key.into_inner().to_owned(), value)
-        });
-        Self {
-            text,
-            attributes: attributes.collect(),
-        }
+        let entry = |attribute: Attribute| {
+            let value = escape::unescape(&attribute.value).unwrap_or_default();
+            (attribute.key.into_inner().to_owned(), value.into_owned())
+        };
+        let attributes = start.attributes().flatten().map(entry).collect();
+        Self { text, attributes }
     }
 
     fn get(&self, name: &str) -> &str {
-        self.attributes
-            .iter()
-            .find(|it| it.0 == name)
-            .map_or("", |it| &it.1)
+        self.attributes.get(name).map_or("", String::as_str)
     }
 
     fn is(&self, switch: &str) -> bool {
@@ -183,16 +177,14 @@ impl Search {
         if self.is("normalizeaccents") {
             return Err("it ignores accents; list each spelling in a pattern");
         }
-        let pattern = match self.get("searchmode") {
+        let mut pattern = match self.get("searchmode") {
             "regexp" => from_regexp(term)?,
             "msword" => from_wildcards(term),
             _ => fancy_regex::escape(term).into_owned(),
         };
-        let pattern = if self.is("normalizewhitespace") {
-            pattern.replace(' ', "\\s")
-        } else {
-            pattern
-        };
+        if self.is("normalizewhitespace") {
+            pattern = pattern.replace(' ', "\\s");
+        }
         Ok(match self.is("wholeword") {
             true => format!("(?<!\\w)(?:{pattern})(?!\\w)"),
             false => pattern,
@@ -252,7 +244,7 @@ fn from_wildcards(term: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::messages;
+    use crate::testing::messages;
 
     const LIST: &str = r#"<?xml version="1.0" ?><xbench-checklist><checklist name="ours">
         <inherit name="Base">C:\base.xbckl</inherit>

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::rules::{About, Sample};
 use super::settings::Tag;
-use super::{Layer, Profile, ProfileError, SHIPPED};
+use super::{DEFAULT_FILES, Layer, Profile, ProfileError};
 use crate::{Check, Checker, Finding};
 
 /// How a profile's examples fared.
@@ -30,26 +30,19 @@ impl Profile {
         &self,
         make_checker: impl FnMut([Option<postedit_core::Lang>; 2]) -> Result<Checker, E>,
     ) -> Result<Tested, E> {
-        let default = SHIPPED[..SHIPPED.len() - 1]
-            .iter()
-            .filter(|_| self.layers.is_empty());
-        let default: Vec<_> = default
-            .flat_map(|(name, text)| Layer::parse(name, text))
-            .collect();
+        let default = DEFAULT_FILES.iter().filter(|_| self.layers.is_empty());
+        let default = Vec::from_iter(default.flat_map(|(name, text)| Layer::parse(name, text)));
         let mut run = Run {
             make_checker,
             checkers: BTreeMap::new(),
             tested: Tested::default(),
         };
+        let joined = Vec::from_iter(rules(&self.settings));
         for layer in default.iter().chain(&self.layers) {
-            // A layer may add examples to a rule whose languages a layer below it gave.
-            let joined: Vec<_> = rules(&self.settings).collect();
             for rule in rules(&layer.settings) {
-                let whole = joined
-                    .iter()
-                    .find(|it| it.path == rule.path)
-                    .unwrap_or(&rule);
-                run.rule(layer, &rule, whole.about.langs, whole.is_on_source)?;
+                // A layer may add examples to a rule whose languages a layer below it gave.
+                let whole = joined.iter().find(|it| it.path == rule.path);
+                run.rule(layer, &rule, whole.unwrap_or(&rule))?;
             }
             for (index, example) in layer.settings.example.iter().enumerate() {
                 let langs = [example.source_lang.as_ref(), example.target_lang.as_ref()];
@@ -58,9 +51,8 @@ impl Profile {
                 if found != example.flags.iter().copied().collect() {
                     let found: Vec<_> = found.into_iter().map(Check::id).collect();
                     let problem = format!("this example gets flags = {found:?}");
-                    run.tested
-                        .failures
-                        .push(layer.error(&["example", &index.to_string()], &problem));
+                    let failure = layer.error(&["example", &index.to_string()], &problem);
+                    run.tested.failures.push(failure);
                 }
             }
         }
@@ -87,13 +79,8 @@ fn rules(settings: &super::Settings) -> impl Iterator<Item = Rule<'_>> {
         rule(check.id(), name, check, it.about(), it.target.is_empty())
     });
     let patterns = (settings.pattern.iter()).map(move |(name, it)| {
-        rule(
-            "pattern",
-            name,
-            Check::Pattern,
-            it.about(),
-            it.target.is_none(),
-        )
+        let is_on_source = it.target.is_none();
+        rule("pattern", name, Check::Pattern, it.about(), is_on_source)
     });
     let terms = (settings.term.iter())
         .map(move |(name, it)| rule("term", name, Check::Terminology, it.about(), true));
@@ -115,31 +102,25 @@ impl<'a, E, M: FnMut([Option<postedit_core::Lang>; 2]) -> Result<Checker, E>> Ru
         Ok(self.checkers[&langs].check(source, target))
     }
 
-    fn rule(
-        &mut self,
-        layer: &Layer,
-        rule: &Rule,
-        langs: [Option<&'a Tag>; 2],
-        is_on_source: bool,
-    ) -> Result<(), E> {
+    /// Runs the examples of a layer's rule. `whole` is that rule with all layers joined.
+    fn rule(&mut self, layer: &Layer, rule: &Rule, whole: &Rule<'a>) -> Result<(), E> {
         let [section, name] = rule.path;
         for (list, samples) in [("flags", rule.about.flags), ("passes", rule.about.passes)] {
             for (index, sample) in samples.iter().enumerate() {
                 let (source, target, shown) = match sample {
-                    Sample::One(text) if is_on_source => (&**text, "…", text),
+                    Sample::One(text) if whole.is_on_source => (&**text, "…", text),
                     Sample::One(text) => ("…", &**text, text),
                     Sample::Both([source, target]) => (&**source, &**target, target),
                 };
-                let findings = self.check(langs, source, target)?;
+                let findings = self.check(whole.about.langs, source, target)?;
                 let is_flagged = findings
                     .iter()
                     .any(|it| it.check == rule.check && it.rule.as_deref() == Some(name));
                 if is_flagged != (list == "flags") {
                     let verb = if is_flagged { "flags" } else { "does not flag" };
                     let problem = format!("{section}.{name} {verb} “{shown}”");
-                    self.tested
-                        .failures
-                        .push(layer.error(&[section, name, list, &index.to_string()], &problem));
+                    let failure = layer.error(&[section, name, list, &index.to_string()], &problem);
+                    self.tested.failures.push(failure);
                 }
             }
         }

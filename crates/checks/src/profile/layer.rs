@@ -80,11 +80,8 @@ impl Layer {
             let Some(value) = by_key.or(by_number) else {
                 break;
             };
-            (table, list, at) = (
-                value.get_ref().as_table(),
-                value.get_ref().as_array(),
-                value.span().start,
-            );
+            (table, list) = (value.get_ref().as_table(), value.get_ref().as_array());
+            at = value.span().start;
         }
         ProfileError::at(&self.file, &self.text, at, problem)
     }

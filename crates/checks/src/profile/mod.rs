@@ -12,6 +12,7 @@ mod settings;
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
+use itertools::Itertools;
 use sha2::{Digest, Sha256};
 use toml::{Table, Value};
 
@@ -43,21 +44,19 @@ pub const SHIPPED: [(&str, &str); 10] = shipped![
     "product-titles"
 ];
 
+const DEFAULT_FILES: &[(&str, &str)] = SHIPPED.split_at(SHIPPED.len() - 1).0;
+
 /// A commented profile for a linguist to start from.
 pub const TEMPLATE: &str = include_str!("../../profiles/template.toml");
 
 static DEFAULT: LazyLock<Profile> = LazyLock::new(|| {
     let mut table = Table::new();
-    for (_, text) in &SHIPPED[..SHIPPED.len() - 1] {
+    for (_, text) in DEFAULT_FILES {
         merge(&mut table, text.parse().expect("a shipped profile is TOML"));
     }
+    let settings = table.clone().try_into();
     Profile {
-        settings: Arc::new(
-            table
-                .clone()
-                .try_into()
-                .expect("the default profile is valid"),
-        ),
+        settings: Arc::new(settings.expect("the default profile is valid")),
         table: table.into(),
         layers: Vec::new(),
         attachments: Vec::new(),
@@ -136,11 +135,8 @@ impl Profile {
 
     /// What to do with a translation. A hard source alone is no reason to edit it.
     pub fn triage(&self, findings: &[Finding], source_words: usize) -> Triage {
-        let faults = || {
-            findings
-                .iter()
-                .filter(|it| it.check.group() != Group::Complexity)
-        };
+        let is_fault = |finding: &&Finding| finding.check.group() != Group::Complexity;
+        let faults = || findings.iter().filter(is_fault);
         let points: f64 = faults().map(|it| it.points).sum();
         let (score, limits) = (points / source_words.max(1) as f64, &self.settings.triage);
         if faults().any(Finding::leaves_nothing)
@@ -158,17 +154,10 @@ impl Profile {
     ///
     /// Comments, layout, examples and the names of files make no difference.
     pub fn hash(&self) -> String {
-        let mut digests: Vec<_> = self.attachments.iter().map(|it| &it.1).collect();
-        digests.sort();
-        let settings = flatten(&self.table)
-            .into_iter()
-            .map(|(key, value)| format!("{key} = {value}\n"));
-        digest(
-            settings
-                .chain(digests.into_iter().cloned())
-                .collect::<String>()
-                .as_bytes(),
-        )
+        let settings = flatten(&self.table).into_iter();
+        let mut text = String::from_iter(settings.map(|(key, value)| format!("{key} = {value}\n")));
+        text.extend(self.attachments.iter().map(|it| it.1.as_str()).sorted());
+        digest(text.as_bytes())
     }
 
     /// Every difference from the default profile, each on a line.
@@ -183,15 +172,9 @@ impl Profile {
             (Some(old), _) => Some(format!("{key} = {value} (default {old})")),
             (None, _) => Some(format!("{key} = {value} (new)")),
         };
-        let attached = self
-            .attachments
-            .iter()
-            .map(|(what, digest)| format!("{what} (hash {digest})"));
-        flatten(&self.table)
-            .into_iter()
-            .filter_map(change)
-            .chain(attached)
-            .collect()
+        let changed = flatten(&self.table).into_iter().filter_map(change);
+        let describe = |(what, digest): &(String, String)| format!("{what} (hash {digest})");
+        Vec::from_iter(changed.chain(self.attachments.iter().map(describe)))
     }
 
     pub(crate) fn settings(&self) -> &Settings {
@@ -200,10 +183,7 @@ impl Profile {
 }
 
 fn digest(bytes: &[u8]) -> String {
-    Sha256::digest(bytes)[..8]
-        .iter()
-        .map(|it| format!("{it:02x}"))
-        .collect()
+    format!("{:02x}", Sha256::digest(bytes)[..8].iter().format(""))
 }
 
 fn merge(below: &mut Table, above: Table) {

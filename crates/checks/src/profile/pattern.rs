@@ -194,13 +194,10 @@ fn words(node: &Expr) -> Option<Vec<String>> {
         Expr::Literal { .. } => word(std::slice::from_ref(node)),
         Expr::Group(child) => words(child),
         Expr::Repeat { child, lo: 1.., .. } => words(child),
-        Expr::Alt(branches) => Some(
-            branches
-                .iter()
-                .map(words)
-                .collect::<Option<Vec<_>>>()?
-                .concat(),
-        ),
+        Expr::Alt(branches) => {
+            let all: Option<Vec<_>> = branches.iter().map(words).collect();
+            Some(all?.concat())
+        }
         Expr::Concat(parts) => {
             let is_literal = |it: &Expr| matches!(it, Expr::Literal { .. });
             (parts.chunk_by(|a, b| is_literal(a) && is_literal(b)))

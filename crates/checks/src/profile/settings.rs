@@ -182,15 +182,13 @@ impl Settings {
     pub fn flawed_pattern(&self) -> Option<([&str; 3], String)> {
         let all = || {
             self.pattern.iter().flat_map(|(name, rule)| {
-                let keys = ["source", "target", "unless_source", "unless_target"];
                 let patterns = [
-                    &rule.source,
-                    &rule.target,
-                    &rule.unless_source,
-                    &rule.unless_target,
+                    ("source", &rule.source),
+                    ("target", &rule.target),
+                    ("unless_source", &rule.unless_source),
+                    ("unless_target", &rule.unless_target),
                 ];
-                let both = keys.into_iter().zip(patterns);
-                both.filter_map(|(key, pattern)| {
+                patterns.into_iter().filter_map(|(key, pattern)| {
                     Some((["pattern", name.as_str(), key], pattern.as_ref()?))
                 })
             })
@@ -209,35 +207,31 @@ impl Settings {
 
     /// The key of a setting that makes no sense once all layers are joined, and why.
     pub fn flaw(&self) -> Option<([&str; 2], &'static str)> {
-        let word_rule = self
-            .word_rules()
-            .find_map(|(check, name, rule)| Some(([check.id(), name], rule.flaw(check)?)));
-        let pattern = self
-            .pattern
-            .iter()
-            .find(|(_, it)| it.source.is_none() && it.target.is_none());
-        let term = self
-            .term
-            .iter()
-            .find(|(_, it)| it.target.iter().all(|it| it.trim().is_empty()));
-        let language = self
-            .language
-            .iter()
-            .find(|(_, it)| it.length.is_some_and(|it| it.0 == 0.0));
-        let ratio = self.limits.length_ratio;
-        word_rule
-            .or(pattern
-                .map(|(name, _)| (["pattern", name], "a pattern needs a source or a target")))
-            .or(term.map(|(name, _)| {
-                (
-                    ["term", name],
-                    "a term needs a target, as in target = [\"Akku\"]",
-                )
-            }))
-            .or(language.map(|(tag, _)| (["language", tag.as_str()], "a length must be above 0")))
-            .or((ratio.is_nan() || ratio <= 1.0)
-                .then_some((["limits", "length_ratio"], "write a ratio above 1")))
-            .or((self.triage.keep.0 >= self.triage.discard.0)
-                .then_some((["triage", "keep"], "keep must be below discard")))
+        for (check, name, rule) in self.word_rules() {
+            if let Some(problem) = rule.flaw(check) {
+                return Some(([check.id(), name], problem));
+            }
+        }
+        for (name, rule) in &self.pattern {
+            if rule.source.is_none() && rule.target.is_none() {
+                return Some((["pattern", name], "a pattern needs a source or a target"));
+            }
+        }
+        for (name, rule) in &self.term {
+            if rule.target.iter().all(|target| target.trim().is_empty()) {
+                let problem = "a term needs a target, as in target = [\"Akku\"]";
+                return Some((["term", name], problem));
+            }
+        }
+        for (tag, facts) in &self.language {
+            if facts.length.is_some_and(|length| length.0 == 0.0) {
+                return Some((["language", tag.as_str()], "a length must be above 0"));
+            }
+        }
+        if self.limits.length_ratio.is_nan() || self.limits.length_ratio <= 1.0 {
+            return Some((["limits", "length_ratio"], "write a ratio above 1"));
+        }
+        (self.triage.keep.0 >= self.triage.discard.0)
+            .then_some((["triage", "keep"], "keep must be below discard"))
     }
 }

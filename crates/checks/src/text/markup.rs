@@ -32,6 +32,7 @@ impl Scanner {
         let rest = &raw[at..];
         let from_here = |kind, length: usize| (kind, at..at + length);
         let placeholder = |length| from_here(Kind::Placeholder, length);
+        let ends_link_text = |token: &Token| token.end == at && token.is_one_of("]");
         match rest.as_bytes() {
             [b'<', ..] => tag(rest).map(|it| from_here(Kind::Tag, it)),
             [b'&', ..] => entity(rest).map(|it| from_here(Kind::Escape, it)),
@@ -44,11 +45,7 @@ impl Scanner {
                 (length > 3 && rest.is_char_boundary(length + 1)).then(|| placeholder(length + 1))
             }
             [b'\\', b'n' | b't', ..] if !raw.contains(":\\") => Some(from_here(Kind::Escape, 2)),
-            [b'(', ..]
-                if earlier
-                    .last()
-                    .is_some_and(|it| it.end == at && it.is_one_of("]")) =>
-            {
+            [b'(', ..] if earlier.last().is_some_and(ends_link_text) => {
                 link_address(rest).map(|it| (Kind::Address, at + it.start..at + it.end))
             }
             [b'{', ..] => self.braces(rest).map(placeholder),
@@ -158,16 +155,9 @@ fn percent(rest: &str, at: usize, previous: Option<&Token>) -> Option<usize> {
 /// The address in the `(address)` or `(address "title")` of a Markdown link.
 fn link_address(rest: &str) -> Option<Range<usize>> {
     let address = rest[1..].trim_start_matches(' ');
-    let mut open = 0_usize;
-    let length = address.find(|it: char| match it {
-        '(' => {
-            open += 1;
-            false
-        }
-        ')' => open.checked_sub(1).map(|left| open = left).is_none(),
-        // A placeholder in an address is left to be found, and to be checked as one.
-        _ => it.is_whitespace() || matches!(it, '[' | '{'),
-    })?;
+    // A placeholder in an address is left to be found, and to be checked as one.
+    let ends = |it: char| it.is_whitespace() || matches!(it, '[' | '{');
+    let length = find_end(address, ["(", ")"], ends)?;
     let (start, after) = (rest.len() - address.len(), address[length..].trim_start());
     let is_link = length > 0 && after.starts_with([')', '"', '\'']);
     // Japanese puts a word in brackets after another, with no space.
@@ -211,21 +201,28 @@ fn address(raw: &str, at: usize, earlier: &[Token]) -> Option<Range<usize>> {
 }
 
 fn path_end(raw: &str, from: usize) -> usize {
-    let mut open = 0_usize;
     let ends = |it: char| match it {
-        '(' | '[' => {
-            open += 1;
-            false
-        }
-        ')' | ']' => open.checked_sub(1).map(|left| open = left).is_none(),
         '<' | '>' | '"' | '\'' => true,
         '!'..='~' => false,
         // Korean particles follow an address without a space.
         _ => class(it) != Class::Letter || is_hangul_syllable(it),
     };
     let path = &raw[from..];
-    let path = &path[..path.find(ends).unwrap_or(path.len())];
+    let path = &path[..find_end(path, ["([", ")]"], ends).unwrap_or(path.len())];
     from + path
         .trim_end_matches(['.', ',', ';', ':', '!', '?', '*'])
         .len()
+}
+
+/// The first closing bracket that nothing opened, or the first other character that `ends` a text.
+fn find_end(
+    text: &str,
+    [opening, closing]: [&str; 2],
+    ends: impl Fn(char) -> bool,
+) -> Option<usize> {
+    let mut open = 0;
+    text.find(|it| {
+        open += i32::from(opening.contains(it)) - i32::from(closing.contains(it));
+        open < 0 || ends(it)
+    })
 }

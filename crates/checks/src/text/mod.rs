@@ -110,23 +110,15 @@ impl<'a> Text<'a> {
                 || tags.get(index + 1).is_some_and(|it| is_empty_pair(tag, it))
         };
         let is_between_tokens = |at: &usize| {
-            let next = self
-                .tokens
-                .get(self.tokens.partition_point(|it| it.end <= *at));
+            let ended = self.tokens.partition_point(|token| token.end <= *at);
+            let next = self.tokens.get(ended);
             self.raw.is_char_boundary(*at) && next.is_none_or(|it| it.start >= *at)
         };
-        let places = tags
-            .iter()
-            .enumerate()
-            .filter(stands_alone)
-            .map(|(_, tag)| tag.at);
-        let added = Vec::from_iter(places.filter(is_between_tokens));
+        let alone = tags.iter().enumerate().filter(stands_alone);
+        let places = alone.map(|(_, tag)| tag.at).filter(is_between_tokens);
+        let added = Vec::from_iter(places.map(|at| whole(self.raw, at..at, Kind::Tag)));
         if !added.is_empty() {
-            self.tokens.extend(
-                added
-                    .into_iter()
-                    .map(|at| whole(self.raw, at..at, Kind::Tag)),
-            );
+            self.tokens.extend(added);
             self.tokens.sort_by_key(|it| (it.start, it.end));
         }
     }
@@ -147,6 +139,19 @@ impl<'a> Text<'a> {
         self.tokens.iter().filter(move |it| it.kind == kind)
     }
 
+    /// The text of the token at `index`, or nothing past the end.
+    pub fn at(&self, index: usize) -> &'a str {
+        self.tokens.get(index).map_or("", |token| self.of(token))
+    }
+
+    /// The punctuation marks, each with its index.
+    pub fn marks(&self) -> impl Iterator<Item = (usize, &Token)> {
+        self.tokens
+            .iter()
+            .enumerate()
+            .filter(|(_, token)| token.kind == Kind::Mark)
+    }
+
     /// The token before the one at `index`.
     pub fn before(&self, index: usize) -> Option<&Token> {
         self.tokens.get(index.checked_sub(1)?)
@@ -160,6 +165,18 @@ impl<'a> Text<'a> {
     /// The token after, if nothing lies between the two.
     pub fn glued_after(&self, index: usize) -> Option<&Token> {
         (self.tokens.get(index + 1)).filter(|it| it.start == self.tokens[index].end)
+    }
+
+    /// Whether one of `marks` is glued to the front of a token.
+    pub fn has_before(&self, index: usize, marks: &str) -> bool {
+        self.glued_before(index)
+            .is_some_and(|mark| mark.is_one_of(marks))
+    }
+
+    /// Whether one of `marks` is glued to the end of a token.
+    pub fn has_after(&self, index: usize, marks: &str) -> bool {
+        self.glued_after(index)
+            .is_some_and(|mark| mark.is_one_of(marks))
     }
 
     /// The bytes of a range of tokens.

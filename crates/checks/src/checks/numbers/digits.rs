@@ -152,7 +152,7 @@ pub(super) fn read(text: &Text, language: &Language) -> Vec<Number> {
         if scale > 1.0 {
             number.parts.clear();
             // "5 m" may be metres, and "4K" a screen.
-            if text.of(&text.tokens[end - 1]).len() == 1 {
+            if text.at(end - 1).len() == 1 {
                 number.others.push(number.unscaled);
             }
         }
@@ -165,11 +165,10 @@ pub(super) fn read(text: &Text, language: &Language) -> Vec<Number> {
                     && last_scale > number.unscaled
                     && !text.tokens[start - 1].first.is_ascii() =>
             {
-                last.value = if scale > last_scale {
-                    last.value * scale
-                } else {
-                    last.value
-                } + number.value;
+                if scale > last_scale {
+                    last.value *= scale;
+                }
+                last.value += number.value;
                 last.span.end = number.span.end;
             }
             last => {
@@ -188,12 +187,12 @@ pub(super) fn read(text: &Text, language: &Language) -> Vec<Number> {
 }
 
 fn whole(text: &Text, index: usize) -> f64 {
-    let digits = text.of(&text.tokens[index]).chars();
+    let digits = text.at(index).chars();
     digits.fold(0.0, |value, it| 10.0 * value + f64::from(digit_value(it)))
 }
 
 fn width(text: &Text, index: usize) -> usize {
-    text.of(&text.tokens[index]).chars().count()
+    text.at(index).chars().count()
 }
 
 fn plain(text: &Text, index: usize) -> Number {
@@ -243,8 +242,7 @@ fn value(
     let first = groups[0];
     let parts: Vec<_> = groups.iter().map(|&it| whole(text, it)).collect();
     let Some((&last, earlier)) = separators.split_last() else {
-        let has_point = text.glued_before(first).is_some_and(|it| it.is_one_of("."))
-            && text.glued_before(first - 1).is_none();
+        let has_point = text.has_before(first, ".") && text.glued_before(first - 1).is_none();
         let places = if has_point { width(text, first) } else { 0 };
         let number = Number {
             value: parts[0] / 10_f64.powi(places as i32),
@@ -292,11 +290,7 @@ fn value(
 }
 
 fn add_sign(text: &Text, start: usize, number: &mut Number) {
-    let start = start
-        - usize::from(
-            text.glued_before(start)
-                .is_some_and(|it| it.is_one_of("$€£¥")),
-        );
+    let start = start - usize::from(text.has_before(start, "$€£¥"));
     let Some(dash) = text.before(start).filter(|it| it.is_one_of("-−–‑—－")) else {
         return;
     };
@@ -322,8 +316,7 @@ fn add_sign(text: &Text, start: usize, number: &mut Number) {
 
 /// Times of day, measures, decades, shortened years and squared units.
 fn add_readings(text: &Text, tokens: Range<usize>, previous: Option<&Number>, number: &mut Number) {
-    let word = |index: usize| text.tokens.get(index).map_or("", |it| text.of(it));
-    let is = |index, expected: &str| word(index).eq_ignore_ascii_case(expected);
+    let is = |index, expected: &str| text.at(index).eq_ignore_ascii_case(expected);
     let (start, end) = (tokens.start, tokens.end);
     let has_minutes = is(end, ":")
         && text
@@ -339,24 +332,24 @@ fn add_readings(text: &Text, tokens: Range<usize>, previous: Option<&Number>, nu
         number.is_clock = has_minutes || HOUR_WORDS.iter().any(|it| is(end, it));
         number.is_afternoon = says("p", "pm");
         number.is_padded =
-            number.is_clock && word(start).len() == 2 && word(start).starts_with('0');
+            number.is_clock && text.at(start).len() == 2 && text.at(start).starts_with('0');
         if number.is_afternoon || number.is_morning && hour == 12.0 {
             number.others.push((value + 12.0) % 24.0);
         } else if number.is_clock && hour > 12.0 {
             number.others.push(value - 12.0);
         }
     }
-    let unit = word(end + usize::from(is(end, "-")));
+    let unit = text.at(end + usize::from(is(end, "-")));
     if let Some((_, factors)) = UNITS.iter().find(|it| it.0.contains(&unit)) {
         number.metric.extend(factors.iter().map(|it| it * value));
-    } else if unit == "°" && word(end + 1) == "F" {
+    } else if unit == "°" && text.at(end + 1) == "F" {
         let degrees = if number.is_negative { -value } else { value };
         number.metric.push(((degrees - 32.0) / 1.8).round());
     }
     number.has_word = text.tokens.get(end).is_some_and(|it| it.is_letters());
     // French elides its article, as in "15 l'an dernier".
-    let is_elided = || text.glued_after(end).is_some_and(|it| it.is_one_of("'’"));
-    number.unit = match (unit, word(end + 1)) {
+    let is_elided = || text.has_after(end, "'’");
+    number.unit = match (unit, text.at(end + 1)) {
         ("°", "C") => Some(('°', 1.0)),
         ("°", "F") => Some(('°', 1.8)),
         _ => MEASURES
@@ -364,37 +357,36 @@ fn add_readings(text: &Text, tokens: Range<usize>, previous: Option<&Number>, nu
             .find(|it| it.0.contains(&unit) && !is_elided())
             .map(|it| (it.1, it.2)),
     };
-    number.others.extend(
-        unit.chars()
-            .next()
-            .and_then(|it| super::words::in_percent(value, it)),
-    );
+    let percent = unit
+        .chars()
+        .next()
+        .and_then(|sign| super::words::in_percent(value, sign));
+    number.others.extend(percent);
     if (2400.0..2700.0).contains(&value) && text.raw.contains(is_southeast_asian) {
         number.others.push(value - BUDDHIST_ERA);
     }
     let is_fraction_at = |at: usize| {
-        ["1", "2", "3"].contains(&word(at))
+        ["1", "2", "3"].contains(&text.at(at))
             && is(at + 1, "/")
-            && ["2", "3", "4"].contains(&word(at + 2))
+            && ["2", "3", "4"].contains(&text.at(at + 2))
             && !is(at + 3, "/")
             && !(at > 0 && is(at - 1, "/"))
     };
     number.is_in_fraction = is_fraction_at(start) || start >= 2 && is_fraction_at(start - 2);
-    let before = if start > 0 { word(start - 1) } else { "" };
+    let before = if start > 0 { text.at(start - 1) } else { "" };
     let is_century = is(end, "世") && (end..end + 8).any(|it| is(it, "代"));
     let is_power = (value == 2.0 || value == 3.0)
         && text.glued_before(start).is_some()
         && ["m", "km", "cm", "mm", "м", "км"].contains(&before);
-    number.is_optional = is_century || is_power || word(start) == "00" || is_in_idiom(text, start);
+    number.is_optional =
+        is_century || is_power || text.at(start) == "00" || is_in_idiom(text, start);
+    let ends_decade = |it: &Token| matches!(it.first, 's' | 'e' | '年') || it.is_one_of("'’-.");
     if (1000.0..2100.0).contains(&value)
         && value % 10.0 == 0.0
-        && text.glued_after(start).is_some_and(|it| {
-            it.first == 's' || it.is_one_of("'’-.") || it.first == 'e' || it.first == '年'
-        })
+        && text.glued_after(start).is_some_and(ends_decade)
     {
-        number
-            .others
-            .extend([value % 100.0, (value / 100.0).floor() + 1.0]);
+        let century = (value / 100.0).floor() + 1.0;
+        number.others.extend([value % 100.0, century]);
     }
     if let Some(year) = previous.filter(|it| (1000.0..2100.0).contains(&it.value))
         && value < 100.0
@@ -411,33 +403,31 @@ fn is_in_idiom(text: &Text, index: usize) -> bool {
         "a11y",
     ];
     const NOUNS: [&str; 6] = ["party", "parties", "hand", "aid", "person", "class"];
-    let word = |index: usize| text.tokens.get(index).map_or("", |it| text.of(it));
-    let is = |index, words: &[&str]| words.iter().any(|it| it.eq_ignore_ascii_case(word(index)));
+    let is = |index, words: &[&str]| {
+        words
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(text.at(index)))
+    };
     let is_ordinal = is(index, &["1", "2", "3"])
         && text.glued_after(index).is_some()
         && is(index + 1, &["st", "nd", "rd"]);
-    let is_compound = || {
-        text.glued_after(index + 1)
-            .is_some_and(|it| it.is_one_of("-‐‑"))
-    };
     let token = &text.tokens[index];
-    let is_part_of = |idiom: &&str| {
-        idiom.match_indices(word(index)).any(|(offset, _)| {
-            let start = token.start.checked_sub(offset);
-            start
-                .and_then(|at| Some((at, text.raw.get(at..at + idiom.len())?)))
-                .is_some_and(|(at, it)| {
-                    let is_part = |it: char| it.is_ascii_alphanumeric() || it == '/';
-                    it.eq_ignore_ascii_case(idiom)
-                        && !text.raw[..at].ends_with(is_part)
-                        && !text.raw[at + idiom.len()..].starts_with(is_part)
-                })
-        })
+    let is_part = |it: char| it.is_ascii_alphanumeric() || it == '/';
+    let stands_at = |idiom: &str, at: usize| {
+        let end = at + idiom.len();
+        text.raw
+            .get(at..end)
+            .is_some_and(|written| written.eq_ignore_ascii_case(idiom))
+            && !text.raw[..at].ends_with(is_part)
+            && !text.raw[end..].starts_with(is_part)
     };
-    let is_glued = text
-        .glued_before(index)
-        .or(text.glued_after(index))
-        .is_some();
-    is_ordinal && (is_compound() || is(index + 2, &NOUNS))
+    let is_part_of = |idiom: &&str| {
+        idiom
+            .match_indices(text.at(index))
+            .filter_map(|(offset, _)| token.start.checked_sub(offset))
+            .any(|at| stands_at(idiom, at))
+    };
+    let is_glued = text.glued_before(index).is_some() || text.glued_after(index).is_some();
+    is_ordinal && (text.has_after(index + 1, "-‐‑") || is(index + 2, &NOUNS))
         || is_glued && IDIOMS.iter().any(is_part_of)
 }

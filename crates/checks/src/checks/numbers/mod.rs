@@ -54,7 +54,7 @@ pub(crate) fn check(pair: &Pair, counts: &[u64], found: &mut Findings) {
                 .iter()
                 .any(|it| equal(it * bare.value, scaled.value))
         };
-        !words.can_count()
+        !words.can_count
             && bare.value == bare.unscaled
             && (equal(scaled.unscaled, bare.value)
                 || !words.has_scales() && bare.has_word && is_written_out())
@@ -112,7 +112,7 @@ fn drop_spelt_out(numbers: &mut Vec<Number>, other: &Text, language: &Language, 
             .iter()
             .position(|&value| number.readings().any(|it| equal(it, value)));
         let may_be_unknown_word = number.is_in_fraction
-            || !language.number_words.can_count()
+            || !language.number_words.can_count
                 && number.value.fract() == 0.0
                 && number.value <= SPELT_OUT;
         twin.map(|it| spelt.swap_remove(it)).is_none() && (is_change || !may_be_unknown_word)

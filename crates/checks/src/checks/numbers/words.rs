@@ -5,7 +5,7 @@ use postedit_core::script::is_hangul_syllable;
 
 use crate::phrases::Phrases;
 use crate::profile::{LanguageFacts, Script};
-use crate::text::script::folded;
+use crate::text::script::{fold, folded};
 use crate::text::{Kind, Text, Token, key};
 
 /// What may stand between the words of one number.
@@ -30,7 +30,7 @@ pub(crate) struct NumberWords {
     /// Whether it counts in Chinese numerals, which need no list.
     has_numerals: bool,
     /// Whether it has words for more than scales and months.
-    can_count: bool,
+    pub can_count: bool,
 }
 
 impl NumberWords {
@@ -39,25 +39,19 @@ impl NumberWords {
         self.can_count |= self.has_numerals || !facts.numbers.is_empty();
         let months = (1..).map(f64::from).zip(&facts.months);
         let numbers = facts.numbers.iter().chain(&facts.scales);
-        for (value, forms) in numbers
-            .map(|(value, forms)| (value.get(), forms))
-            .chain(months)
-        {
+        let numbers = numbers.map(|(value, forms)| (value.get(), forms));
+        for (value, forms) in numbers.chain(months) {
             for form in forms.split_whitespace() {
-                let letters = folded(form.trim_end_matches('*'));
-                let forms = self
-                    .forms
-                    .entry(letters.chars().next().unwrap_or('*'))
-                    .or_default();
+                let (letters, is_stem) = (folded(form.trim_end_matches('*')), form.ends_with('*'));
+                let first = letters.chars().next().unwrap_or('*');
+                let forms = self.forms.entry(first).or_default();
                 let at = forms.partition_point(|it| it.letters.len() > letters.len());
-                forms.insert(
-                    at,
-                    Form {
-                        letters,
-                        is_stem: form.ends_with('*'),
-                        value,
-                    },
-                );
+                let form = Form {
+                    letters,
+                    is_stem,
+                    value,
+                };
+                forms.insert(at, form);
             }
         }
         for (value, forms) in &facts.scales {
@@ -65,10 +59,6 @@ impl NumberWords {
                 .extend(forms.split_whitespace().map(|it| (key(it), value.get())));
         }
         facts.minus.iter().for_each(|it| self.minus.add(it, ()));
-    }
-
-    pub fn can_count(&self) -> bool {
-        self.can_count
     }
 
     pub fn has_scales(&self) -> bool {
@@ -131,37 +121,28 @@ impl NumberWords {
         let is_numeral = |it: &Token| {
             it.kind == Kind::Unspaced && numeral(it.first).or(unit(it.first)).is_some()
         };
-        for run in text
-            .tokens
-            .split(|it| !is_numeral(it))
-            .filter(|it| !it.is_empty())
-        {
+        let runs = text.tokens.split(|it| !is_numeral(it));
+        for run in runs.filter(|run| !run.is_empty()) {
             let value = chinese(run.iter().map(|it| it.first));
             let next = text.raw[run[run.len() - 1].end..].chars().next();
             values.push(value);
             values.extend(next.and_then(|it| in_percent(value, it)));
             // 三四个 is three or four.
-            values.extend(
-                run.iter()
-                    .filter(|_| run.len() == 2)
-                    .filter_map(|it| numeral(it.first))
-                    .take(2 * usize::from(run.iter().all(|it| numeral(it.first).is_some()))),
-            );
+            if let [first, second] = run
+                && let Some(digits) = numeral(first.first).zip(numeral(second.first))
+            {
+                values.extend([digits.0, digits.1]);
+            }
         }
         values
     }
 
     /// The values of the number that begins a text, after each of its words.
     fn read_words(&self, text: &str, values: &mut Vec<f64>) {
-        let end = text.char_indices().nth(80).map_or(text.len(), |it| it.0);
-        if !self.forms.contains_key(
-            &folded(&text[..text.ceil_char_boundary(1)])
-                .chars()
-                .next()
-                .unwrap_or(' '),
-        ) {
+        if !text.starts_with(|first| self.forms.contains_key(&fold(first))) {
             return;
         }
+        let end = text.char_indices().nth(80).map_or(text.len(), |it| it.0);
         let text = folded(&text[..end]);
         let (mut rest, mut sum) = (text.as_str(), Sum::default());
         while let Some(form) = self.form_at(rest) {
@@ -218,10 +199,8 @@ pub(super) fn in_percent(value: f64, unit: char) -> Option<f64> {
 
 fn chinese(run: impl Iterator<Item = char> + Clone) -> f64 {
     // Years are read digit by digit: 二〇一一.
-    if let Some(value) = run
-        .clone()
-        .try_fold(0.0, |all, it| Some(10.0 * all + numeral(it)?))
-    {
+    let add_digit = |all: f64, digit| Some(10.0 * all + numeral(digit)?);
+    if let Some(value) = run.clone().try_fold(0.0, add_digit) {
         return value;
     }
     let mut sum = Sum::default();
@@ -277,17 +256,11 @@ fn roman(word: &str) -> Option<f64> {
         .iter()
         .find_map(|it| word.strip_suffix(it))
         .unwrap_or(word);
-    let value = |it| Some([1.0, 5.0, 10.0, 50.0, 100.0, 500.0, 1000.0]["IVXLCDM".find(it)?]);
-    let (total, _) =
-        numerals
-            .chars()
-            .rev()
-            .try_fold((0.0, 0.0), |(total, largest): (f64, f64), it| {
-                let value: f64 = value(it)?;
-                Some((
-                    total + if value < largest { -value } else { value },
-                    largest.max(value),
-                ))
-            })?;
+    let (mut total, mut largest) = (0.0, 0.0_f64);
+    for letter in numerals.chars().rev() {
+        let value = [1.0, 5.0, 10.0, 50.0, 100.0, 500.0, 1000.0]["IVXLCDM".find(letter)?];
+        total += if value < largest { -value } else { value };
+        largest = largest.max(value);
+    }
     (total > 0.0).then_some(total)
 }
