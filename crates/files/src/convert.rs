@@ -29,12 +29,26 @@ pub struct Conversion {
 
 /// Reads the inputs and derives their effort fields. Rows that are from scratch get no HTER.
 pub fn convert(inputs: &Inputs) -> Result<Conversion, FileError> {
-    let mut converter = Converter::new(inputs.options.scratch.as_ref());
+    let store = SpooledTempFile::new(BYTES_IN_MEMORY);
+    let mut converter = Converter {
+        scratch: inputs.options.scratch.as_ref(),
+        batch: Vec::new(),
+        spool: Spool::new(&segment_rows::LEADING, store),
+        too_long: Vec::new(),
+        failure: None,
+    };
     let reading = inputs.stream(
         |table| (table.keep_other_columns, table.rewrites_work) = (true, true),
         &mut converter,
     )?;
-    converter.finish(reading)
+    if let Some(cause) = converter.failure {
+        return Err(FileError::Spool(cause));
+    }
+    Ok(Conversion {
+        spool: converter.spool.into(),
+        reading,
+        too_long: converter.too_long,
+    })
 }
 
 /// Turns segments into rows as they come.
@@ -46,20 +60,7 @@ struct Converter<'a> {
     failure: Option<io::Error>,
 }
 
-impl<'a> Converter<'a> {
-    fn new(scratch: Option<&'a ConditionId>) -> Self {
-        Self {
-            scratch,
-            batch: Vec::new(),
-            spool: Spool::new(
-                &segment_rows::LEADING,
-                SpooledTempFile::new(BYTES_IN_MEMORY),
-            ),
-            too_long: Vec::new(),
-            failure: None,
-        }
-    }
-
+impl Converter<'_> {
     fn flush(&mut self) {
         let (records, too_long) =
             segment_rows::records(&self.batch, |it| is_post_edit(it, self.scratch));
@@ -73,17 +74,6 @@ impl<'a> Converter<'a> {
     fn attempt(&mut self, step: impl FnOnce(&mut Spool<SpooledTempFile>) -> io::Result<()>) {
         if self.failure.is_none() {
             self.failure = step(&mut self.spool).err();
-        }
-    }
-
-    fn finish(self, reading: Reading) -> Result<Conversion, FileError> {
-        match self.failure {
-            Some(cause) => Err(FileError::Spool(cause)),
-            None => Ok(Conversion {
-                spool: self.spool.into(),
-                reading,
-                too_long: self.too_long,
-            }),
         }
     }
 }
@@ -113,11 +103,9 @@ impl Receiver for Converter<'_> {
 
 /// Whether its target was made from its MT.
 pub fn is_post_edit(segment: &Segment, scratch: Option<&ConditionId>) -> bool {
+    let is_from_scratch = |condition: &ConditionId| condition.is_from_scratch(scratch);
     matches!(segment.provenance.start, None | Some(Start::Mt))
-        && !segment
-            .condition
-            .as_ref()
-            .is_some_and(|it| it.is_from_scratch(scratch))
+        && !segment.condition.as_ref().is_some_and(is_from_scratch)
 }
 
 impl Conversion {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use postedit_core::{Message, Segment, natural_order, without_passwords};
 use postedit_formats::table::{self, Role};
 use postedit_formats::{Format, Problem, Session};
@@ -27,6 +28,7 @@ pub(crate) struct Candidate {
 pub(crate) type Outcome = Result<Vec<Message>, InputError>;
 
 /// The files that some inputs stand for.
+#[derive(Default)]
 pub(crate) struct Plan {
     pub(crate) files: Vec<Candidate>,
     /// The named folders in which nothing has been read, or has failed, so far.
@@ -47,11 +49,8 @@ impl Candidate {
 
     /// Its path, if it is Parquet in a file of its own, which can be read a part at a time.
     pub(crate) fn plain_parquet(&self) -> Option<&Path> {
-        let is_parquet = |path: &&Path| path.extension().is_some_and(|it| it == "parquet");
-        self.input
-            .path()
-            .filter(is_parquet)
-            .filter(|path| path.is_file())
+        let path = self.input.path()?;
+        (path.extension()? == "parquet" && path.is_file()).then_some(path)
     }
 
     fn is_a_tools_file(&self) -> bool {
@@ -61,11 +60,8 @@ impl Candidate {
     /// What tells a timed unit from all others in the named folder.
     fn work<'a>(&'a self, row: &'a Segment) -> Option<(&'a Path, &'a str, u64)> {
         let milliseconds = (row.seconds? * 1000.0).round() as u64;
-        Some((
-            self.folder.as_deref()?,
-            row.source.as_deref()?,
-            milliseconds,
-        ))
+        let source = row.source.as_deref()?;
+        Some((self.folder.as_deref()?, source, milliseconds))
     }
 
     /// Why a failure only shows that a folder's file is no input.
@@ -121,14 +117,10 @@ fn is_a_memoq_version(path: &Path) -> bool {
 }
 
 /// The study and the session of a file in this folder of a study of the TPR-DB.
-fn session_in_study(path: &Path, folder: &str) -> Option<(PathBuf, String)> {
+fn session_in_study<'a>(path: &'a Path, folder: &str) -> Option<(&'a Path, Session<'a>)> {
     let study = path.parent().filter(|it| it.ends_with(folder))?.parent()?;
-    let Session {
-        participant,
-        task,
-        text,
-    } = Session::of_file(path.to_str()?)?;
-    Some((study.to_owned(), format!("{participant}_{task}{text}")))
+    let session = Session::of_file(path.to_str()?)?;
+    Some((study, session))
 }
 
 fn needs_times(options: &InputOptions) -> bool {
@@ -137,11 +129,7 @@ fn needs_times(options: &InputOptions) -> bool {
 
 impl Plan {
     pub(crate) fn new(inputs: &[Input], options: &InputOptions) -> Self {
-        let mut plan = Self {
-            files: Vec::new(),
-            folders: Vec::new(),
-            reading: Reading::default(),
-        };
+        let mut plan = Self::default();
         for input in inputs {
             if let Some(folder) = input.folder() {
                 plan.add_folder(folder, input.name(), options);
@@ -167,20 +155,12 @@ impl Plan {
                 .filter(|it| it.format == Some(format))
                 .count()
         };
-        let logs = self.files.iter().filter(|it| {
-            it.input
-                .name()
-                .to_str()
-                .and_then(logged_studies::session)
-                .is_some()
-        });
-        HashSet::<_>::from_iter(logs.map(|it| it.input.name().parent())).len() > 1
+        let names = || self.files.iter().map(|file| file.input.name());
+        let logs = names().filter(|name| name.to_str().and_then(logged_studies::session).is_some());
+        !logs.map(Path::parent).all_equal()
             || count(Format::Xliff) > 1
             || count(Format::Archive) > 0
-            || self
-                .files
-                .iter()
-                .any(|it| action_logs::is_one(it.input.name()))
+            || names().any(action_logs::is_one)
     }
 
     /// Skips a translation tool's file if a study's table in its folder has most of its work.
@@ -238,9 +218,8 @@ impl Plan {
                 }
                 Err(error) => match candidate.excuse(&error, options) {
                     Some(reason) => {
-                        reading
-                            .skipped
-                            .push((candidate.input.name().into(), reason));
+                        let name = candidate.input.name().into();
+                        reading.skipped.push((name, reason));
                         continue;
                     }
                     None => reading.failures.push(error),
@@ -269,50 +248,42 @@ impl Plan {
         let logs = files
             .iter()
             .filter(|(format, _)| *format == Some(Format::PetLog));
-        let folders_with_logs: HashSet<_> = logs
-            .filter_map(|(_, path)| Some(path.parent()?.to_owned()))
-            .collect();
-        let has_only_documents = files.iter().all(|(format, _)| {
-            matches!(
-                format,
-                None | Some(Format::Text | Format::Html | Format::Docx)
-            )
-        });
+        let folders_with_logs: HashSet<_> = logs.filter_map(|(_, path)| path.parent()).collect();
+        let has_only_documents = files
+            .iter()
+            .filter_map(|(format, _)| *format)
+            .all(|format| matches!(format, Format::Text | Format::Html | Format::Docx));
         let has_action_logs = files.iter().any(|(_, path)| action_logs::is_one(path));
         let logged: HashSet<_> = (files.iter())
             .filter_map(|(_, path)| session_in_study(path, logged_studies::LOGS))
             .collect();
-        for (format, path) in files {
+        for &(format, ref path) in &files {
             let is_derived =
-                |folder| session_in_study(&path, folder).is_some_and(|it| logged.contains(&it));
+                |folder| session_in_study(path, folder).is_some_and(|it| logged.contains(&it));
             let is_beside_logs = path
                 .parent()
                 .is_some_and(|it| folders_with_logs.contains(it));
             let reason = match format {
-                None if !is_a_json_log(&path) => UNKNOWN_FORMAT,
+                None if !is_a_json_log(path) => UNKNOWN_FORMAT,
                 _ if is_derived("Tables") || is_derived("Events") => {
                     "made from a Translog log that is read"
                 }
-                Some(Format::Xliff) if is_a_memoq_version(&path) => {
+                Some(Format::Xliff) if is_a_memoq_version(path) => {
                     "an earlier version that memoQ keeps"
                 }
-                Some(Format::Text) if has_action_logs && !action_logs::is_one(&path) => {
+                Some(Format::Text) if has_action_logs && !action_logs::is_one(path) => {
                     "text beside action logs"
                 }
                 Some(Format::PetJob) if needs_times(options) || is_beside_logs => {
                     "a PET job, with no work in it"
                 }
                 // Reading both would count the same work twice.
-                Some(
-                    Format::Delimited
-                    | Format::JsonLines
-                    | Format::Workbook
-                    | Format::Columnar
-                    | Format::Text,
-                ) if is_beside_logs => "a table beside PET logs",
+                Some(format) if is_beside_logs && (format.is_table() || format == Format::Text) => {
+                    "a table beside PET logs"
+                }
                 _ => {
                     self.files.push(Candidate {
-                        input: Input::from(&*path).named(name_of(&path)),
+                        input: Input::from(path.clone()).named(name_of(path)),
                         may_be_a_document: has_only_documents && !needs_times(options),
                         format,
                         folder: Some(name.to_owned()),
@@ -320,7 +291,7 @@ impl Plan {
                     continue;
                 }
             };
-            self.reading.skipped.push((name_of(&path), reason));
+            self.reading.skipped.push((name_of(path), reason));
         }
     }
 

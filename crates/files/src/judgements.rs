@@ -5,7 +5,9 @@ use std::path::Path;
 
 use postedit_core::remedy::Command;
 use postedit_core::{Explain, Message};
-use postedit_formats::judgements::{self, Column, JudgementSheet, Problem, Reader, SheetError};
+use postedit_formats::judgements::{
+    Column, JudgementSheet, Problem, Reader, SheetError, judgement_rows,
+};
 use postedit_formats::table::PlainTable;
 use postedit_formats::{Encoding, Format};
 use postedit_review::{Agreement, Evidence, Level, Profile, ProfileError, Results, TooManyItems};
@@ -108,10 +110,9 @@ impl SheetOptions {
         let is_other =
             |table: &PlainTable| first.is_empty() || table.rows() == 0 || headers(table) != first;
         for (sheet, _) in tables.extract_if(1.., |it| is_other(&it.1)) {
-            notes.push(
-                format!("{file}: sheet {sheet:?} has other headers or no rows, and was skipped")
-                    .into(),
-            );
+            let note =
+                format!("{file}: sheet {sheet:?} has other headers or no rows, and was skipped");
+            notes.push(note.into());
         }
         let is_alone = tables.len() == 1;
         for (name, _) in &mut tables {
@@ -135,7 +136,7 @@ impl SheetOptions {
             let (is_folder, read_before) = (input.folder().is_some(), reading.files.len());
             for file in input.folder().map_or(Ok(vec![input.clone()]), tables_in)? {
                 let tables = self.tables(&file, &mut reading.notes)?;
-                let read = tables.iter().try_for_each(|(name, table)| {
+                let read: Result<(), SheetError> = tables.iter().try_for_each(|(name, table)| {
                     let sheet = JudgementSheet::new(table, name, &self.columns)?;
                     take(&sheet)?;
                     let columns = sheet.describe();
@@ -148,10 +149,9 @@ impl SheetOptions {
                 });
                 match read {
                     Ok(()) => reading.files.push(file),
-                    Err(SheetError {
-                        problem: Problem::NoJudgements(_),
-                        ..
-                    }) if is_folder => {
+                    Err(error)
+                        if is_folder && matches!(error.problem, Problem::NoJudgements(_)) =>
+                    {
                         reading.skipped.push((file.name().into(), "no judgements"));
                     }
                     Err(error) => return Err(error.into()),
@@ -201,22 +201,19 @@ impl SheetOptions {
 }
 
 fn tables_in(folder: &Path) -> Result<Vec<Input>, InputError> {
-    Ok(files_in(folder)?
-        .into_iter()
-        .filter(|it| it.0.is_some_and(Format::is_table))
-        .map(|it| it.1.into())
-        .collect())
+    let files = files_in(folder)?.into_iter();
+    let tables = files.filter(|(format, _)| format.is_some_and(Format::is_table));
+    Ok(tables.map(|(_, path)| path.into()).collect())
 }
 
 /// A row for each translation, with its rank among those of its sentence.
 pub fn ranks_per_sentence(results: &Results) -> Result<Conversion, JudgementError> {
-    let ranks = results
+    match results
         .ranking
         .as_ref()
-        .map(|it| &it.sentences)
-        .filter(|it| !it.is_empty());
-    Ok(Conversion::of_records(
-        &[],
-        judgements::judgement_rows(ranks.ok_or(JudgementError::NoSentences)?),
-    ))
+        .map(|ranking| &ranking.sentences[..])
+    {
+        None | Some([]) => Err(JudgementError::NoSentences),
+        Some(ranks) => Ok(Conversion::of_records(&[], judgement_rows(ranks))),
+    }
 }

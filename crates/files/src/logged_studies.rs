@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 use std::path::Path;
 
+use itertools::Itertools;
 use postedit_core::Segment;
 use postedit_formats::{Format, Session};
 
@@ -17,27 +18,15 @@ pub(crate) fn session(file: &str) -> Option<Session<'_>> {
 
 /// Names people and texts within their studies, as `KTHJ08/P01`, if the logs are of several.
 pub(crate) fn tell_apart(segments: &mut [Segment], notes: &mut Vec<String>) {
-    let logs: Vec<_> = (segments.iter())
-        .filter(|it| !it.visits.is_empty())
-        .filter_map(|it| {
-            Some((
-                it,
-                session(&it.origin.file)?,
-                Path::new(&*it.origin.file).parent()?,
-            ))
-        })
-        .collect();
+    let logs = Vec::from_iter(segments.iter().filter_map(|row| {
+        let file = Some(&*row.origin.file).filter(|_| !row.visits.is_empty())?;
+        Some((row, session(file)?, Path::new(file).parent()?))
+    }));
     let folders: BTreeSet<_> = logs.iter().map(|(.., folder)| *folder).collect();
     // One study may also be filed by task, or by person.
-    let opening = |it: &Segment| {
-        Vec::from_iter(
-            it.source
-                .as_deref()
-                .unwrap_or("")
-                .split_whitespace()
-                .take(3),
-        )
-        .join(" ")
+    let opening = |row: &Segment| {
+        let source = row.source.as_deref().unwrap_or("");
+        source.split_whitespace().take(3).join(" ")
     };
     let are_several = folders.iter().all(|it| it.ends_with(LOGS))
         || clash(logs.iter().map(|(row, session, _)| (*session, row.seconds)))
@@ -60,8 +49,8 @@ pub(crate) fn tell_apart(segments: &mut [Segment], notes: &mut Vec<String>) {
         let file = segment.origin.file.clone();
         let study = Path::new(&*file).parent().and_then(|it| names.get(it));
         if let Some((session, study)) = session(&file).zip(study) {
-            segment.participant = Some(format!("{study}/{}", session.participant).as_str().into());
-            segment.document = Some(format!("{study}/{}", session.text).as_str().into());
+            segment.participant = Some(format!("{study}/{}", session.participant).into());
+            segment.document = Some(format!("{study}/{}", session.text).into());
         }
     }
 }
@@ -74,22 +63,15 @@ fn clash<K: Hash + Eq, V: PartialEq + Clone>(mut pairs: impl Iterator<Item = (K,
 
 /// Each folder's own name, or its whole path if two have one name.
 fn names(folders: &BTreeSet<&Path>) -> HashMap<std::path::PathBuf, String> {
-    let study = |folder: &Path| {
-        folder
-            .parent()
-            .filter(|_| folder.ends_with(LOGS))
-            .unwrap_or(folder)
-            .to_owned()
+    let study = |folder: &Path| match folder.parent() {
+        Some(study) if folder.ends_with(LOGS) => study.to_owned(),
+        _ => folder.to_owned(),
     };
     let short = |folder: &Path| crate::file_name(study(folder));
-    let are_distinct =
-        BTreeSet::from_iter(folders.iter().map(|it| short(it))).len() == folders.len();
+    let are_distinct = folders.iter().map(|folder| short(folder)).all_unique();
     let name = |folder: &Path| match are_distinct {
         true => short(folder),
         false => study(folder).display().to_string(),
     };
-    folders
-        .iter()
-        .map(|&it| (it.to_owned(), name(it)))
-        .collect()
+    HashMap::from_iter(folders.iter().map(|&it| (it.to_owned(), name(it))))
 }

@@ -49,12 +49,12 @@ impl Batch {
 
     /// Puts them all in their places.
     pub fn finish(self) -> Result<(), FileError> {
-        let finish = |(path, draft): (PathBuf, Draft)| {
+        for (path, draft) in self.0 {
             draft
                 .finish()
-                .map_err(|cause| FileError::Write { path, cause })
-        };
-        self.0.into_iter().try_for_each(finish)
+                .map_err(|cause| FileError::Write { path, cause })?;
+        }
+        Ok(())
     }
 }
 
@@ -111,13 +111,8 @@ pub fn spare_inputs(path: &Path, reading: &Reading) -> Result<(), FileError> {
     };
     let is_target = |input: &Path| fs::canonicalize(input).is_ok_and(|it| it == target);
     let failed = reading.failures.iter().map(|it| Path::new(it.file()));
-    if reading
-        .files
-        .iter()
-        .filter_map(Input::path)
-        .chain(failed)
-        .any(is_target)
-    {
+    let read = reading.files.iter().filter_map(Input::path);
+    if read.chain(failed).any(is_target) {
         return Err(FileError::WouldOverwriteInput(path.to_owned()));
     }
     Ok(())

@@ -28,12 +28,10 @@ pub(crate) fn read(
     options: &InputOptions,
 ) -> Result<(Vec<Segment>, Reading), FileError> {
     let mut segments = Vec::new();
-    let mut add = |(input, &role): (&Input, &Role)| {
+    for (input, &role) in inputs.iter().zip(columns) {
         let (text, file) = (input.text(options.encoding)?, input.to_string().into());
-        add_parallel_text(&mut segments, &text, role, &file).map_err(|it| input.unreadable(it))
-    };
-    let added = inputs.iter().zip(columns).try_for_each(&mut add);
-    added.map_err(|error| FileError::NothingRead(vec![error]))?;
+        add_parallel_text(&mut segments, &text, role, &file).map_err(|it| input.unreadable(it))?;
+    }
     for (lang, role) in languages(inputs).into_iter().flatten().zip(columns) {
         for segment in &mut segments {
             match role {
@@ -51,17 +49,12 @@ fn languages(inputs: &[Input]) -> Option<[Lang; 2]> {
         let name = input
             .name()
             .file_name()
-            .filter(|_| input.folder().is_none())?
-            .to_str()?;
-        let (stem, tag) = name
-            .trim_end_matches(".gz")
-            .trim_end_matches(".txt")
-            .rsplit_once('.')?;
+            .filter(|_| input.folder().is_none())?;
+        let name = name.to_str()?.trim_end_matches(".gz");
+        let (stem, tag) = name.trim_end_matches(".txt").rsplit_once('.')?;
         // `.sg` is a table of the TPR-DB more often than it is Sango.
-        Some((
-            stem.to_owned(),
-            Lang::recognise(tag).filter(|_| tag != "sg")?,
-        ))
+        let lang = Lang::recognise(tag).filter(|_| tag != "sg")?;
+        Some((stem.to_owned(), lang))
     };
     let [first, second] = inputs else { return None };
     let (first, second) = (split(first)?, split(second)?);

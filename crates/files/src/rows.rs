@@ -40,11 +40,8 @@ impl Destination {
     /// A path beside the file: its name up to the extension, and then `ending`.
     pub fn beside(&self, ending: &str) -> PathBuf {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
-        let stem = name
-            .trim_end_matches(".gz")
-            .rsplit_once('.')
-            .unwrap_or_default()
-            .0;
+        let name = name.trim_end_matches(".gz");
+        let (stem, _) = name.rsplit_once('.').unwrap_or_default();
         self.path.with_file_name(format!("{stem}{ending}"))
     }
 

@@ -1,6 +1,5 @@
 //! The same work in two files of a translation tool, made into one record of it.
 
-use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -28,22 +27,20 @@ fn source_copies(segments: &[Segment], notes: &mut Vec<String>) -> HashSet<Arc<s
     };
     let (sources, others): (Vec<_>, Vec<_>) =
         bilingual_files(segments).partition(|it| it.iter().all(has_no_target));
-    let with_language = others
-        .into_iter()
-        .flatten()
-        .filter(|it| it.target_lang.is_some());
+    let rows = others.into_iter().flatten();
+    let with_language = rows.filter(|it| it.target_lang.is_some());
     let translated: HashSet<_> = with_language.map(|it| &it.document).collect();
-    let copies = sources
-        .into_iter()
-        .filter(|it| translated.contains(&it[0].document));
-    let files = copies.map(|it| it[0].origin.file.clone());
-    files
-        .inspect(|file| {
+    let mut copies = HashSet::new();
+    for rows in sources {
+        if translated.contains(&rows[0].document) {
+            let file = &rows[0].origin.file;
             notes.push(format!(
                 "{file} is only the source of another file, and was skipped"
-            ))
-        })
-        .collect()
+            ));
+            copies.insert(file.clone());
+        }
+    }
+    copies
 }
 
 /// A project's folder holds the packages that it came in and went out in.
@@ -64,19 +61,10 @@ fn packed_copies(
     let (mut originals, mut copies) = (HashMap::new(), Vec::new());
     for rows in loose.into_iter().chain(packed) {
         let content = Vec::from_iter(rows.iter().map(|it| {
-            let work = (
-                &it.participant,
-                it.seconds.map(f64::to_bits),
-                &it.provenance.status,
-            );
-            (
-                &it.document,
-                &it.segment,
-                &it.target_lang,
-                &it.source,
-                &it.target,
-                work,
-            )
+            let place = (&it.document, &it.segment, &it.target_lang);
+            let seconds = it.seconds.map(f64::to_bits);
+            let work = (&it.participant, seconds, &it.provenance.status);
+            (place, &it.source, &it.target, work)
         }));
         let file = &rows[0].origin.file;
         let original = *originals.entry(content).or_insert(file);
@@ -92,16 +80,9 @@ fn packed_copies(
 type Place = (String, SegmentId, Option<Lang>);
 
 fn place(segment: &Segment) -> Option<Place> {
-    let document = segment
-        .document
-        .as_ref()?
-        .as_str()
-        .trim_end_matches(".sdlxliff");
-    Some((
-        document.into(),
-        segment.segment.clone()?,
-        segment.target_lang.clone(),
-    ))
+    let (document, id) = (segment.document.as_ref()?, segment.segment.clone()?);
+    let document = document.as_str().trim_end_matches(".sdlxliff");
+    Some((document.into(), id, segment.target_lang.clone()))
 }
 
 /// Joins Qualitivity's rows with those of its later exports, and with those of the SDLXLIFF.
@@ -133,9 +114,9 @@ pub(crate) fn join_timed_work(segments: &mut Vec<Segment>, notes: &mut Vec<Strin
             carry_on(&mut segments[earlier], later);
             is_joined[index] = true;
         }
-        if let Entry::Vacant(entry) = by_last_text.entry(ended) {
-            entry.insert(earlier.unwrap_or(index));
-        }
+        by_last_text
+            .entry(ended)
+            .or_insert(earlier.unwrap_or(index));
     }
     let continued = is_joined.iter().filter(|it| **it).count();
     if continued > 0 {
@@ -172,14 +153,10 @@ pub(crate) fn join_timed_work(segments: &mut Vec<Segment>, notes: &mut Vec<Strin
 }
 
 fn carry_on(earlier: &mut Segment, later: Segment) {
-    earlier.seconds = [earlier.seconds, later.seconds]
-        .into_iter()
-        .flatten()
-        .reduce(|a, b| a + b);
-    earlier.effort.add(
-        Measure::Visits,
-        later.effort[Measure::Visits].unwrap_or(0.0),
-    );
+    let times = earlier.seconds.into_iter().chain(later.seconds);
+    earlier.seconds = times.reduce(|a, b| a + b);
+    let visits = later.effort[Measure::Visits].unwrap_or(0.0);
+    earlier.effort.add(Measure::Visits, visits);
     (earlier.target, earlier.tags.target) = (later.target, later.tags.target);
     earlier.provenance.status = later.provenance.status;
     earlier.provenance.confirmed = later.provenance.confirmed;

@@ -1,6 +1,6 @@
 //! Segments as rows of the segment table, with DivEMT's fields under DivEMT's names.
 
-use postedit_core::{Measure, Origin, Segment, Value, words};
+use postedit_core::{Lang, Measure, Origin, Segment, Value, words};
 use postedit_formats::Record;
 use postedit_study::{EditFinder, Edits, TextScores};
 use rayon::prelude::*;
@@ -35,10 +35,8 @@ pub fn records(
         let lang = segment.target_lang.as_ref();
         let scores = texts.map(|(mt, target)| finder.scores(mt, target, lang));
         let too_long = matches!(edits, Some(Err(_))).then(|| segment.origin.clone());
-        (
-            record(segment, edits.and_then(Result::ok), scores),
-            too_long,
-        )
+        let edits = edits.and_then(Result::ok);
+        (record(segment, edits, scores), too_long)
     };
     let (records, too_long): (_, Vec<_>) = segments
         .par_iter()
@@ -75,11 +73,11 @@ fn texts(segment: &Segment, words: Option<f64>) -> Record {
         .text("participant", segment.participant.as_ref())
         .text(
             "source_lang",
-            segment.source_lang.as_ref().map(|it| it.as_str()),
+            segment.source_lang.as_ref().map(Lang::as_str),
         )
         .text(
             "target_lang",
-            segment.target_lang.as_ref().map(|it| it.as_str()),
+            segment.target_lang.as_ref().map(Lang::as_str),
         )
         .text("document", segment.document.as_ref())
         .text("segment", segment.segment.as_ref())
@@ -92,10 +90,8 @@ fn texts(segment: &Segment, words: Option<f64>) -> Record {
         .text("target", segment.target.as_ref())
         .text("reference", segment.reference.as_ref());
     for (engine, output) in &segment.outputs {
-        record.fill(
-            format!("mt:{engine}").into(),
-            Some(Value::Text(output.clone())),
-        );
+        let output = Value::Text(output.clone());
+        record.fill(format!("mt:{engine}").into(), Some(output));
     }
     add_provenance(&mut record, segment);
     record
@@ -137,20 +133,15 @@ fn add_provenance(record: &mut Record, segment: &Segment) {
 fn add_effort(record: &mut Record, segment: &Segment, words: Option<f64>) {
     let (seconds, chars) = (segment.seconds, segment.source_chars());
     let length = |text: Option<&str>, count: fn(&str) -> usize| text.map(|it| count(it) as f64);
+    let (mt, target) = (segment.draft(), segment.target.as_deref());
     let count_chars = |text: &str| text.chars().count();
     record
         .number("src_len_chr", chars)
-        .number("mt_len_chr", length(segment.draft(), count_chars))
-        .number(
-            "tgt_len_chr",
-            length(segment.target.as_deref(), count_chars),
-        )
+        .number("mt_len_chr", length(mt, count_chars))
+        .number("tgt_len_chr", length(target, count_chars))
         .number("src_len_wrd", words)
-        .number("mt_len_wrd", length(segment.draft(), words::count))
-        .number(
-            "tgt_len_wrd",
-            length(segment.target.as_deref(), words::count),
-        )
+        .number("mt_len_wrd", length(mt, words::count))
+        .number("tgt_len_wrd", length(target, words::count))
         .number("edit_time", seconds);
     for (measure, column) in Measure::COLUMNS {
         record.number(column, segment.effort[measure]);

@@ -67,7 +67,30 @@ impl Inputs {
     ) -> Result<Reading, FileError> {
         let mut options = self.options.clone();
         needs(&mut options.table);
-        stream(&self.items, &options, receiver)
+        let (inputs, options) = (&self.items, &options);
+        let plan = Plan::new(inputs, options);
+        if plan.may_hold_versions()
+            || !options.pretranslated.is_empty()
+            || parallel::columns(inputs, options)?.is_some()
+        {
+            let (segments, reading) = read(inputs, options)?;
+            segments.into_iter().for_each(|it| receiver.add(it));
+            receiver.end_file(true);
+            return Ok(reading);
+        }
+        let mut completer = Completer::new(options);
+        let read_one = |candidate| {
+            let outcome = read_file(candidate, options, &mut |mut segment| {
+                completer.complete(&mut segment);
+                receiver.add(segment);
+            });
+            receiver.end_file(outcome.is_ok());
+            outcome
+        };
+        let outcomes = plan.files.iter().map(read_one).collect();
+        let mut reading = plan.settle(outcomes, options)?;
+        completer.layouts.tell(&mut reading);
+        Ok(reading)
     }
 }
 
@@ -87,12 +110,9 @@ fn read(inputs: &[Input], options: &InputOptions) -> Result<(Vec<Segment>, Readi
         };
         let draft_files: HashSet<_> = more.files.iter().map(same_file).collect();
         let is_draft = |it: &&Input| draft_files.contains(&same_file(it));
-        let names: Vec<_> = reading.files.iter().filter(is_draft).collect();
-        segments.retain(|it| {
-            !names
-                .iter()
-                .any(|name| Path::new(&*it.origin.file).starts_with(name.name()))
-        });
+        let names = Vec::from_iter(reading.files.iter().filter(is_draft).map(Input::name));
+        let is_in_a_draft = |file: &Path| names.iter().any(|name| file.starts_with(name));
+        segments.retain(|it| !is_in_a_draft(Path::new(&*it.origin.file)));
         reading.files.extend(more.files);
         reading.failures.extend(more.failures);
     }
@@ -115,10 +135,8 @@ fn read_whole(
         let mut rows = Vec::new();
         let outcome = read_file(candidate, options, &mut |it| rows.push(it));
         if outcome.is_ok() && candidate.is_irrelevant(&rows, options) {
-            return (
-                Err(candidate.input.unreadable(Problem::OnlyADocument)),
-                Vec::new(),
-            );
+            let error = candidate.input.unreadable(Problem::OnlyADocument);
+            return (Err(error), Vec::new());
         }
         (outcome, rows)
     };
@@ -141,36 +159,6 @@ pub trait Receiver {
     fn add(&mut self, segment: Segment);
     /// Ends a file. If it turned out to be broken, its segments are to be dropped.
     fn end_file(&mut self, is_sound: bool);
-}
-
-fn stream(
-    inputs: &[Input],
-    options: &InputOptions,
-    receiver: &mut dyn Receiver,
-) -> Result<Reading, FileError> {
-    let plan = Plan::new(inputs, options);
-    if plan.may_hold_versions()
-        || !options.pretranslated.is_empty()
-        || parallel::columns(inputs, options)?.is_some()
-    {
-        let (segments, reading) = read(inputs, options)?;
-        segments.into_iter().for_each(|it| receiver.add(it));
-        receiver.end_file(true);
-        return Ok(reading);
-    }
-    let mut completer = Completer::new(options);
-    let read_one = |candidate| {
-        let outcome = read_file(candidate, options, &mut |mut segment| {
-            completer.complete(&mut segment);
-            receiver.add(segment);
-        });
-        receiver.end_file(outcome.is_ok());
-        outcome
-    };
-    let outcomes = plan.files.iter().map(read_one).collect();
-    let mut reading = plan.settle(outcomes, options)?;
-    completer.layouts.tell(&mut reading);
-    Ok(reading)
 }
 
 fn read_file(candidate: &Candidate, options: &InputOptions, sink: &mut Sink) -> Outcome {

@@ -21,9 +21,8 @@ impl TaggedText {
     /// Reads a CoNLL-U file.
     pub fn read(input: &Input) -> Result<Self, InputError> {
         let text = input.text(None)?;
-        Ok(Self::of(
-            conllu::tokens(&text).map_err(|cause| input.unreadable(cause))?,
-        ))
+        let tokens = conllu::tokens(&text).map_err(|cause| input.unreadable(cause))?;
+        Ok(Self::of(tokens))
     }
 
     fn of<'a>(tokens: impl IntoIterator<Item = (&'a str, impl AsRef<str>)>) -> Self {
@@ -44,27 +43,17 @@ impl TaggedText {
             let (opening, rest) =
                 word.split_at(word.len() - word.trim_start_matches(is_mark).len());
             let (core, closing) = rest.split_at(rest.trim_end_matches(is_mark).len());
-            tokens.extend(
-                [opening, core, closing]
-                    .into_iter()
-                    .filter(|it| !it.is_empty())
-                    .map(String::from),
-            );
+            let pieces = [opening, core, closing].into_iter();
+            tokens.extend(pieces.filter(|it| !it.is_empty()).map(String::from));
         }
         let tag = |(token, tag): (&String, Option<harper_brill::UPOS>)| match tag {
             Some(tag) => tag.as_ref().to_owned(),
             // Most words that a tagger has never seen are names and terms.
-            None => if token.contains(char::is_alphabetic) {
-                "NOUN"
-            } else {
-                "X"
-            }
-            .into(),
+            None if token.contains(char::is_alphabetic) => "NOUN".into(),
+            None => "X".into(),
         };
-        let tags = tokens
-            .iter()
-            .zip(brill_tagger().tag_sentence(&tokens))
-            .map(tag);
+        let tags = brill_tagger().tag_sentence(&tokens);
+        let tags = tokens.iter().zip(tags).map(tag);
         Self::of(tokens.iter().map(String::as_str).zip(tags))
     }
 
@@ -75,11 +64,8 @@ impl TaggedText {
         let part = |word: &str| {
             let (inside, after) = rest.split_at(word.len());
             rest = after;
-            inside
-                .iter()
-                .copied()
-                .find(|&it| it != PartOfSpeech::Other)
-                .unwrap_or(PartOfSpeech::Other)
+            let telling = inside.iter().find(|&&it| it != PartOfSpeech::Other);
+            telling.copied().unwrap_or(PartOfSpeech::Other)
         };
         Some(words.into_iter().map(part).collect())
     }
@@ -110,10 +96,8 @@ pub fn tag_all(
             .is_some_and(|it| it.short_tag().split('-').next() == Some("en"));
         let own =
             || (guesses && is_english).then(|| TaggedText::english(source).parts_of(source))?;
-        Some((
-            source.clone(),
-            given.and_then(|it| it.parts_of(source)).or_else(own)?,
-        ))
+        let parts = given.and_then(|it| it.parts_of(source)).or_else(own)?;
+        Some((source.clone(), parts))
     };
     sources.into_iter().filter_map(tag).collect()
 }

@@ -11,11 +11,8 @@ use crate::{FileError, logged_studies, second_copies};
 type Key<'a> = (&'a Option<Lang>, &'a Option<SegmentId>, Option<&'a str>);
 
 fn key(segment: &Segment) -> Key<'_> {
-    (
-        &segment.target_lang,
-        &segment.segment,
-        segment.source.as_deref().map(str::trim),
-    )
+    let source = segment.source.as_deref().map(str::trim);
+    (&segment.target_lang, &segment.segment, source)
 }
 
 /// The segments of an earlier version.
@@ -35,6 +32,16 @@ impl<'a> Drafts<'a> {
                 .find(|it| it.document == segment.document)
                 .copied(),
         }
+    }
+
+    /// What each segment's draft says, if it has one.
+    fn inheritances(
+        &self,
+        segments: &'a [Segment],
+        unexplained: Start,
+    ) -> Vec<Option<Inheritance>> {
+        let given = |segment| Some(Inheritance::of(self.of(segment)?, unexplained));
+        segments.iter().map(given).collect()
     }
 }
 
@@ -60,11 +67,7 @@ fn inherit_drafts(
     notes: &mut Vec<String>,
 ) -> Result<Vec<Segment>, FileError> {
     if !named.is_empty() {
-        let drafts = Drafts::new(named);
-        let inheritances: Vec<_> = segments
-            .iter()
-            .map(|it| drafts.of(it).map(|it| Inheritance::of(it, Start::Mt)))
-            .collect();
+        let inheritances = Drafts::new(named).inheritances(&segments, Start::Mt);
         let paired = inheritances.iter().flatten().count();
         if paired == 0 {
             return Err(FileError::NothingPaired);
@@ -86,40 +89,25 @@ fn inherit_drafts(
     let mut is_draft = vec![false; files.len()];
     let mut inheritances = Vec::new();
     for file in &files {
-        let candidates = by_document
-            .get(&file.segments[0].document)
+        let candidates = by_document.get(&file.segments[0].document);
+        let earlier = candidates
             .into_iter()
-            .flatten();
-        let earlier: Vec<_> = candidates
+            .flatten()
             .copied()
-            .filter(|&it| files[it].precedes(file))
-            .collect();
-        earlier.iter().for_each(|&it| is_draft[it] = true);
-        let latest = earlier
-            .iter()
-            .map(|&it| &files[it])
-            .max_by_key(|it| it.progress);
+            .filter(|&index| files[index].precedes(file))
+            .inspect(|&index| is_draft[index] = true);
+        let latest = earlier.map(|it| &files[it]).max_by_key(|it| it.progress);
         if let Some(draft) = latest {
-            notes.push(format!(
-                "{} is taken as {} before it was edited",
-                draft.name(),
-                file.name()
-            ));
+            let (draft, file) = (draft.name(), file.name());
+            notes.push(format!("{draft} is taken as {file} before it was edited"));
         }
         // A version with no translations at all says nothing of what the translator was given,
         // except in memoQ, whose delivered file would name any match that came in later.
         let is_memoq =
             |it: &File| it.segments[0].provenance.status.as_deref() == Some("NotStarted");
-        let drafts = Drafts::new(
-            latest
-                .filter(|it| it.progress.1 > 0 || is_memoq(it))
-                .map_or(&[], |it| it.segments),
-        );
-        inheritances.extend(
-            file.segments
-                .iter()
-                .map(|it| drafts.of(it).map(|it| Inheritance::of(it, Start::Revision))),
-        );
+        let telling = latest.filter(|it| it.progress.1 > 0 || is_memoq(it));
+        let drafts = Drafts::new(telling.map_or(&[], |it| it.segments));
+        inheritances.extend(drafts.inheritances(file.segments, Start::Revision));
     }
     let is_kept: Vec<_> = (files.iter().zip(is_draft))
         .flat_map(|(file, is_draft)| file.segments.iter().map(move |_| !is_draft))
@@ -155,24 +143,18 @@ impl<'a> File<'a> {
         let is_edited = |it: &Segment| {
             it.seconds > Some(0.0) || it.provenance.start == Some(Start::Mt) && shows_work(it)
         };
+        let was_filled =
+            |it: &Segment| matches!(it.provenance.start, Some(Start::Mt | Start::Memory));
         Format::of_name(self.name()) == Some(Format::Xliff)
             && !self.segments.iter().any(is_edited)
-            && (self.progress.1 == 0
-                || self
-                    .segments
-                    .iter()
-                    .any(|it| matches!(it.provenance.start, Some(Start::Mt | Start::Memory))))
+            && (self.progress.1 == 0 || self.segments.iter().any(was_filled))
     }
 
     fn precedes(&self, later: &File<'a>) -> bool {
         let is_mostly_shared = || {
             let drafts = Drafts::new(self.segments);
-            let shared = later
-                .segments
-                .iter()
-                .filter(|it| drafts.of(it).is_some())
-                .count();
-            2 * shared > self.segments.len().max(later.segments.len())
+            let shared = later.segments.iter().filter_map(|it| drafts.of(it));
+            2 * shared.count() > self.segments.len().max(later.segments.len())
         };
         self.progress < later.progress
             && Format::of_name(later.name()) == Some(Format::Xliff)
