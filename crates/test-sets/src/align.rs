@@ -8,7 +8,7 @@ use postedit_corpus::align::{self as aligner, BlockKind, Encoding, Sentence};
 use postedit_corpus::site::Languages;
 use postedit_embed::Encoder;
 use postedit_embed::hub::HubError;
-use postedit_files::{Destination, Input, Reading, Rows, output};
+use postedit_files::{Destination, Input, Rows, output};
 use postedit_formats::{Format, Problem, ReadOptions};
 use serde::Serialize;
 
@@ -80,15 +80,8 @@ pub struct AlignRequest {
 
 /// Aligns two documents.
 pub fn align(request: AlignRequest) -> Result<Alignment, TestSetError> {
-    let AlignRequest {
-        inputs,
-        presplit,
-        encoding,
-        options,
-        out,
-    } = request;
-    let read = |side: usize| read(&inputs[side], presplit, encoding, &options.langs[side]);
-    let lines = [read(0)?, read(1)?];
+    let (inputs, options) = (&request.inputs, &request.options);
+    let lines = [read(&request, 0)?, read(&request, 1)?];
     let sentences = lines.each_ref().map(|lines| {
         // Where no paragraphs are marked, the end of the document is not the end of one.
         let ends = |index: usize| {
@@ -105,35 +98,22 @@ pub fn align(request: AlignRequest) -> Result<Alignment, TestSetError> {
     postedit_work::stage("Aligning", None);
     let vectors = options.encode([&sentences[0], &sentences[1]])?;
     let vectors = vectors.as_ref().map(|it| [&it[0][..], &it[1][..]]);
-    let document = inputs[0]
-        .name()
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy();
+    let document = inputs[0].name().file_name().unwrap_or_default();
+    let document = document.to_string_lossy();
     let (mut beads, mut pairs, mut sure) = (Vec::new(), Vec::new(), Vec::new());
     for bead in aligner::align(&sentences[0], &sentences[1], vectors) {
         let spans = [bead.source.clone(), bead.target.clone()];
         let texts = [0, 1].map(|side| Sentence::joined(&sentences[side][spans[side].clone()]));
         if bead.is_pair() {
-            pairs.push(rows::aligned(
-                (&document, pairs.len() + 1),
-                texts.clone(),
-                &options.langs,
-                bead.confidence,
-            ));
-            sure.extend(
-                pairs
-                    .last()
-                    .filter(|_| options.is_sure(bead.confidence))
-                    .cloned(),
-            );
+            let place = (&*document, pairs.len() + 1);
+            let row = rows::aligned(place, texts.clone(), &options.langs, bead.confidence);
+            if options.is_sure(bead.confidence) {
+                sure.push(row.clone());
+            }
+            pairs.push(row);
         }
-        let [source, target] = [0, 1].map(|side| {
-            lines[side][spans[side].clone()]
-                .iter()
-                .map(|it| it.number)
-                .collect()
-        });
+        let numbers = |side: usize| lines[side][spans[side].clone()].iter().map(|it| it.number);
+        let [source, target] = [0, 1].map(|side| numbers(side).collect());
         let ([source_text, target_text], confidence) = (texts, rows::rounded(bead.confidence));
         beads.push(TextBead {
             source,
@@ -143,17 +123,12 @@ pub fn align(request: AlignRequest) -> Result<Alignment, TestSetError> {
             target_text,
         });
     }
-    let reading = Reading {
-        notes: doubts(&inputs, &sentences, &options.langs),
-        files: inputs.into(),
-        ..Reading::default()
-    };
-    let rows = Rows {
-        segments: sure,
-        reading,
-    };
-    let review = out.as_ref().map(|out| out.beside(".review.html"));
-    if let Some((out, review)) = out.as_ref().zip(review.as_ref()) {
+    let mut rows = Rows::of(sure);
+    rows.reading.notes = doubts(inputs, &sentences, &options.langs);
+    rows.reading.files = inputs.to_vec();
+    let out = request.out.as_ref();
+    let review = out.map(|out| out.beside(".review.html"));
+    if let Some((out, review)) = out.zip(review.as_ref()) {
         rows.save(out)?;
         output::spare_inputs(review, &rows.reading)?;
         rows::save_review(&pairs, options.least_confidence, review)?;
@@ -172,14 +147,10 @@ fn doubts(inputs: &[Input; 2], sides: &[Vec<Sentence>; 2], langs: &[Lang; 2]) ->
     let languages = Languages::new(langs[0].clone(), langs[1].clone());
     let misnamed = |side: usize| {
         let found = languages.other_than(side, sides[side].iter().take(SHORT).map(|it| it.text))?;
-        Some(
-            Message::new(format!(
-                "{} seems to be in {found}, not in {}; check the order of the files",
-                inputs[side],
-                langs[side].name()
-            ))
-            .or(Setting::Langs.fix(Change::Check)),
-        )
+        let (input, lang) = (&inputs[side], langs[side].name());
+        let text =
+            format!("{input} seems to be in {found}, not in {lang}; check the order of the files");
+        Some(Message::new(text).or(Setting::Langs.fix(Change::Check)))
     };
     let mut doubts = Vec::from_iter((0..2).filter_map(misnamed));
     if sides.iter().all(|it| it.len() <= SHORT) && aligner::fit(&sides[0], &sides[1]) < 0.0 {
@@ -205,34 +176,25 @@ impl AlignOptions {
         for (vectors, sentences) in vectors.iter_mut().zip(sides) {
             for some in sentences.chunks(ENCODED_AT_ONCE) {
                 let encoded = encoder.encode(&some.iter().map(|it| it.text).collect::<Vec<_>>())?;
-                vectors.extend(
-                    encoded
-                        .into_iter()
-                        .map(|it| Encoding::new(it.sentence, it.middle.iter())),
-                );
+                for text in encoded {
+                    vectors.push(Encoding::new(text.sentence, text.middle.iter()));
+                }
             }
         }
         Ok(Some(vectors))
     }
 }
 
-fn read(
-    input: &Input,
-    presplit: bool,
-    encoding: Option<&'static postedit_formats::Encoding>,
-    lang: &Lang,
-) -> Result<Vec<Line>, TestSetError> {
+/// The sentences of the original, or with `side` 1 those of its translation.
+fn read(request: &AlignRequest, side: usize) -> Result<Vec<Line>, TestSetError> {
+    let (input, lang) = (&request.inputs[side], &request.options.langs[side]);
     let file = input.to_string();
     let mut lines = Vec::new();
-    if presplit {
-        let text = input.text(encoding)?;
+    if request.presplit {
+        let text = input.text(request.encoding)?;
         let ending = if text.contains('\n') { '\n' } else { '\r' };
-        for (number, text) in text
-            .split(ending)
-            .map(str::trim)
-            .enumerate()
-            .filter(|it| !it.1.is_empty())
-        {
+        let all = text.split(ending).map(str::trim).enumerate();
+        for (number, text) in all.filter(|(_, text)| !text.is_empty()) {
             let (paragraph, text) = ((number - lines.len()) as u64, text.into());
             lines.push(Line {
                 number,
@@ -247,15 +209,14 @@ fn read(
         };
         let options = ReadOptions {
             table: &Default::default(),
-            encoding,
+            encoding: request.encoding,
             langs: &Some((lang.clone(), lang.clone())),
             takes_documents: true,
         };
         let mut segments = Vec::new();
-        postedit_formats::read(input.open()?, &name.into(), options, &mut |it| {
-            segments.push(it)
-        })
-        .map_err(|cause| input.unreadable(cause))?;
+        let mut add = |segment| segments.push(segment);
+        postedit_formats::read(input.open()?, &name.into(), options, &mut add)
+            .map_err(|cause| input.unreadable(cause))?;
         for (number, segment) in segments.into_iter().enumerate() {
             let text = segment
                 .source

@@ -34,12 +34,8 @@ pub(crate) struct Cache {
 }
 
 fn key(passage: &Passage) -> String {
-    digest(format!(
-        "{}:{}{}",
-        passage.text.len(),
-        passage.text,
-        passage.context
-    ))
+    let Passage { text, context } = passage;
+    digest(format!("{}:{text}{context}", text.len()))
 }
 
 impl Cache {
@@ -81,20 +77,15 @@ impl Cache {
     }
 
     pub fn get(&self, passage: &Passage) -> Option<Entry> {
-        self.entries
-            .lock()
-            .expect("no thread panics")
-            .get(&key(passage))
-            .cloned()
+        let entries = self.entries.lock().expect("no thread panics");
+        entries.get(&key(passage)).cloned()
     }
 
     /// Puts translations on the disk before it returns.
     pub fn add(&self, passages: &[Passage], outputs: Vec<Output>) -> Result<(), TestSetError> {
         let date = jiff::Timestamp::now().strftime("%Y-%m-%d").to_string();
-        let (mut entries, mut lines) = (
-            self.entries.lock().expect("no thread panics"),
-            String::new(),
-        );
+        let mut entries = self.entries.lock().expect("no thread panics");
+        let mut lines = String::new();
         for (passage, Output { text, model }) in passages.iter().zip(outputs) {
             let entry = Entry {
                 key: key(passage),
@@ -103,10 +94,8 @@ impl Cache {
                 date: date.clone(),
             };
             // The line break comes first, so that a line cut short spoils no other.
-            lines.extend([
-                "\n",
-                &serde_json::to_string(&entry).expect("an entry is plain data"),
-            ]);
+            lines.push('\n');
+            lines += &serde_json::to_string(&entry).expect("an entry is plain data");
             entries.insert(entry.key.clone(), entry);
         }
         let mut file = self.file.as_ref().expect("the cache has been opened");

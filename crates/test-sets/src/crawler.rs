@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
+use itertools::Itertools;
 use postedit_core::remedy::{Change, Setting};
 use postedit_core::{Message, group_in_order};
-use postedit_corpus::site::{Languages, Page, decode, site_of};
+use postedit_corpus::site::{Languages, Page, site_of};
 use postedit_formats::Format;
-use postedit_net::{Problem, Url};
+use postedit_net::Url;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::fetcher::{Answer, Fetcher, MAX_PAGE_BYTES, MOST_REDIRECTS, Setback};
-use crate::{Progress, TestSetError};
+use crate::fetcher::{Answer, Fetcher, MOST_REDIRECTS, Setback};
+use crate::{Progress, TestSetError, saved_pages};
 
 /// How many sites are crawled at once. Each gets one request at a time.
 const SITES_AT_ONCE: usize = 8;
@@ -85,6 +86,12 @@ pub struct SiteReport {
     pub stopped: Option<Message>,
 }
 
+impl SiteReport {
+    fn fail(&mut self, url: &Url, problem: &str) {
+        self.failures.push(format!("{url} {problem}"));
+    }
+}
+
 impl Start {
     fn url(&self) -> Option<&Url> {
         match self {
@@ -114,12 +121,8 @@ pub fn web_address(text: &str) -> Option<Url> {
     let is_bare_host = host.contains('.')
         && host.starts_with(char::is_alphanumeric)
         && Format::of_name(host).is_none();
-    let url = Url::parse(&if is_bare_host {
-        format!("https://{text}")
-    } else {
-        text.into()
-    })
-    .ok()?;
+    let scheme = if is_bare_host { "https://" } else { "" };
+    let url = Url::parse(&format!("{scheme}{text}")).ok()?;
     (matches!(url.scheme(), "http" | "https") && url.username().is_empty()).then(|| tidy(url))
 }
 
@@ -132,7 +135,7 @@ fn tidy(mut url: Url) -> Url {
     };
     let query = url
         .query()
-        .map(|it| it.split('&').filter(is_kept).collect::<Vec<_>>().join("&"));
+        .map(|it| it.split('&').filter(is_kept).join("&"));
     url.set_query(query.as_deref().filter(|it| !it.is_empty()));
     url.set_fragment(None);
     url
@@ -150,7 +153,7 @@ pub(crate) fn collect(
     });
     let on_the_web: HashSet<_> = starts.iter().filter_map(Start::url).map(site_of).collect();
     let visit = |starts: &Vec<&Start>| match starts[0] {
-        Start::Folder(path) => Ok(read_folder(path)),
+        Start::Folder(path) => Ok(saved_pages::read(path)),
         Start::Web(url) => Crawl::new(url, languages, options).run(starts, &on_the_web, progress),
     };
     // These threads mostly wait, so there may be more of them than there are cores.
@@ -164,57 +167,6 @@ pub(crate) fn collect(
         .iter_mut()
         .for_each(|it| it.elsewhere.retain(|it| !given.contains(it)));
     Ok((pages.into_iter().flatten().collect(), reports))
-}
-
-fn read_folder(folder: &Path) -> (Vec<Page>, SiteReport) {
-    let root = folder.canonicalize().unwrap_or_else(|_| folder.into());
-    let site = root
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned();
-    let files = walkdir::WalkDir::new(&root)
-        .sort_by_file_name()
-        .into_iter()
-        .flatten();
-    let is_page = |path: &PathBuf| {
-        let name = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase();
-        path.is_file()
-            && [".htm", ".xhtml", ".php", ".asp"]
-                .iter()
-                .any(|it| name.contains(it))
-            && !name.ends_with(".gz")
-    };
-    let read = |path: &PathBuf| {
-        let failed = |cause: &dyn std::fmt::Display| format!("{}: {cause}", path.display());
-        if path.metadata().is_ok_and(|it| it.len() > MAX_PAGE_BYTES) {
-            return Err(failed(&Problem::TooLarge(MAX_PAGE_BYTES)));
-        }
-        let bytes = std::fs::read(path).map_err(|it| failed(&it))?;
-        let url =
-            Url::from_file_path(path).map_err(|()| failed(&"no address can name this file"))?;
-        Ok(Page::parse(url, &site, &decode(&bytes, None)))
-    };
-    let paths: Vec<_> = files.map(|it| it.into_path()).filter(is_page).collect();
-    let (pages, failures): (Vec<_>, _) =
-        paths
-            .par_iter()
-            .map(read)
-            .partition_map(|it: Result<_, String>| match it {
-                Ok(page) => rayon::iter::Either::Left(page),
-                Err(failure) => rayon::iter::Either::Right(failure),
-            });
-    let report = SiteReport {
-        site,
-        pages: pages.len(),
-        failures,
-        ..SiteReport::default()
-    };
-    (pages, report)
 }
 
 /// An address that waits for its turn.
@@ -267,12 +219,9 @@ impl<'a> Crawl<'a> {
         // The other language may not be linked at all.
         let guesses = urls
             .clone()
-            .filter_map(|it| Some((self.languages.counterpart(it)?, true)));
-        for (url, is_guess) in urls
-            .map(|it| (it.clone(), false))
-            .chain(guesses)
-            .collect::<Vec<_>>()
-        {
+            .filter_map(|url| self.languages.counterpart(url));
+        let guesses = Vec::from_iter(guesses.map(|url| (url, true)));
+        for (url, is_guess) in urls.map(|url| (url.clone(), false)).chain(guesses) {
             if site_of(&url) == self.report.site && self.depths.insert(url.clone(), 0).is_none() {
                 self.note_languages(&url);
                 self.guesses.extend(is_guess.then(|| url.clone()));
@@ -298,12 +247,8 @@ impl<'a> Crawl<'a> {
             }
             asked += 1;
             if asked % 25 == 0 {
-                progress(&format!(
-                    "{}: {} pages, {} to go so far",
-                    self.report.site,
-                    self.pages.len(),
-                    self.queue.len()
-                ));
+                let (site, pages, left) = (&self.report.site, self.pages.len(), self.queue.len());
+                progress(&format!("{site}: {pages} pages, {left} to go so far"));
             }
             let is_guess = self.guesses.contains(&visit.url);
             match fetcher.fetch(&visit.url) {
@@ -312,14 +257,10 @@ impl<'a> Crawl<'a> {
                 Ok(Answer::Redirect(location)) => {
                     self.redirect(&visit, visit.url.join(&location).ok())
                 }
-                Ok(Answer::Missing) if !is_guess => self
-                    .report
-                    .failures
-                    .push(format!("{} does not exist", visit.url)),
-                Ok(Answer::NotHtml) if visit.depth == 0 && !is_guess => self
-                    .report
-                    .failures
-                    .push(format!("{} is not HTML", visit.url)),
+                Ok(Answer::Missing) if !is_guess => self.report.fail(&visit.url, "does not exist"),
+                Ok(Answer::NotHtml) if visit.depth == 0 && !is_guess => {
+                    self.report.fail(&visit.url, "is not HTML")
+                }
                 Ok(_) => {}
                 Err(Setback::Forbidden) => self.report.forbidden += 1,
                 Err(Setback::Failed(reason)) => self.report.failures.push(reason),
@@ -374,17 +315,14 @@ impl<'a> Crawl<'a> {
     /// `is_same_page` says that the address is the last page again, moved or in another language.
     fn meet(&mut self, url: &Url, depth: usize, redirects: usize, is_same_page: bool) {
         let site = site_of(url);
-        if site != self.report.site
-            || !url.username().is_empty()
-            || !url.scheme().starts_with("http")
-        {
-            if is_same_page
-                && site != self.report.site
-                && self.report.elsewhere.len() < 5
-                && !self.report.elsewhere.contains(&site)
-            {
-                self.report.elsewhere.push(site);
+        if site != self.report.site {
+            let elsewhere = &mut self.report.elsewhere;
+            if is_same_page && elsewhere.len() < 5 && !elsewhere.contains(&site) {
+                elsewhere.push(site);
             }
+            return;
+        }
+        if !url.username().is_empty() || !url.scheme().starts_with("http") {
             return;
         }
         if self.depths.get(url).is_some_and(|it| *it <= depth) {
@@ -393,7 +331,7 @@ impl<'a> Crawl<'a> {
         let extension = url.path().rsplit_once('.').unwrap_or_default().1;
         if OTHER_FILES
             .split(' ')
-            .any(|it| it.eq_ignore_ascii_case(extension))
+            .any(|other| other.eq_ignore_ascii_case(extension))
         {
             return;
         }
@@ -413,10 +351,8 @@ impl<'a> Crawl<'a> {
 
     fn note_languages(&mut self, url: &Url) {
         for (root, _) in self.languages.folders(url).filter(|it| it.1) {
-            let name = url.as_str()[root.len() + 1..]
-                .split('/')
-                .next()
-                .unwrap_or_default();
+            let below = &url.as_str()[root.len() + 1..];
+            let name = below.split('/').next().unwrap_or_default();
             self.language_roots
                 .entry(root.into())
                 .or_insert_with(|| name.into());
@@ -445,10 +381,9 @@ impl<'a> Crawl<'a> {
             let end = chain.take(MOST_REDIRECTS + 1).last().unwrap_or(from);
             match self.pages.binary_search_by(|it| it.url.cmp(end)) {
                 Ok(index) => self.pages[index].aliases.push(from.clone()),
-                Err(_) if self.redirects.contains_key(end) => self
-                    .report
-                    .failures
-                    .push(format!("{from} redirects in a circle")),
+                Err(_) if self.redirects.contains_key(end) => {
+                    self.report.fail(from, "redirects in a circle")
+                }
                 Err(_) => {}
             }
         }

@@ -162,10 +162,8 @@ impl<'a> Fetcher<'a> {
             let response = self
                 .send(&url, Response::is_success)
                 .map_err(|it| it.to_string())?;
-            match (
-                response.status,
-                response.header("location").and_then(|it| url.join(it).ok()),
-            ) {
+            let location = response.header("location").and_then(|it| url.join(it).ok());
+            match (response.status, location) {
                 (200..=299, _) => return self.obey(&response.body).map(Some),
                 (300..=399, Some(next)) if self.given.contains(&site_of(&next)) => url = next,
                 (300..=399, Some(next)) => {
@@ -206,13 +204,8 @@ impl<'a> Fetcher<'a> {
 }
 
 fn kept(path: &Path) -> Option<Answer> {
-    let age = path
-        .metadata()
-        .ok()?
-        .modified()
-        .ok()?
-        .elapsed()
-        .unwrap_or_default();
+    let modified = path.metadata().ok()?.modified().ok()?;
+    let age = modified.elapsed().unwrap_or_default();
     serde_json::from_slice(&fs::read(path).ok().filter(|_| age < SHELF_LIFE)?).ok()
 }
 

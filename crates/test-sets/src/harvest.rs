@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use itertools::Itertools;
 use postedit_core::remedy::{Change, Setting};
 use postedit_core::{Message, Segment, Value};
 use postedit_corpus::site::{
@@ -84,15 +85,12 @@ pub fn harvest(
         let texts = [0, 1]
             .map(|side| Text::of(pages[pair.pages[side]].blocks.iter(), &options.langs[side]));
         let vectors = options.encode([&texts[0].sentences, &texts[1].sentences])?;
-        Ok(site::align_pair(
-            number,
-            &texts,
-            vectors.as_ref().map(|it| [&it[0][..], &it[1][..]]),
-        ))
+        let vectors = vectors.as_ref().map(|it| [&it[0][..], &it[1][..]]);
+        Ok(site::align_pair(number, &texts, vectors))
     };
     let aligned: Result<Vec<_>, TestSetError> =
         pairing.pairs.par_iter().enumerate().map(align).collect();
-    let (mut found, dropped) =
+    let (found, dropped) =
         site::keep_translations(aligned?.concat(), &languages, options.least_confidence);
 
     let report = |pair: &PagePair| PairReport {
@@ -116,27 +114,20 @@ pub fn harvest(
         rows::save_review(&segments, options.least_confidence, &path)?;
         harvest.review = Some(path);
     }
-    let sure = segments
-        .into_iter()
-        .zip(&found)
-        .filter(|it| options.is_sure(it.1.confidence));
-    harvest.rows.segments = sure.map(|it| it.0).collect();
-    harvest.segments = harvest.rows.segments.len();
-    harvest.doubtful = found.len() - harvest.segments;
-    found.retain(|it| options.is_sure(it.confidence));
-    found
-        .iter()
-        .for_each(|it| harvest.page_pairs[it.pair].segments += 1);
-    match found.is_empty() {
-        true => harvest.why_empty = Some(harvest.explain(&languages)),
-        false => {
-            harvest.corpus = corpora::export(
-                &found,
-                &harvest.page_pairs,
-                &options.langs,
-                &crawl.work.join("corpus"),
-            )?
-        }
+    let total = found.len();
+    let all = segments.into_iter().zip(found);
+    let sure = all.filter(|(_, row)| options.is_sure(row.confidence));
+    let (segments, found): (Vec<_>, Vec<_>) = sure.unzip();
+    (harvest.segments, harvest.doubtful) = (found.len(), total - found.len());
+    harvest.rows.segments = segments;
+    for row in &found {
+        harvest.page_pairs[row.pair].segments += 1;
+    }
+    if found.is_empty() {
+        harvest.why_empty = Some(harvest.explain(&languages));
+    } else {
+        let folder = crawl.work.join("corpus");
+        harvest.corpus = corpora::export(&found, &harvest.page_pairs, &options.langs, &folder)?;
     }
     Ok(harvest)
 }
@@ -166,24 +157,16 @@ impl Harvest {
     fn segments(&self, found: &[Row], options: &AlignOptions) -> Vec<Segment> {
         let by_page = found.chunk_by(|a, b| a.pair == b.pair);
         let segment = |(number, row): (usize, &Row)| {
-            let PairReport {
-                source_url,
-                target_url,
-                site,
-                ..
-            } = &self.page_pairs[row.pair];
+            let pair = &self.page_pairs[row.pair];
             // The address from the site's name on, also for a folder.
-            let document = &source_url[source_url.find(&format!("{site}/")).unwrap_or(0)..];
-            let mut segment = rows::aligned(
-                (document, number),
-                row.texts.clone(),
-                &options.langs,
-                row.confidence,
-            );
+            let start = pair.source_url.find(&format!("{}/", pair.site));
+            let place = (&pair.source_url[start.unwrap_or(0)..], number);
+            let mut segment =
+                rows::aligned(place, row.texts.clone(), &options.langs, row.confidence);
             let cells = [
-                ("site", site),
-                ("source_url", source_url),
-                ("target_url", target_url),
+                ("site", &pair.site),
+                ("source_url", &pair.source_url),
+                ("target_url", &pair.target_url),
             ];
             segment
                 .other
@@ -201,11 +184,8 @@ impl Harvest {
         let names = languages.tags.each_ref().map(|it| it.name());
         let sum = |count: fn(&SiteReport) -> usize| self.sites.iter().map(count).sum::<usize>();
         let listed = |counts: &BTreeMap<String, usize>| {
-            counts
-                .iter()
-                .map(|(what, count)| format!("{what}: {count}"))
-                .collect::<Vec<_>>()
-                .join("; ")
+            let each = |(what, count)| format!("{what}: {count}");
+            counts.iter().map(each).join("; ")
         };
         let lacking = names.iter().find(|it| !self.languages.contains_key(*it));
         let mut why = match lacking {
@@ -219,10 +199,8 @@ impl Harvest {
             None => format!("No page in {} has the links, address or content of a translation of one in {}.", names[1], names[0]).into(),
         };
         if !self.refused_pairs.is_empty() {
-            why = why.then(format!(
-                " Pairs were refused ({}).",
-                listed(&self.refused_pairs)
-            ));
+            let reasons = listed(&self.refused_pairs);
+            why = why.then(format!(" Pairs were refused ({reasons})."));
         }
         if let forbidden @ 1.. = sum(|it| it.forbidden) {
             why = why.then(format!(

@@ -11,6 +11,7 @@ mod fetcher;
 mod harvest;
 mod rows;
 mod sample;
+mod saved_pages;
 mod sites;
 mod translate;
 

@@ -15,7 +15,7 @@ pub(crate) fn aligned(
     let [source, reference] = texts.map(Some);
     Segment {
         document: Some(place.0.into()),
-        segment: Some(place.1.to_string().as_str().into()),
+        segment: Some(place.1.to_string().into()),
         source_lang: Some(langs[0].clone()),
         target_lang: Some(langs[1].clone()),
         source,

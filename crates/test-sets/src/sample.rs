@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use indexmap::IndexSet;
+use itertools::Itertools;
 use postedit_core::{Segment, group_by};
 use postedit_corpus::sample::{Design, Member, Sample, draw};
 use postedit_files::{Destination, Input, Inputs, Rows};
@@ -12,6 +12,18 @@ use crate::TestSetError;
 
 /// The name of the only stratum of a sample that has no others.
 const ALL: &str = "all";
+
+/// The columns of the segment table that are offered as strata.
+const OWN_COLUMNS: [&str; 8] = [
+    "document",
+    "source_lang",
+    "target_lang",
+    "participant",
+    "condition",
+    "engine",
+    "status",
+    "file",
+];
 
 /// What to draw from.
 pub struct SampleRequest {
@@ -54,30 +66,12 @@ pub fn sample(
         mut segments,
         mut reading,
     } = population;
-    if let Some(wanted) = by
-        .iter()
-        .find(|column| segments.iter().all(|it| cell(it, column).is_none()))
-    {
-        let own = [
-            "document",
-            "source_lang",
-            "target_lang",
-            "participant",
-            "condition",
-            "engine",
-            "status",
-            "file",
-        ];
-        let mut found: IndexSet<_> = own
-            .into_iter()
-            .filter(|column| segments.iter().any(|it| cell(it, column).is_some()))
-            .collect();
-        found.extend(segments.iter().flat_map(|it| &it.other).map(|it| &*it.0));
-        let found = Vec::from_iter(found).join(", ");
-        return Err(TestSetError::NoSuchColumn {
-            wanted: wanted.clone(),
-            found,
-        });
+    let has = |column: &str| segments.iter().any(|row| cell(row, column).is_some());
+    if let Some(wanted) = by.iter().find(|column| !has(column)).cloned() {
+        let own = OWN_COLUMNS.into_iter().filter(|column| has(column));
+        let other = segments.iter().flat_map(|row| &row.other).map(|it| &*it.0);
+        let found = own.chain(other).unique().join(", ");
+        return Err(TestSetError::NoSuchColumn { wanted, found });
     }
     let before = segments.len();
     if segments.iter().any(|it| it.source.is_some()) {
@@ -113,11 +107,8 @@ pub fn sample(
         reading.failures.extend(earlier.reading.failures);
     }
     let sample = draw(&members, design);
-    let segments = sample
-        .rows
-        .iter()
-        .map(|&it| std::mem::take(&mut segments[it]))
-        .collect();
+    let take = |&row: &usize| std::mem::take(&mut segments[row]);
+    let segments = sample.rows.iter().map(take).collect();
     Ok((sample, Rows { segments, reading }))
 }
 
@@ -136,12 +127,10 @@ pub(crate) fn stratum(cells: impl Iterator<Item = Option<String>>) -> String {
 /// Strata that differ only in letter case are one, under the first spelling.
 pub(crate) fn spelt_alike(members: impl Iterator<Item = Member>) -> Vec<Member> {
     let mut usual = HashMap::new();
-    let respell = |member: Member| Member {
-        stratum: (usual
-            .entry(member.stratum.to_lowercase())
-            .or_insert(member.stratum))
-        .clone(),
-        ..member
+    let respell = |mut member: Member| {
+        let spelling = usual.entry(member.stratum.to_lowercase());
+        member.stratum = spelling.or_insert(member.stratum).clone();
+        member
     };
     members.map(respell).collect()
 }
@@ -150,25 +139,19 @@ pub(crate) fn spelt_alike(members: impl Iterator<Item = Member>) -> Vec<Member> 
 fn identity(segment: &Segment) -> [Option<String>; 5] {
     let [document, id, participant, lang] =
         ["document", "segment", "participant", "target_lang"].map(|it| cell(segment, it));
-    [
-        document,
-        id,
-        participant,
-        lang,
-        segment.source.as_ref().map(|it| it.trim().to_owned()),
-    ]
+    let source = segment.source.as_ref().map(|it| it.trim().to_owned());
+    [document, id, participant, lang, source]
 }
 
 fn cell(segment: &Segment, column: &str) -> Option<String> {
-    let text = |it: Option<&dyn ToString>| it.map(ToString::to_string);
     segment.cell(&[column]).or_else(|| match column.parse() {
-        Ok(Role::Document) => text(segment.document.as_ref().map(|it| it as _)),
-        Ok(Role::Segment) => text(segment.segment.as_ref().map(|it| it as _)),
-        Ok(Role::SourceLang) => text(segment.source_lang.as_ref().map(|it| it as _)),
-        Ok(Role::TargetLang) => text(segment.target_lang.as_ref().map(|it| it as _)),
-        Ok(Role::Participant) => text(segment.participant.as_ref().map(|it| it as _)),
-        Ok(Role::Condition) => text(segment.condition.as_ref().map(|it| it as _)),
-        Ok(Role::Engine) => text(segment.engine.as_ref().map(|it| it as _)),
+        Ok(Role::Document) => segment.document.as_ref().map(ToString::to_string),
+        Ok(Role::Segment) => segment.segment.as_ref().map(ToString::to_string),
+        Ok(Role::SourceLang) => segment.source_lang.as_ref().map(ToString::to_string),
+        Ok(Role::TargetLang) => segment.target_lang.as_ref().map(ToString::to_string),
+        Ok(Role::Participant) => segment.participant.as_ref().map(ToString::to_string),
+        Ok(Role::Condition) => segment.condition.as_ref().map(ToString::to_string),
+        Ok(Role::Engine) => segment.engine.as_ref().map(ToString::to_string),
         Ok(Role::Status) => segment.provenance.status.as_deref().map(Into::into),
         Ok(Role::Origin) => segment.provenance.start.map(|it| it.name().into()),
         _ => Some(segment.origin.file.to_string()).filter(|_| column == "file"),

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use postedit_core::{Origin, Value};
 use postedit_corpus::sample::{Design, Member, Sample, draw};
 use postedit_files::{Destination, Input, Reading};
@@ -23,21 +24,15 @@ struct Listed {
 
 impl Listed {
     fn cell(&self, column: &str) -> Option<&str> {
-        let (_, text) = self
-            .cells
-            .iter()
-            .find(|it| it.0.eq_ignore_ascii_case(column))?;
+        let mut cells = self.cells.iter();
+        let (_, text) = cells.find(|(name, _)| name.eq_ignore_ascii_case(column))?;
         Some(text)
     }
 
     /// Whether the site is approved, or `None` if nobody has said.
     fn verdict(&self) -> Result<Option<bool>, TestSetError> {
-        match self
-            .cell(APPROVED)
-            .unwrap_or_default()
-            .to_lowercase()
-            .as_str()
-        {
+        let verdict = self.cell(APPROVED).unwrap_or_default();
+        match verdict.to_lowercase().as_str() {
             "" => Ok(None),
             "yes" | "y" | "true" | "1" => Ok(Some(true)),
             "no" | "n" | "false" | "0" => Ok(Some(false)),
@@ -51,14 +46,8 @@ fn read(input: &Input, encoding: Option<&'static Encoding>) -> Result<Vec<Listed
     let table = PlainTable::read(input.open()?, &file, &ADDRESS_COLUMNS, encoding, None);
     let table = table.map_err(|cause| input.unreadable(cause))?;
     let mut header: Vec<_> = table.header().map(str::trim).collect();
-    let cells = |row| {
-        (0..header.len())
-            .map(|it| table.text(row, it).trim())
-            .collect::<Vec<_>>()
-    };
-    let mut rows: Vec<_> = (0..table.rows())
-        .map(|row| (table.line(row), cells(row)))
-        .collect();
+    let cells = |row| Vec::from_iter((0..header.len()).map(|it| table.text(row, it).trim()));
+    let mut rows = Vec::from_iter((0..table.rows()).map(|row| (table.line(row), cells(row))));
     if header.len() == 1 && web_address(header[0]).is_some() {
         rows.insert(0, (1, std::mem::replace(&mut header, vec!["url"])));
     }
@@ -69,10 +58,7 @@ fn read(input: &Input, encoding: Option<&'static Encoding>) -> Result<Vec<Listed
     let column = ADDRESS_COLUMNS.iter().find_map(named);
     let column = column.ok_or_else(|| TestSetError::NoAddresses(file.clone()))?;
     let listed = |(line, cells): (u64, Vec<&str>)| {
-        let origin = Origin {
-            file: file.as_str().into(),
-            line,
-        };
+        let origin = Origin::new(&*file, line);
         let url = web_address(cells[column])
             .ok_or_else(|| TestSetError::NoAddress(origin.clone(), cells[column].into()))?;
         let cells = header
@@ -128,17 +114,9 @@ pub fn choose_sites(request: &SitesRequest) -> Result<Sample, TestSetError> {
         let place = places.len();
         *places.entry(it.start.clone()).or_insert(place) == place
     });
-    if let Some(wanted) = by.iter().find(|it| sites[0].cell(it).is_none()) {
-        let found = sites[0]
-            .cells
-            .iter()
-            .map(|it| it.0.as_str())
-            .collect::<Vec<_>>()
-            .join(", ");
-        return Err(TestSetError::NoSuchColumn {
-            wanted: wanted.clone(),
-            found,
-        });
+    if let Some(wanted) = by.iter().find(|it| sites[0].cell(it).is_none()).cloned() {
+        let found = sites[0].cells.iter().map(|(name, _)| name).join(", ");
+        return Err(TestSetError::NoSuchColumn { wanted, found });
     }
     let member = |site: &Listed| Member {
         stratum: sample::stratum(
@@ -148,13 +126,8 @@ pub fn choose_sites(request: &SitesRequest) -> Result<Sample, TestSetError> {
         ..Member::default()
     };
     let mut members = sample::spelt_alike(sites.iter().map(member));
-    for site in earlier
-        .as_ref()
-        .map(|it| read(it, *encoding))
-        .transpose()?
-        .into_iter()
-        .flatten()
-    {
+    let chosen = earlier.as_ref().map(|input| read(input, *encoding));
+    for site in chosen.transpose()?.unwrap_or_default() {
         let place = *places
             .get(&site.start)
             .ok_or_else(|| TestSetError::NotInPopulation(site.origin.clone()))?;
@@ -176,10 +149,8 @@ pub fn choose_sites(request: &SitesRequest) -> Result<Sample, TestSetError> {
         }
         record
     };
-    destination.save(
-        &[APPROVED],
-        (0..sites.len()).filter(is_shown).map(record).collect(),
-    )?;
+    let records = (0..sites.len()).filter(is_shown).map(record);
+    destination.save(&[APPROVED], records.collect())?;
     Ok(sample)
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use postedit_core::{ConditionId, EngineId, Lang, Message, Segment, Value, group_in_order};
 use postedit_engines::{Engine, Passage, Settings, Spec};
 use postedit_files::{Destination, Input, Rows, output, provenance_column};
@@ -76,20 +77,12 @@ impl Translation {
             return Err(TestSetError::NoSource);
         }
         let mut jobs = Vec::new();
-        for (spec, group) in distinct(specs)?
-            .iter()
-            .flat_map(|spec| groups.iter().map(move |it| (spec, it)))
-        {
+        for (spec, group) in distinct(specs)?.iter().cartesian_product(&groups) {
             let first = &segments[group[0]];
             let langs = first.source_lang.as_ref().zip(first.target_lang.as_ref());
             let langs = langs.ok_or_else(|| TestSetError::NoLanguages(first.origin.clone()))?;
-            jobs.push(Job::plan(
-                spec,
-                engine(spec, langs.into(), keys)?,
-                segments,
-                group,
-                cache,
-            )?);
+            let engine = engine(spec, langs.into(), keys)?;
+            jobs.push(Job::plan(spec, engine, segments, group, cache)?);
         }
         Ok(Self { rows, jobs })
     }
@@ -135,11 +128,8 @@ impl Translation {
         if !stops.is_empty() {
             return Err(TestSetError::Stopped(Message::lines(stops)));
         }
-        for (job, refused) in self
-            .jobs
-            .iter_mut()
-            .zip(results.into_iter().flatten().flatten())
-        {
+        let refusals = results.into_iter().flatten().flatten();
+        for (job, refused) in self.jobs.iter_mut().zip(refusals) {
             job.fill(&mut self.rows.segments, &refused);
         }
         self.rows.save(destination)?;
@@ -148,12 +138,8 @@ impl Translation {
 
     /// Writes the settings under their hashes, beside those that the file has from earlier runs.
     fn save_settings(&self, path: &Path) -> Result<(), postedit_files::FileError> {
-        let earlier = self
-            .rows
-            .reading
-            .files
-            .iter()
-            .filter_map(|it| Destination::new(it.path()?).ok());
+        let inputs = self.rows.reading.files.iter();
+        let earlier = inputs.filter_map(|input| Destination::new(input.path()?).ok());
         let mut all = serde_json::Map::new();
         for path in earlier.map(|it| it.beside(".engines.json")) {
             let known = std::fs::read(path)
@@ -161,11 +147,9 @@ impl Translation {
                 .and_then(|it| serde_json::from_slice::<serde_json::Map<_, _>>(&it).ok());
             all.extend(known.into_iter().flatten());
         }
-        all.extend(
-            self.jobs
-                .iter()
-                .map(|it| (it.cache.id.clone(), serde_json::json!(it.engine.settings))),
-        );
+        for job in &self.jobs {
+            all.insert(job.cache.id.clone(), serde_json::json!(job.engine.settings));
+        }
         output::replace(path, |out| {
             writeln!(out, "{:#}", serde_json::Value::Object(all))
         })
@@ -211,31 +195,25 @@ impl Job {
             let texts: IndexSet<_> = document.iter().map(|&it| source(&segments[it])).collect();
             for row in document {
                 let segment = &segments[row];
-                if !segment
+                let has_output = segment
                     .outputs
                     .iter()
-                    .any(|it| it.0 == *name && !it.1.trim().is_empty())
-                {
+                    .any(|(own, text)| own == name && !text.trim().is_empty());
+                let made_by = || segment.cell(&[&provenance_column(name)]);
+                if !has_output {
                     let reach = if segment.document.is_some() {
                         engine.settings.context
                     } else {
                         0
                     };
                     wanted.push((row, passage(&texts, source(segment), reach)));
-                } else if !segment
-                    .cell(&[&provenance_column(name)])
-                    .is_some_and(|it| it.contains(&cache.id))
-                {
+                } else if !made_by().is_some_and(|it| it.contains(&cache.id)) {
                     return Err(TestSetError::Frozen(segment.origin.clone(), name.clone()));
                 }
             }
         }
-        let passages: IndexSet<_> = wanted.iter().map(|it| &it.1).collect();
-        let unsent: Vec<_> = passages
-            .into_iter()
-            .filter(|it| cache.get(it).is_none())
-            .cloned()
-            .collect();
+        let passages = wanted.iter().map(|(_, passage)| passage).unique();
+        let unsent = Vec::from_iter(passages.filter(|it| cache.get(it).is_none()).cloned());
         let report = EngineReport {
             name: name.clone(),
             settings: engine.settings.clone(),
@@ -271,10 +249,8 @@ impl Job {
             kept.map_err(|it| it.to_string())
         };
         let waiting = |reason: &str, wait: std::time::Duration| {
-            progress(&format!(
-                "{name}: {reason}; waiting {:.0} s",
-                wait.as_secs_f32()
-            ));
+            let seconds = wait.as_secs_f32();
+            progress(&format!("{name}: {reason}; waiting {seconds:.0} s"));
         };
         let result = self.engine.translate(&self.unsent, &keep, &waiting);
         result.map_err(|reason| {
@@ -299,11 +275,9 @@ impl Job {
                     (Some(document), Some(id)) => format!("{document}, segment {id}"),
                     _ => segment.origin.to_string(),
                 };
-                self.report.refused.extend(
-                    reasons
-                        .get(passage)
-                        .map(|&reason| reason.clone().at(&place)),
-                );
+                if let Some(&reason) = reasons.get(passage) {
+                    self.report.refused.push(reason.clone().at(&place));
+                }
                 continue;
             };
             self.report.markup_changed += usize::from(markup(&passage.text) != markup(&entry.text));
@@ -324,10 +298,9 @@ impl Job {
 fn passage(document: &IndexSet<&str>, text: &str, reach: usize) -> Passage {
     let place = document.get_index_of(text).unwrap_or_default();
     let around = &document[place.saturating_sub(reach)..(place + reach + 1).min(document.len())];
-    let context = if around.len() > 1 {
-        Vec::from_iter(around.iter().copied()).join("\n")
-    } else {
-        String::new()
+    let context = match around.len() {
+        2.. => around.iter().join("\n"),
+        _ => String::new(),
     };
     Passage {
         text: text.into(),
@@ -339,12 +312,6 @@ fn passage(document: &IndexSet<&str>, text: &str, reach: usize) -> Passage {
 fn markup(text: &str) -> Vec<String> {
     let mut placeholders = Placeholders::default();
     let marked = placeholders.mark(text, &[]);
-    let mut codes: Vec<_> = placeholders
-        .unmark(&marked)
-        .1
-        .into_iter()
-        .map(|it| it.code)
-        .collect();
-    codes.sort();
-    codes
+    let (_, tags) = placeholders.unmark(&marked);
+    tags.into_iter().map(|tag| tag.code).sorted().collect()
 }
