@@ -71,12 +71,8 @@ impl Encoder {
         let (tokenizer, layers) = rayon::join(read_tokenizer, read_layers);
 
         let width = config.hidden_size;
-        let table = |name, rows| {
-            file.read(
-                &format!("embeddings.{name}_embeddings.weight"),
-                &[rows, width],
-            )
-        };
+        let name = |table| format!("embeddings.{table}_embeddings.weight");
+        let table = |table, rows| file.read(&name(table), &[rows, width]);
         let mut positions = table("position", config.max_position_embeddings)?;
         positions.drain(..config.first_position() * width);
         let types = table("token_type", config.type_vocab_size)?;
@@ -86,10 +82,7 @@ impl Encoder {
         Ok(Self {
             tokenizer: tokenizer?,
             layers: layers?,
-            words: file.find(
-                "embeddings.word_embeddings.weight",
-                &[config.vocab_size, width],
-            )?,
+            words: file.find(&name("word"), &[config.vocab_size, width])?,
             norm: Norm::read(&file, &config, "embeddings")?,
             pooling: Pooling::read(folder, width)?,
             tokenizer_file,
@@ -206,14 +199,12 @@ impl Encoder {
             let rows = start..start + tokens.len() * width;
             start = rows.end;
             let (middle, last) = (&middle[rows.clone()], &states[rows]);
-            (
-                *at,
-                keep(States {
-                    tokens,
-                    middle,
-                    last,
-                }),
-            )
+            let states = States {
+                tokens,
+                middle,
+                last,
+            };
+            (*at, keep(states))
         });
         Ok(results.collect())
     }

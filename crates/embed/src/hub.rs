@@ -57,22 +57,11 @@ pub enum HubError {
 
 impl Explain for HubError {}
 
-/// How far the download of one of a model's files has come.
-#[derive(Debug, Clone, Copy)]
-struct Download<'a> {
-    /// Where the file will be.
-    pub file: &'a Path,
-    /// The bytes so far.
-    pub done: u64,
-    /// All its bytes, if the server says.
-    pub total: Option<u64>,
-}
-
 /// Opens the encoder in the folder `name`, or else the model of that name.
 pub fn open(name: &str) -> Result<Encoder, HubError> {
     let folder = match Path::new(name).is_dir() {
         true => name.into(),
-        false => Hub::new(&|name| env::var(name).ok()).fetch(name, &mut download_reporter())?,
+        false => Hub::new(&|name| env::var(name).ok()).fetch(name)?,
     };
     Ok(Encoder::open(&folder)?)
 }
@@ -81,9 +70,9 @@ pub fn open(name: &str) -> Result<Encoder, HubError> {
 const BYTES_WORTH_TELLING: u64 = 20_000_000;
 
 /// Tells of a large download when it starts, and after each quarter.
-fn download_reporter() -> impl FnMut(Download) {
+fn download_reporter(file: &Path) -> impl FnMut(u64, Option<u64>) {
     let mut told = None;
-    move |Download { file, done, total }| {
+    move |done, total| {
         let Some(total) = total.filter(|it| *it >= BYTES_WORTH_TELLING) else {
             return;
         };
@@ -173,7 +162,7 @@ impl Hub {
     }
 
     /// A folder that has the whole model, after fetching whatever both caches lacked.
-    fn fetch(&self, name: &str, progress: &mut dyn FnMut(Download)) -> Result<PathBuf, HubError> {
+    fn fetch(&self, name: &str) -> Result<PathBuf, HubError> {
         if !is_model_name(name) {
             return Err(HubError::BadName(name.to_owned()));
         }
@@ -203,7 +192,7 @@ impl Hub {
         });
         // The files of a model must be of one revision.
         let revision = snapshot.as_ref().map_or("main", |it| &it.commit);
-        let mut get = |file: &str| {
+        let get = |file: &str| {
             let path = folder.join(file);
             let parent = path.parent().unwrap_or(&folder);
             let unwritable = |cause| HubError::Cache {
@@ -211,14 +200,11 @@ impl Hub {
                 cause,
             };
             fs::create_dir_all(parent).map_err(unwritable)?;
-            match snapshot
-                .as_ref()
-                .map(|it| it.folder.join(file))
-                .filter(|it| it.exists())
-            {
+            let shared = snapshot.as_ref().map(|it| it.folder.join(file));
+            match shared.filter(|it| it.exists()) {
                 Some(_) if path.exists() => Ok(()),
                 Some(original) => link_or_copy(&original, &path).map_err(unwritable),
-                None => self.download(&client, [name, revision, file], &path, progress),
+                None => self.download(&client, [name, revision, file], &path),
             }
         };
         match get(MODULES_FILE) {
@@ -234,42 +220,34 @@ impl Hub {
         client: &Client,
         [name, revision, file]: [&str; 3],
         path: &Path,
-        progress: &mut dyn FnMut(Download),
     ) -> Result<(), HubError> {
         let mut url = Url::parse(&self.endpoint).map_err(|_| HubError::BadEndpoint)?;
-        (url.path_segments_mut()
-            .map_err(|()| HubError::BadEndpoint)?)
-        .pop_if_empty()
-        .extend(
-            name.split('/')
-                .chain(["resolve", revision])
-                .chain(file.split('/')),
-        );
-        let mut report = |done, total| {
-            progress(Download {
-                file: path,
-                done,
-                total,
-            })
-        };
+        let steps = name.split('/').chain(["resolve", revision]);
+        url.path_segments_mut()
+            .or(Err(HubError::BadEndpoint))?
+            .pop_if_empty()
+            .extend(steps.chain(file.split('/')));
+        let mut report = download_reporter(path);
+        let mut send = |request: &Request| client.download(request, path, &mut report);
         let anonymous = Request::get(url);
-        let mut result = None;
-        if let Some(token) = &self.token {
-            let request = (anonymous.clone()).header("authorization", format!("Bearer {token}"));
+        let as_user = |token| {
+            anonymous
+                .clone()
+                .header("authorization", format!("Bearer {token}"))
+        };
+        let result = match self.token.as_ref().map(|token| send(&as_user(token))) {
             // A login that has expired is no reason to go without a public model.
-            let is_expired = |it: &NetError| matches!(it.problem, Problem::Status(401));
-            result = Some(client.download(&request, path, &mut report))
-                .filter(|it| !it.as_ref().is_err_and(is_expired));
-        }
-        result
-            .unwrap_or_else(|| client.download(&anonymous, path, report))
-            .map_err(|error| match error.problem {
-                Problem::Status(status @ (401 | 403 | 404)) => {
-                    let (name, file) = (name.to_owned(), file.to_owned());
-                    HubError::Refused { name, file, status }
-                }
-                _ => error.into(),
-            })
+            Some(Err(error)) if matches!(error.problem, Problem::Status(401)) => send(&anonymous),
+            Some(result) => result,
+            None => send(&anonymous),
+        };
+        result.map_err(|error| match error.problem {
+            Problem::Status(status @ (401 | 403 | 404)) => {
+                let (name, file) = (name.to_owned(), file.to_owned());
+                HubError::Refused { name, file, status }
+            }
+            _ => error.into(),
+        })
     }
 }
 
@@ -335,7 +313,7 @@ mod tests {
         ] {
             write(snapshot.join(file), "shared");
         }
-        let fetch = |more| hub(&server, root.path(), more).fetch("a/b", &mut |_| {});
+        let fetch = |more| hub(&server, root.path(), more).fetch("a/b");
         assert_eq!(fetch(&[]).unwrap(), snapshot);
         fs::remove_file(snapshot.join("tokenizer.json")).unwrap();
         let refusal = fetch(&[("HF_HUB_OFFLINE", "True")])
@@ -363,9 +341,7 @@ mod tests {
         });
         let root = tempfile::tempdir().unwrap();
         write(root.path().join("HF_HOME/token"), "saved\n");
-        hub(&server, root.path(), &[])
-            .fetch("a/b", &mut |_| {})
-            .unwrap();
+        hub(&server, root.path(), &[]).fetch("a/b").unwrap();
         assert_eq!(
             server.seen()[0].header("authorization"),
             Some("Bearer saved")
@@ -388,7 +364,7 @@ mod tests {
         let cache = tempfile::tempdir().unwrap();
         let hub = hub(&server, cache.path(), &[("HF_TOKEN", "secret")]);
         for _ in 0..2 {
-            let folder = hub.fetch("a/b", &mut |_| {}).unwrap();
+            let folder = hub.fetch("a/b").unwrap();
             assert_eq!(
                 fs::read(folder.join("1_Pooling/config.json")).unwrap(),
                 b"1_Pooling/config.json"
@@ -399,7 +375,7 @@ mod tests {
             server.seen()[0].header("authorization"),
             Some("Bearer secret")
         );
-        let refusal = hub.fetch("a/c", &mut |_| {}).unwrap_err().to_string();
+        let refusal = hub.fetch("a/c").unwrap_err().to_string();
         assert!(
             refusal.contains("its config.json (status 404)"),
             "{refusal}"
