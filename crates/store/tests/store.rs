@@ -323,6 +323,11 @@ async fn withdrawing_erases_someones_texts_and_judgements_from_a_review(database
         Vec::from_iter(left.iter().map(|it| (it.revision, &*it.answer))),
         [(1, "second thought")]
     );
+    let raters = [
+        ("rater ann".into(), Status::Withdrawn, 0),
+        ("rater bob".into(), Status::Active, 2),
+    ];
+    assert_eq!(store.rater_activity("s").await.unwrap(), raters);
     assert_eq!(store.erased_texts("r").await.unwrap(), [0]);
     assert_eq!(store.rater_with_token("ann").await.unwrap(), None);
     assert!(!database.holds("ann's").await);
