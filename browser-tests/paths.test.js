@@ -194,7 +194,10 @@ test("a researcher runs an experiment, and gets the same study as a file", WITH_
 
   await app.reach("What is in each column?");
   await press(page, "Draw the sample");
-  assert.match(await page.getByRole("alert").innerText(), /^Source language: name it/);
+  assert.match(
+    await page.getByRole("alert").innerText(),
+    /^The source language is not known. Name it/,
+  );
   await page
     .getByLabel(/^Source language/)
     .last()

@@ -71,7 +71,7 @@ test("a server calls only its operator's hosts, runs nothing, and keeps its own 
   const crawl = (site) => post("/begin/engines", { site, from: "en", to: "es" });
   assert.match(await crawl(other.url), /may not call/);
   assert.match(await crawl(`${allowed.url}/en/`), /No page could be read/);
-  assert.match(await crawl(place.folder), /write it as in https/);
+  assert.match(await crawl(place.folder), /Write it as in https/);
 
   await callEngine(page, "libretranslate", { url: allowed.url });
   await shows(page, "Engines side by side");
@@ -143,7 +143,7 @@ test("a site becomes a sample", async (t) => {
 test("a file in another encoding says what to do, in the page's own words", async (t) => {
   const { page } = await openApplication(t);
   await begin(page, Buffer.from("source\nThe café is <b>shut</b>.\n", "latin1"), "menu.csv");
-  assert.match(await trouble(page), /^menu.csv.*choose its encoding on this page$/);
+  assert.match(await trouble(page), /^menu.csv.*use the list on this page to name the encoding/);
   await inspect(page, "trouble");
   await page.getByLabel("Encoding").selectOption("windows-1252");
   await press(page, "Read again");

@@ -1,13 +1,13 @@
 //! What a saving means in money.
 
 use postedit_core::Share;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::estimation::Conclusion;
 use crate::{Range, Verdict};
 
 /// The offer, and assumptions that are the user's to make and no finding of ours.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Terms {
     /// The discount offered for post-editing.
     pub offer: Option<Share>,

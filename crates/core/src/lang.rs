@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use icu_locale::{LanguageIdentifier, LocaleDirectionality};
 use isolang::Language;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Explain;
 
 /// A BCP 47 tag in its usual spelling: `EN_us` becomes `en-US`.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Lang(Arc<str>);
 
 /// Text that names no language.

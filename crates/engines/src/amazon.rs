@@ -36,8 +36,8 @@ pub(crate) fn request(
             signed_headers(
                 &web.url,
                 &body,
-                [id, secret, region],
-                token.as_deref(),
+                [id.expose(), secret.expose(), region],
+                token.as_ref().map(crate::Secret::expose),
                 Timestamp::now(),
             )
         }

@@ -120,13 +120,10 @@ pub(crate) fn of(web: &Web, kind: Kind, response: &Response, body: &Value) -> Op
     })
 }
 
-/// The words of an error, on one line and without any key, which some services repeat.
+/// The words of an error, on one line and without any key.
 pub(crate) fn message(web: &Web, body: &Value) -> Option<String> {
     let parts = WORDS.iter().filter_map(|it| body.pointer(it)?.as_str());
-    let mut says = Vec::from_iter(parts).join(" ");
-    for secret in [&web.key].into_iter().chain(&web.identity).flatten() {
-        says = says.replace(secret, "[key]");
-    }
+    let says = web.masked(Vec::from_iter(parts).join(" "));
     Some(Vec::from_iter(says.split_whitespace()).join(" ")).filter(|it| !it.is_empty())
 }
 

@@ -7,12 +7,14 @@ mod failures;
 mod openai;
 mod programs;
 mod queue;
+mod secret;
 mod services;
 mod spec;
 mod web;
 
 pub use engine::{Engine, Output, Passage, Settings};
 pub use openai::DEFAULT_PROMPT;
+pub use secret::{Secret, without_keys, without_login};
 pub use spec::{Kind, Spec, SpecError};
 
 use sha2::{Digest, Sha256};

@@ -51,7 +51,8 @@ pub(crate) fn request(web: &Web, settings: &Settings, batch: &[Passage]) -> Requ
             }
         }
         Kind::Libretranslate => {
-            let body = json!({ "q": texts, "source": source, "target": target, "format": "text", "api_key": web.key });
+            let key = web.key.as_ref().map(crate::Secret::expose);
+            let body = json!({ "q": texts, "source": source, "target": target, "format": "text", "api_key": key });
             web.post(url, body)
         }
         _ => {

@@ -7,6 +7,8 @@ use postedit_core::remedy::{Change, EngineSetting};
 use postedit_core::{EngineId, Explain, Message};
 use serde::Serialize;
 
+use crate::Secret;
+
 /// A service or program that translates.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -44,7 +46,8 @@ pub struct Spec {
     pub name: EngineId,
     /// What it is.
     pub kind: Kind,
-    options: BTreeMap<String, String>,
+    /// An address or a command may hold a key.
+    options: BTreeMap<String, Secret>,
 }
 
 /// An engine that cannot be set up. No message repeats a value, which may be a key.
@@ -128,7 +131,7 @@ impl Spec {
 
     /// An option's value.
     pub fn option(&self, name: &str) -> Option<&str> {
-        self.options.get(name).map(String::as_str)
+        self.options.get(name).map(Secret::expose)
     }
 
     /// An option that is a whole number up to `most`.

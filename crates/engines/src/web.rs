@@ -8,17 +8,19 @@ use postedit_net::{Client, Options, Request, Retries, Url};
 use serde_json::Value;
 
 use crate::engine::Failure;
-use crate::{Kind, Output, Passage, Settings, Spec, SpecError, amazon, failures, openai, services};
+use crate::{
+    Kind, Output, Passage, Secret, Settings, Spec, SpecError, amazon, failures, openai, services,
+};
 
 /// A local language model on a CPU can take minutes.
 const TIMEOUT: Duration = Duration::from_secs(300);
 
 pub(crate) struct Web {
     pub url: Url,
-    pub key: Option<String>,
+    pub key: Option<Secret>,
     pub region: Option<String>,
     /// Amazon's access key id and session token.
-    pub identity: [Option<String>; 2],
+    pub identity: [Option<Secret>; 2],
     /// The variable that should have held a key.
     lacking: Option<String>,
     client: Client,
@@ -128,7 +130,8 @@ impl Web {
             _ => host.into(),
         };
         let identity = ["AWS_ACCESS_KEY_ID", "AWS_SESSION_TOKEN"]
-            .map(|it| variable(it).filter(|_| kind == Kind::Amazon));
+            .map(|name| variable(name).filter(|_| kind == Kind::Amazon))
+            .map(|value| value.as_deref().map(Secret::from));
         // A server of one's own may need no key.
         let lacking = match &found {
             None if given.is_none() || chosen.is_some() => Some(names[0].to_owned()),
@@ -139,7 +142,7 @@ impl Web {
         };
         let web = Self {
             url: endpoint(&base, path, kind)?,
-            key: found.as_ref().map(|it| it.1.clone()),
+            key: found.as_ref().map(|(_, key)| key.as_str().into()),
             region,
             identity,
             lacking,
@@ -166,6 +169,13 @@ impl Web {
         self.url.origin().ascii_serialization() + self.url.path()
     }
 
+    /// A text from outside without any key, which some services repeat.
+    pub fn masked(&self, text: String) -> String {
+        let in_address = Secret::all_in(&self.url);
+        let secrets = self.identity.iter().chain([&self.key]).flatten();
+        (secrets.chain(&in_address)).fold(text, |text, secret| secret.mask(text))
+    }
+
     pub fn is_local(&self) -> bool {
         postedit_net::is_this_machine(&self.url)
     }
@@ -187,7 +197,7 @@ impl Web {
     /// Adds the key, if there is one, after a prefix.
     pub fn with_key(&self, request: Request, header: &'static str, prefix: &str) -> Request {
         match &self.key {
-            Some(key) => request.header(header, format!("{prefix}{key}")),
+            Some(key) => request.header(header, [prefix, key.expose()].concat()),
             None => request,
         }
     }
@@ -202,8 +212,8 @@ impl Web {
             self.client
                 .send(&request)
                 .map_err(|error| match error.problem.is_transient() {
-                    true => Failure::Wait(error.to_string(), None),
-                    false => Failure::Stop(Message::new(error)),
+                    true => Failure::Wait(self.masked(error.to_string()), None),
+                    false => Failure::Stop(self.masked(error.to_string()).into()),
                 })?;
         let body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
         if let Some(failure) = failures::of(self, settings.kind, &response, &body) {

@@ -4,16 +4,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
-use postedit_core::{EngineId, Lang, Segment, Wording, group_in_order, typed};
+use postedit_core::{EngineId, Lang, Message, Segment, group_in_order};
 use postedit_corpus::sample::{Design, Size};
 use postedit_files::{Destination, Input, Rows, files_in};
-use postedit_study::Preset;
 use postedit_test_sets::{AlignOptions, CrawlOptions, Start};
 use serde::{Deserialize, Serialize};
 
 use crate::mapping::Mapping;
-use crate::sheet::{Sheet, Use, field_of, lang_of};
-use crate::{Form, Project, ProjectError, Question, Reach, Screen, design, outputs};
+use crate::sheet::{Sheet, Use, lang_of};
+use crate::{Project, ProjectError, Question, Reach, Screen, design, outputs};
 
 /// The folder of the files as they were brought.
 pub(crate) const FILES: &str = "files";
@@ -25,9 +24,9 @@ const USUAL_WORDS: usize = 3000;
 /// Segments are drawn in runs as long as a study's documents.
 const RUN: usize = 5;
 
-/// The sample in one language.
+/// The size of the sample in one language.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Drawn {
+pub struct SampleSize {
     /// The target language's tag.
     pub lang: String,
     /// Its documents.
@@ -52,8 +51,9 @@ impl Project {
         Input::from(file).named(file.strip_prefix(self.path(FILES)).unwrap_or(file))
     }
 
-    fn uploads(&self) -> Vec<Input> {
-        self.files().iter().map(|file| self.upload(file)).collect()
+    fn sheet(&self) -> Result<Sheet, ProjectError> {
+        let inputs = Vec::from_iter(self.files().iter().map(|file| self.upload(file)));
+        Sheet::read(&inputs, self.source.encoding, self.read_as.clone())
     }
 
     pub(crate) fn rows(&self, file: &str) -> Result<Rows, ProjectError> {
@@ -67,93 +67,55 @@ impl Project {
     }
 }
 
-pub(crate) fn languages(form: &Form) -> Result<(Option<Lang>, Vec<Lang>), ProjectError> {
-    let list = |text: &str| {
-        let names = text.split([',', ';']).filter(|it| !it.trim().is_empty());
-        names.map(str::parse).collect::<Result<IndexSet<Lang>, _>>()
-    };
-    let targets = form.read(("to", "Target language"), list)?;
-    Ok((
-        form.read(("from", "Source language"), str::parse)?,
-        targets.into_iter().flatten().collect(),
-    ))
-}
-
-pub(crate) fn unnamed(label: &'static str) -> ProjectError {
-    ProjectError::Field(label, "name it, as in English, de or pt-BR".into())
-}
-
-pub(crate) fn read(
-    project: &mut Project,
-    form: &mut Form,
-    reach: &Reach,
-    wording: Wording,
-) -> Result<(), ProjectError> {
-    let files = project.path(FILES);
-    let settings = match form.field("preset") {
-        Some("blocks") => Preset::Blocks.settings(),
-        _ => project.settings()?,
-    };
-    design::adopt(project, &settings)?;
-    if !form.files.is_empty() {
-        _ = fs::remove_dir_all(&files);
-        form.keep_files(&files)?;
-        project.fill("site", "");
-    } else if let Some(site) = form.field("site") {
-        let rows = crawl(project, site, form, reach)?;
-        _ = fs::remove_dir_all(&files);
+pub(crate) fn read(project: &mut Project, reach: &Reach) -> Result<(), ProjectError> {
+    if let Some(site) = project.source.site.clone() {
+        let rows = crawl(project, &site, reach)?;
+        _ = fs::remove_dir_all(project.path(FILES));
         project.save_rows(&format!("{FILES}/site.jsonl"), &rows)?;
     }
-    let (source, targets) = languages(form)?;
-    let pair = source.zip(targets.first().cloned().filter(|_| targets.len() == 1));
-    let sheet = Sheet::read(&project.uploads(), form.encoding()?, pair.clone())?;
-    let guesses = Vec::from_iter(sheet.guess().into_iter().zip(&sheet.headers));
-    for (guess, header) in &guesses {
-        project.fill(&field_of(header), guess.id());
+    // The next step has to see the same columns, whatever languages it is given.
+    project.read_as = match (&project.source.source_lang, &*project.source.target_langs) {
+        (Some(source), [target]) => Some((source.clone(), target.clone())),
+        _ => None,
+    };
+    let sheet = project.sheet()?;
+    let guesses = Vec::from_iter(sheet.headers.iter().cloned().zip(sheet.guess()));
+    let langs = |side| {
+        let columns = guesses.iter().filter(move |(_, guess)| *guess == side);
+        IndexSet::<_>::from_iter(columns.filter_map(|(header, _)| lang_of(header)))
+    };
+    if let Some(lang) = langs(Use::Source).pop() {
+        project.source.source_lang = Some(lang);
     }
-    for (side, field) in [(Use::Source, "from"), (Use::Reference, "to")] {
-        let langs = guesses
-            .iter()
-            .filter(|it| it.0 == side)
-            .filter_map(|it| lang_of(it.1));
-        let langs = Vec::from_iter(langs.map(|it| it.name_or_tag()));
-        if !langs.is_empty() {
-            project.fill(field, langs.join(", "));
-        }
+    let targets = langs(Use::Reference);
+    if !targets.is_empty() {
+        project.source.target_langs = targets.into_iter().collect();
     }
-    project
-        .notes
-        .extend(sheet.notes.iter().map(|note| note.worded(wording)));
-    // The next step has to see the same columns.
-    project.read_as = pair.map(|it| [it.0.to_string(), it.1.to_string()]);
+    project.sampling.columns = guesses.into_iter().collect();
     if project.question == Question::Engines {
-        project.fill("words", USUAL_WORDS);
+        project.sampling.words = Some(USUAL_WORDS);
     }
     project.preview = Some(sheet.preview());
+    project.notes.extend(sheet.notes);
     Ok(())
 }
 
-fn crawl(
-    project: &mut Project,
-    site: &str,
-    form: &Form,
-    reach: &Reach,
-) -> Result<Rows, ProjectError> {
-    let url = postedit_test_sets::web_address(site).ok_or_else(|| {
-        ProjectError::Field("Address", "write it as in https://example.com".into())
-    })?;
+fn crawl(project: &mut Project, site: &str, reach: &Reach) -> Result<Rows, ProjectError> {
+    let url = postedit_test_sets::web_address(site).ok_or(ProjectError::NotASite)?;
     reach.allow(&url)?;
-    let (source, targets) = languages(form)?;
-    let source = source.ok_or_else(|| unnamed("Source language"))?;
-    if targets.iter().all(|it| *it == source) {
-        return Err(unnamed("Target language"));
+    let source = project.source.source_lang.clone();
+    let source = source.ok_or(ProjectError::NoLanguage("source"))?;
+    let mut targets = project.source.target_langs.clone();
+    targets.retain(|target| *target != source);
+    if targets.is_empty() {
+        return Err(ProjectError::NoLanguage("target"));
     }
     let mut options = CrawlOptions::new(project.path("crawl"));
     if postedit_net::is_this_machine(&url) {
         options.delay = std::time::Duration::ZERO;
     }
     let mut segments = Vec::new();
-    for target in targets.into_iter().filter(|it| *it != source) {
+    for target in targets {
         let aligning = AlignOptions {
             langs: [source.clone(), target],
             encoder: None,
@@ -170,31 +132,27 @@ fn crawl(
                     .fold(why, |all, stop| all.then(format!(" {stop}"))),
             ));
         }
-        project.notes.extend(stops);
+        project.notes.extend(stops.into_iter().map(Message::from));
         segments.extend(harvest.rows.segments);
     }
     Ok(Rows::of(segments))
 }
 
-pub(crate) fn sample(project: &mut Project, form: &Form) -> Result<(), ProjectError> {
-    let words = form.read(("words", "Words"), typed::whole_number(1, u32::MAX))?;
-    let pair = (project.read_as.as_ref())
-        .and_then(|[from, into]| from.parse().ok().zip(into.parse().ok()));
-    let sheet = Sheet::read(&project.uploads(), form.encoding()?, pair)?;
-    let segments = Mapping::new(sheet, form)?.segments(&mut project.notes)?;
+pub(crate) fn sample(project: &mut Project) -> Result<(), ProjectError> {
+    let mapping = Mapping::new(project.sheet()?, &project.source, &project.sampling)?;
+    let (segments, words) = (
+        mapping.segments(&mut project.notes)?,
+        project.sampling.words,
+    );
     let mut drawn = Vec::new();
     for mut rows in group_in_order(segments, |it| it.target_lang.clone()) {
         let left_out = keep_complete(&mut rows)?;
         if left_out > 0 {
-            let lang = rows[0]
-                .target_lang
-                .as_ref()
-                .map(Lang::name)
-                .unwrap_or_default();
+            let lang = lang_name(&rows);
             let note = format!(
                 "{lang}: segments that lack some engine's output were left out ({left_out})."
             );
-            project.notes.push(note);
+            project.notes.push(note.into());
         }
         let design = Design {
             size: words.map_or(Size::Rows(usize::MAX), Size::Words),
@@ -217,6 +175,12 @@ pub(crate) fn sample(project: &mut Project, form: &Form) -> Result<(), ProjectEr
     }
 }
 
+/// The name of the target language that some rows share.
+pub(crate) fn lang_name(rows: &[Segment]) -> String {
+    let lang = rows[0].target_lang.as_ref();
+    lang.map(Lang::name).unwrap_or_default()
+}
+
 /// Drops the rows of one language that lack an engine's output, and counts them.
 pub(crate) fn keep_complete(rows: &mut Vec<Segment>) -> Result<usize, ProjectError> {
     let mut counts = IndexMap::<EngineId, usize>::new();
@@ -233,7 +197,7 @@ pub(crate) fn keep_complete(rows: &mut Vec<Segment>) -> Result<usize, ProjectErr
     }
 }
 
-impl Drawn {
+impl SampleSize {
     pub(crate) fn of(rows: &[Segment]) -> Vec<Self> {
         let drawn = |rows: Vec<&Segment>| Self {
             lang: rows[0]

@@ -1,19 +1,18 @@
-//! From a project's sample and a form to a study: what it would cost and detect, and then the study.
+//! From a project's sample and plan to a study: what it would cost and detect, and then the study.
 
 use std::fs;
+use std::path::PathBuf;
 
 use postedit_analysis::plan::{Pay, Request};
-use postedit_core::{Segment, group_in_order, typed, words};
-use postedit_files::{Input, Rows, output};
-use postedit_report::{Section, TeamOutlook};
+use postedit_core::{Segment, group_in_order, words};
+use postedit_files::{Input, Rows, file_name, output};
+use postedit_report::TeamOutlook;
 use postedit_studies::{NewStudy, Studies, StudyRequest};
 use postedit_study::{Hints, Preset, Settings};
 use rayon::prelude::*;
-use serde::de::DeserializeOwned;
-use serde_json::json;
 
 use crate::content::{SAMPLE, keep_complete};
-use crate::{Form, Project, ProjectError, Screen};
+use crate::{Design, Project, ProjectError, Screen};
 
 /// The study file.
 pub(crate) const FILE: &str = "study.toml";
@@ -26,27 +25,6 @@ pub(crate) fn content_of(study: &str) -> String {
 /// With fewer, little can be said about translators in general.
 const LEAST_USUAL_TEAM: usize = 6;
 
-/// The fields that hold a setting as it is written, each with its section of the study file.
-const CHOICES: [(&str, &str); 6] = [
-    ("design", "order"),
-    ("design", "hints"),
-    ("editor", "logging"),
-    ("texts", "title"),
-    ("texts", "consent"),
-    ("texts", "guidelines"),
-];
-const NUMBERS: [(&str, &str, &str); 3] = [
-    ("design", "segments_per_document", "Segments in a document"),
-    ("design", "warmup_documents", "Documents to warm up"),
-    ("editor", "idle_seconds", "Idle limit"),
-];
-const SWITCHES: [(&str, &str); 4] = [
-    ("design", "repeat_warmup"),
-    ("editor", "context"),
-    ("editor", "revisit"),
-    ("editor", "spellcheck"),
-];
-
 impl Project {
     /// Its engines, each once.
     pub fn engines(&self) -> Vec<&str> {
@@ -58,118 +36,76 @@ impl Project {
 
     /// Whether an engine is to be in the study.
     pub fn is_chosen(&self, engine: &str) -> bool {
-        self.typed(&format!("with:{engine}")) != "no"
+        !self.plan.left_out.contains(engine)
     }
 
-    pub(crate) fn settings(&self) -> Result<Settings, ProjectError> {
+    /// Its study's settings.
+    pub fn settings(&self) -> Result<Settings, ProjectError> {
         parse(&fs::read_to_string(self.path(FILE)).unwrap_or_default())
+    }
+
+    pub(crate) fn save_settings(&self, settings: &Settings) -> Result<(), ProjectError> {
+        Ok(output::replace(&self.path(FILE), |out| {
+            out.write_all(settings.file().as_bytes())
+        })?)
     }
 }
 
 fn parse(file: &str) -> Result<Settings, ProjectError> {
-    Settings::parse(file, Preset::Rotation)
-        .map_err(|it| ProjectError::Field("Study file", it.to_string()))
+    Ok(Settings::parse(file, Preset::Rotation)?)
 }
 
-fn chosen<T: DeserializeOwned>(value: serde_json::Value) -> Result<T, ProjectError> {
-    serde_json::from_value(value).map_err(|it| ProjectError::Field("Design", it.to_string()))
-}
-
-/// Makes these the project's settings, in its study file and in its form.
-pub(crate) fn adopt(project: &mut Project, settings: &Settings) -> Result<(), ProjectError> {
-    let values = json!(settings);
-    for (section, field) in CHOICES {
-        project.fill(field, values[section][field].as_str().unwrap_or_default());
-    }
-    for (section, field, _) in NUMBERS {
-        project.fill(field, &values[section][field]);
-    }
-    let ticked = |it: bool| if it { "yes" } else { "no" };
-    for (section, field) in SWITCHES {
-        project.fill(field, ticked(values[section][field] == true));
-    }
-    project.fill(
-        "questions",
-        ticked(settings.before.len() + settings.after.len() > 0),
-    );
-    project.fill("preset", values["preset"].as_str().unwrap_or_default());
-    Ok(output::replace(&project.path(FILE), |out| {
-        out.write_all(settings.file().as_bytes())
-    })?)
-}
-
-/// The project's settings, with whatever the form changes in them.
-fn adjusted(project: &mut Project, form: &Form) -> Result<Settings, ProjectError> {
-    let mut values = json!(project.settings()?);
-    for (section, field) in CHOICES {
-        form.field(field)
-            .inspect(|it| values[section][field] = json!(it));
-    }
-    for (section, field, label) in NUMBERS {
-        let number = form.read((field, label), typed::whole_number(0, 100_000))?;
-        number.inspect(|it| values[section][field] = json!(it));
-    }
-    for (section, field) in SWITCHES {
-        form.field(field)
-            .inspect(|_| values[section][field] = json!(form.is_ticked(field)));
-    }
-    let mut settings: Settings = chosen(values)?;
-    let has_questions = settings.before.len() + settings.after.len() > 0;
-    match form.field("questions") {
-        Some("no") if has_questions => {
+/// Makes a design the project's. Questionnaires that it turns off are put aside.
+pub(crate) fn adopt(project: &mut Project, design: Design) -> Result<(), ProjectError> {
+    let mut settings = design.settings;
+    match (settings.has_questions(), design.has_questions) {
+        (true, false) => {
             project.with_questions = Some(settings.file());
             (settings.before, settings.after) = Default::default();
         }
-        Some("yes") if !has_questions => {
-            let earlier = project
-                .with_questions
-                .take()
-                .map(|it| parse(&it))
-                .transpose()?;
-            let earlier = earlier.unwrap_or(settings.preset.settings());
+        (false, true) => {
+            let earlier = project.with_questions.take();
+            let earlier = earlier.map_or(Ok(settings.preset.settings()), |file| parse(&file))?;
             (settings.before, settings.after) = (earlier.before, earlier.after);
         }
         _ => {}
     }
-    Ok(settings)
+    project.save_settings(&settings)
 }
 
-pub(crate) fn restart(project: &mut Project, form: &Form) -> Result<(), ProjectError> {
-    let settings = match form.files.first() {
-        Some(file) => parse(
-            &Input::from(&**file)
-                .named(postedit_files::file_name(file))
-                .text(None)?,
-        )?,
-        None => chosen::<Preset>(json!(form.field("preset")))?.settings(),
+pub(crate) fn restart(
+    project: &mut Project,
+    preset: Preset,
+    files: &[PathBuf],
+) -> Result<(), ProjectError> {
+    let settings = match files.first() {
+        Some(file) => parse(&Input::from(&**file).named(file_name(file)).text(None)?)?,
+        None => preset.settings(),
     };
     project.with_questions = None;
-    adopt(project, &settings)?;
+    project.save_settings(&settings)?;
     suggest(project)
 }
 
-pub(crate) fn plan(project: &mut Project, form: &Form) -> Result<(), ProjectError> {
-    let settings = adjusted(project, form)?;
-    adopt(project, &settings)?;
-    suggest(project)
+/// Leads on to the study's page, with its figures.
+pub(crate) fn suggest(project: &mut Project) -> Result<(), ProjectError> {
+    // If no study can be made, the page of its settings is where to mend that.
+    (project.screen, project.outlooks) = (Screen::Study, Some(Vec::new()));
+    project.draft.clear();
+    cut_if_too_few(project)?;
+    project.save()?;
+    compare_teams(project)?;
+    if project.plan.team == Some(1) {
+        let note = "With one translator, the result holds for that person only.";
+        project.notes.push(note.into());
+    }
+    Ok(())
 }
 
 /// Works out what teams of several sizes would cost and detect.
-pub(crate) fn suggest(project: &mut Project) -> Result<(), ProjectError> {
-    // If no study can be made, the page of its settings is where to mend that.
-    (project.screen, project.outline) = (Screen::Study, None);
-    if project.typed("study").is_empty() {
-        project.fill("study", project.id.clone());
-    }
-    cut_if_too_few(project)?;
-    project.save()?;
+pub(crate) fn compare_teams(project: &mut Project) -> Result<(), ProjectError> {
     let (new, team, _) = lay_out(project, "outline")?;
-    if team == 1 {
-        project
-            .notes
-            .push("With one translator, the result holds for that person only.".into());
-    }
-    let rate = super::form::read(Some(project.typed("rate")), "Rate", typed::rate)?;
+    let rate = project.plan.rate;
     let tracks = &new.study().tracks;
     let mut wanted = Vec::new();
     for (index, track) in tracks.iter().enumerate() {
@@ -196,9 +132,8 @@ pub(crate) fn suggest(project: &mut Project) -> Result<(), ProjectError> {
             detects,
         }
     };
-    let outlooks: Vec<_> = wanted.par_iter().map(outlook).collect();
-    project.outline = Some(Section::of_teams(&outlooks));
-    project.fill("team", team);
+    project.outlooks = Some(wanted.par_iter().map(outlook).collect());
+    project.plan.team = Some(team);
     Ok(())
 }
 
@@ -217,8 +152,8 @@ fn cut_if_too_few(project: &mut Project) -> Result<(), ProjectError> {
     ) {
         let size = (segments / (2 * conditions)).max(1);
         settings.design.segments_per_document = size;
-        project.notes.push(format!("The text has fewer documents than the study has conditions, so it is cut into documents of up to {size} segments."));
-        adopt(project, &settings)?;
+        project.notes.push(format!("The text has fewer documents than the study has conditions, so it is cut into documents of up to {size} segments.").into());
+        project.save_settings(&settings)?;
     }
     Ok(())
 }
@@ -245,12 +180,10 @@ fn lay_out(project: &Project, name: &str) -> Result<(NewStudy, usize, Rows), Pro
         } else {
             1
         };
-    let team = super::form::read(
-        Some(project.typed("team")),
-        "Translators",
-        typed::whole_number(1, 1000),
-    )?;
-    let team = team.unwrap_or(LEAST_USUAL_TEAM.next_multiple_of(conditions));
+    let team = project
+        .plan
+        .team
+        .unwrap_or(LEAST_USUAL_TEAM.next_multiple_of(conditions));
 
     let participants = team * langs.len();
     let rows = Rows::of(langs.concat());
@@ -266,20 +199,9 @@ fn lay_out(project: &Project, name: &str) -> Result<(NewStudy, usize, Rows), Pro
     Ok((NewStudy::plan(request)?, team, rows))
 }
 
-pub(crate) async fn start(
-    project: &mut Project,
-    form: &Form,
-    studies: &Studies,
-) -> Result<(), ProjectError> {
-    let settings = adjusted(project, form)?;
-    adopt(project, &settings)?;
-    form.read(("rate", "Rate"), typed::rate)?;
-    let name = Vec::from_iter(
-        form.field("study")
-            .unwrap_or(&project.id)
-            .split_whitespace(),
-    )
-    .join("-");
+pub(crate) async fn start(project: &mut Project, studies: &Studies) -> Result<(), ProjectError> {
+    let name = project.plan.name.as_ref().unwrap_or(&project.id);
+    let name = Vec::from_iter(name.split_whitespace()).join("-");
     let (mut new, _, content) = lay_out(project, &name)?;
     new.add_hints(&Default::default())?;
     studies.create(&new).await?;

@@ -1,12 +1,14 @@
 //! Why a step could not be taken.
 
 use std::io;
-use std::path::Path;
 
+use postedit_commands::analyze::AnalyzeError;
+use postedit_commands::check::CheckError;
 use postedit_commands::screening::ScreenError;
-use postedit_core::{Explain, Message};
+use postedit_core::{Explain, Message, UnknownLang};
 use postedit_files::{FileError, InputError};
 use postedit_studies::StudyError;
+use postedit_study::SettingsError;
 use postedit_test_sets::TestSetError;
 
 /// A refusal or a failure, in words for someone who has no terminal.
@@ -15,10 +17,12 @@ use postedit_test_sets::TestSetError;
 pub enum ProjectError {
     #[error("There is no such project. It may have been deleted.")]
     NoSuchProject,
+    #[error("A newer version of postedit saved this project. Update postedit to open it.")]
+    Newer,
     #[error(
-        "This project was saved by a newer postedit, or is damaged. Update postedit, or begin a new project."
+        "This project is damaged and cannot be read. Put back a copy of its folder, or begin it again with the same files."
     )]
-    Unreadable,
+    Damaged,
     #[error("This project is at work on another step. Wait for that, or cancel it.")]
     Busy,
     #[error(
@@ -29,8 +33,22 @@ pub enum ProjectError {
     NothingGiven,
     #[error("There are more than {0} files. Put them into a zip file, or send fewer.")]
     TooManyFiles(usize),
-    #[error("{0}: {1}.")]
-    Field(&'static str, String),
+    #[error("{0}")]
+    Refused(Message),
+    #[error("That is no site's address. Write it as in https://example.com.")]
+    NotASite,
+    #[error("The {0} language is not known. Name it, as in English, de or pt-BR.")]
+    NoLanguage(&'static str),
+    #[error("In the column “{0}”, {1}.")]
+    BadLanguage(String, UnknownLang),
+    #[error("No row is in that target language. Name none to take all rows.")]
+    NoRowInLanguage,
+    #[error("Choose a file with the translations.")]
+    NoTranslations,
+    #[error("The service was not called. {0}.")]
+    Service(String),
+    #[error("The study file cannot be used: {0}.")]
+    StudyFile(#[from] SettingsError),
     #[error(
         "This server may not call {0}. Upload a file instead, or ask whoever runs the server to allow that host."
     )]
@@ -43,8 +61,8 @@ pub enum ProjectError {
     NoPairs(Message),
     #[error("Choose which column is the source text.")]
     NoSource,
-    #[error("Two columns are both “{0}”. Choose another use for one of them.")]
-    TwoColumns(&'static str),
+    #[error("The columns “{0}” and “{1}” have the same use. Choose another for one of them.")]
+    TwoColumns(String, String),
     #[error(
         "A column of translations can be in only one language. Name one target language, or put each column's into its header, as in “DeepL German”."
     )]
@@ -69,12 +87,12 @@ pub enum ProjectError {
     EngineTaken(String),
     #[error("Add or tick at least one engine first.")]
     NoEngines,
-    #[error("{0}: cannot be used ({1}). Check that the disk has room, and try again.")]
-    Disk(String, io::Error),
+    #[error("{}", disk_failure(.0))]
+    Disk(#[from] io::Error),
     #[error(transparent)]
     File(#[from] FileError),
     #[error(transparent)]
-    Analyze(#[from] postedit_commands::analyze::AnalyzeError),
+    Analyze(#[from] AnalyzeError),
     #[error(transparent)]
     Input(#[from] InputError),
     #[error(transparent)]
@@ -89,6 +107,14 @@ impl Explain for ProjectError {
     fn explain(&self) -> Message {
         let text = Message::new(self);
         match self {
+            // These name the server's folders, which nobody at a page can choose.
+            Self::File(FileError::Write { cause, .. })
+            | Self::Analyze(AnalyzeError::File(FileError::Write { cause, .. }))
+            | Self::Screen(ScreenError::Check(CheckError::File(FileError::Write {
+                cause, ..
+            })))
+            | Self::TestSet(TestSetError::File(FileError::Write { cause, .. }))
+            | Self::TestSet(TestSetError::Cache { cause, .. }) => disk_failure(cause).into(),
             Self::File(cause) => cause.explain(),
             Self::Analyze(cause) => cause.explain(),
             Self::Input(cause) => cause.explain(),
@@ -101,8 +127,7 @@ impl Explain for ProjectError {
     }
 }
 
-impl ProjectError {
-    pub(crate) fn disk(path: &Path, cause: io::Error) -> Self {
-        Self::Disk(path.display().to_string(), cause)
-    }
+fn disk_failure(cause: &io::Error) -> String {
+    let cause = cause.kind();
+    format!("The project's folder cannot be used ({cause}). Check its disk, and try again.")
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Project, ProjectError};
 
-const LOCK: &str = "lock";
+pub(crate) const LOCK: &str = "lock";
 const PROGRESS: &str = "progress.json";
 const CANCEL: &str = "cancel";
 
@@ -34,15 +34,14 @@ pub struct Progress {
 }
 
 /// The right to change a project.
-pub(crate) struct Turn {
+pub(crate) struct StepLock {
     folder: PathBuf,
     _lock: File,
 }
 
-impl Turn {
+impl StepLock {
     pub fn take(folder: &Path) -> Result<Self, ProjectError> {
-        let failed = |cause| ProjectError::disk(folder, cause);
-        let lock = File::create(folder.join(LOCK)).map_err(failed)?;
+        let lock = File::create(folder.join(LOCK))?;
         // Someone who only looks holds the lock for an instant.
         for _ in 0..10 {
             match lock.try_lock() {
@@ -57,7 +56,7 @@ impl Turn {
                     });
                 }
                 Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
-                Err(TryLockError::Error(cause)) => return Err(failed(cause)),
+                Err(TryLockError::Error(cause)) => return Err(cause.into()),
             }
         }
         Err(ProjectError::Busy)
@@ -103,6 +102,6 @@ impl Project {
 
     /// Asks its step to stop.
     pub fn cancel(&self) -> Result<(), ProjectError> {
-        fs::write(self.path(CANCEL), "").map_err(|it| ProjectError::disk(self.folder(), it))
+        Ok(fs::write(self.path(CANCEL), "")?)
     }
 }

@@ -5,7 +5,7 @@
 mod content;
 mod design;
 mod error;
-mod form;
+mod format_1;
 mod jobs;
 mod mapping;
 mod offer;
@@ -13,23 +13,28 @@ mod outputs;
 mod project;
 mod reach;
 mod sheet;
+mod step;
+mod uploads;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, io};
 
 use postedit_commands::analyze::FrontEnd;
 use postedit_core::Explain;
-use postedit_studies::{Studies, check_name, now_ms};
-use serde::Deserialize;
+use postedit_engines::without_login;
+use postedit_studies::{Studies, calculate, check_name, now_ms};
+
+use crate::jobs::StepLock;
 
 pub use error::ProjectError;
-pub use form::Form;
 pub use jobs::Progress;
-pub use offer::{Answer, terms};
-pub use project::{Project, Question, Screen};
+pub use offer::Answer;
+pub use project::{Draft, Project, Question, Screen};
 pub use reach::Reach;
 pub use sheet::{Column, Preview, Use};
+pub use step::{Call, Charset, Design, Import, Offer, Sampling, Source, Step, StudyPlan};
+pub use uploads::Uploads;
 
 /// The projects in one folder. Clones share it.
 #[derive(Clone)]
@@ -39,32 +44,6 @@ pub struct Projects {
     front_end: FrontEnd,
     /// What their pages may call.
     pub reach: Arc<Reach>,
-}
-
-/// What a button does.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Step {
-    /// Reads the files, or crawls the site.
-    Read,
-    /// Takes the columns as they were named, and draws the sample.
-    Sample,
-    /// Adds engines' outputs from files.
-    Import,
-    /// Adds an engine's output by calling it.
-    Call,
-    /// Takes an engine's output out of the sample.
-    Remove,
-    /// Makes the holistic review of the outputs.
-    Forecast,
-    /// Works out what the study would cost and detect.
-    Plan,
-    /// Starts the design again from a preset or a study file.
-    Preset,
-    /// Makes the study.
-    Start,
-    /// Answers an offer.
-    Answer,
 }
 
 impl Projects {
@@ -79,19 +58,30 @@ impl Projects {
         }
     }
 
-    /// An empty form, whose files wait beside the projects.
-    pub fn form(&self) -> Result<Form, ProjectError> {
-        Form::new(&self.folder).map_err(|it| ProjectError::disk(&self.folder, it))
+    /// A place beside the projects, for files to wait in.
+    pub fn uploads(&self) -> Result<Uploads, ProjectError> {
+        Ok(Uploads::new(&self.folder)?)
     }
 
-    /// All projects, the newest first.
-    pub fn all(&self) -> Vec<Project> {
+    /// All projects, the newest first, and the names of those that cannot be read, each with why.
+    pub fn list(&self) -> (Vec<Project>, Vec<(String, ProjectError)>) {
+        let (mut projects, mut unreadable) = (Vec::new(), Vec::new());
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let mut all: Vec<_> = entries
-            .filter_map(|it| self.get(it.file_name().to_str()?).ok())
-            .collect();
-        all.sort_by_key(|it| std::cmp::Reverse(it.created_ms));
-        all
+        for id in entries.flat_map(|entry| entry.file_name().into_string()) {
+            match self.get(&id) {
+                Ok(project) => projects.push(project),
+                Err(ProjectError::NoSuchProject) => {}
+                Err(error) => unreadable.push((id, error)),
+            }
+        }
+        projects.sort_by_key(|project| std::cmp::Reverse(project.created_ms));
+        unreadable.sort_by(|(left, _), (right, _)| left.cmp(right));
+        (projects, unreadable)
+    }
+
+    /// All projects that can be read.
+    pub fn all(&self) -> Vec<Project> {
+        self.list().0
     }
 
     /// The project that made a study.
@@ -106,22 +96,44 @@ impl Projects {
         Project::load(&self.folder, id)
     }
 
-    /// Makes a project of the first page's form, and takes its first step. Gives its name.
-    pub async fn begin(&self, question: Question, mut form: Form) -> Result<String, ProjectError> {
-        if form.field("example").is_some() {
-            form.attach_example()?;
+    /// Saves a project in the present format, and makes again the results that it lacks.
+    pub async fn update(&self, id: &str) -> Result<(), ProjectError> {
+        let mut project = self.get(id)?;
+        if project.is_outdated() {
+            let _lock = StepLock::take(project.folder())?;
+            project = self.get(id)?;
+            project.save()?;
+            if project.outlooks.is_none() {
+                project = calculate(move || {
+                    if design::compare_teams(&mut project).is_err() {
+                        project.outlooks = Some(Vec::new());
+                    }
+                    project.save().map(|()| project)
+                })
+                .await?;
+            }
         }
-        let site = form.field("site").map(str::to_owned);
-        let title = form.file_names().next().or(site);
+        let is_answered = project.screen == Screen::Answer && project.trouble.is_none();
+        if is_answered && project.answer().is_none() {
+            let step = Step::Answer(project.offer, None);
+            self.take(id, step, self.uploads()?, project.draft).await?;
+        }
+        Ok(())
+    }
+
+    /// Makes a project that is named after its first file, or else its site.
+    pub fn create(
+        &self,
+        question: Question,
+        uploads: &Uploads,
+        site: Option<&str>,
+    ) -> Result<Project, ProjectError> {
+        let title = uploads.files.first().map(postedit_files::file_name);
+        let title = title.or(site.map(without_login));
         let title = title.ok_or(ProjectError::NothingGiven)?;
         let (id, folder) = self.claim(&title)?;
-        Project::new(id.clone(), folder, question, title, now_ms()).save()?;
-        let step = match question {
-            Question::Offer => Step::Answer,
-            Question::Engines | Question::Experiment => Step::Read,
-        };
-        self.take(&id, step, form).await?;
-        Ok(id)
+        let mut project = Project::new(id, folder, question, title, now_ms());
+        project.save().map(|()| project)
     }
 
     /// Makes a folder that is named after a title.
@@ -137,7 +149,7 @@ impl Projects {
             match fs::create_dir(self.folder.join(&id)) {
                 Ok(()) => break,
                 Err(it) if it.kind() == io::ErrorKind::AlreadyExists => {}
-                Err(cause) => return Err(ProjectError::disk(&self.folder, cause)),
+                Err(cause) => return Err(cause.into()),
             }
             id = format!("{stem}-{number}");
         }
@@ -145,27 +157,35 @@ impl Projects {
     }
 
     /// Starts a step, and waits a moment for its end. What comes of it is kept in the project.
-    pub async fn take(&self, id: &str, step: Step, mut form: Form) -> Result<(), ProjectError> {
-        let turn = jobs::Turn::take(self.get(id)?.folder())?;
+    pub async fn take(
+        &self,
+        id: &str,
+        step: Step,
+        mut uploads: Uploads,
+        draft: Draft,
+    ) -> Result<(), ProjectError> {
+        let lock = StepLock::take(self.get(id)?.folder())?;
         let mut project = self.get(id)?;
-        project.remember(step, &form);
+        project.draft.extend(draft);
+        keep_inputs(&mut project, &step, &mut uploads)?;
         // This stands unless the step comes to an end, whatever stops it.
-        project.trouble = Some(ProjectError::Stopped.to_string());
+        project.trouble = Some(ProjectError::Stopped.explain());
         project.save()?;
 
         let (projects, runtime) = (self.clone(), tokio::runtime::Handle::current());
         let work = move || {
             (project.trouble, project.notes) = (None, Vec::new());
-            let done = runtime.block_on(projects.carry_out(&mut project, step, &mut form));
+            let done = runtime.block_on(projects.carry_out(&mut project, step, &uploads.files));
+            project.draft.clear();
             if let Err(error) = done.and_then(|()| project.save())
                 && let Ok(mut project) = projects.get(&project.id)
             {
-                project.trouble = Some(error.explain().worded(projects.front_end.wording));
+                project.trouble = Some(error.explain());
                 // On a full disk the page still says that the step was stopped.
                 _ = project.save();
             }
         };
-        turn.run(work).await;
+        lock.run(work).await;
         Ok(())
     }
 
@@ -173,27 +193,67 @@ impl Projects {
         &self,
         project: &mut Project,
         step: Step,
-        form: &mut Form,
+        files: &[PathBuf],
     ) -> Result<(), ProjectError> {
         match step {
-            Step::Read => content::read(project, form, &self.reach, self.front_end.wording),
-            Step::Sample => content::sample(project, form),
-            Step::Import => outputs::import(project, form),
-            Step::Call => outputs::call(project, form, &self.reach),
-            Step::Remove => outputs::remove(project, form),
-            Step::Forecast => outputs::forecast(project, form, &self.studies).await,
-            Step::Plan => design::plan(project, form),
-            Step::Preset => design::restart(project, form),
-            Step::Start => design::start(project, form, &self.studies).await,
-            Step::Answer => offer::answer(project, form, self.front_end),
+            Step::Read(_, preset) => {
+                let settings =
+                    preset.map_or_else(|| project.settings(), |preset| Ok(preset.settings()))?;
+                project.save_settings(&settings)?;
+                content::read(project, &self.reach)
+            }
+            Step::Sample(..) => content::sample(project),
+            Step::Import(request) => outputs::import(project, &request, files),
+            Step::Call(call) => outputs::call(project, &call, &self.reach),
+            Step::Remove(engine) => outputs::remove(project, engine.as_str()),
+            Step::Forecast(content) => outputs::forecast(project, content, &self.studies).await,
+            Step::Plan(_, design) => {
+                design::adopt(project, design)?;
+                design::suggest(project)
+            }
+            Step::Preset(preset) => design::restart(project, preset, files),
+            Step::Start(_, design) => {
+                design::adopt(project, design)?;
+                design::start(project, &self.studies).await
+            }
+            Step::Answer(_, unwanted) => offer::answer(project, unwanted, self.front_end),
+            Step::Refused(_, why) => Err(ProjectError::Refused(why)),
         }
     }
 
-    /// Deletes a project with its files. Its study stays in the store.
+    /// Deletes a project with its files, whether or not it can be read. Its study stays in the store.
     pub fn delete(&self, id: &str) -> Result<(), ProjectError> {
-        let project = self.get(id)?;
-        let _turn = jobs::Turn::take(project.folder())?;
-        let folder: &Path = project.folder();
-        fs::remove_dir_all(folder).map_err(|it| ProjectError::disk(folder, it))
+        match self.get(id) {
+            Ok(_) | Err(ProjectError::Damaged | ProjectError::Newer) => {}
+            Err(error) => return Err(error),
+        }
+        let folder = self.folder.join(id);
+        let _lock = StepLock::take(&folder)?;
+        Ok(fs::remove_dir_all(folder)?)
+    }
+}
+
+/// Keeps what a step was given, so that it is there even if the step fails.
+fn keep_inputs(project: &mut Project, step: &Step, uploads: &mut Uploads) -> io::Result<()> {
+    match step {
+        Step::Read(source, _) => project.source = source.clone(),
+        Step::Sample(source, sampling) => {
+            (project.source, project.sampling) = (source.clone(), sampling.clone());
+        }
+        Step::Plan(plan, _) | Step::Start(plan, _) => project.plan = plan.clone(),
+        Step::Answer(offer, _) => project.offer = offer.clone(),
+        _ => {}
+    }
+    project.screen = step.screen();
+    project.source.site = project.source.site.as_deref().map(without_login);
+    let files = project.path(content::FILES);
+    match project.screen {
+        Screen::Text if !uploads.files.is_empty() => {
+            _ = fs::remove_dir_all(&files);
+            project.source.site = None;
+            uploads.keep_in(&files)
+        }
+        Screen::Answer => uploads.keep_in(&files),
+        _ => Ok(()),
     }
 }

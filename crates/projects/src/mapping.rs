@@ -1,12 +1,11 @@
 //! From a sheet, and what was said about its columns and languages, to segments.
 
 use indexmap::{IndexMap, IndexSet};
-use postedit_core::{ConditionId, EngineId, Lang, Segment, Value, group_in_order};
+use postedit_core::{ConditionId, EngineId, Lang, Message, Segment, Value, group_in_order};
 use postedit_test_sets::TestSetError;
 
-use crate::content::{languages, unnamed};
-use crate::sheet::{Row, Sheet, Use, field_of, lang_of};
-use crate::{Form, ProjectError, form, outputs};
+use crate::sheet::{Row, Sheet, Use, lang_of};
+use crate::{ProjectError, Sampling, Source, outputs};
 
 pub(crate) struct Mapping {
     sheet: Sheet,
@@ -16,6 +15,7 @@ pub(crate) struct Mapping {
 }
 
 struct Column {
+    header: String,
     purpose: Use,
     /// The language in its header, as in `German` or `DeepL (de)`.
     lang: Option<Lang>,
@@ -38,6 +38,7 @@ impl Column {
         let (name, lang) = named.map_or((header, lang_of(header)), |it| (it.0, Some(it.1)));
         let engine = outputs::engine_of(name);
         Self {
+            header: header.into(),
             purpose,
             lang,
             engine,
@@ -50,14 +51,12 @@ impl Column {
 }
 
 impl Mapping {
-    pub fn new(sheet: Sheet, form: &Form) -> Result<Self, ProjectError> {
-        let (source_lang, target_langs) = languages(form)?;
-        let mut langs = target_langs.clone();
+    pub fn new(sheet: Sheet, source: &Source, sampling: &Sampling) -> Result<Self, ProjectError> {
+        let mut langs = source.target_langs.clone();
         langs.extend(sheet.headers.iter().filter_map(|it| lang_of(it)));
         let column = |header: &String| {
-            let id = form.field(&field_of(header));
-            let found = Use::ALL.iter().find(|it| Some(it.1) == id);
-            Column::new(header, found.map_or(Use::Nothing, |it| it.0), &langs)
+            let purpose = sampling.columns.get(header).copied();
+            Column::new(header, purpose.unwrap_or(Use::Nothing), &langs)
         };
         let columns = Vec::from_iter(sheet.headers.iter().map(column));
         if columns.iter().all(|it| it.purpose != Use::Source) {
@@ -66,8 +65,8 @@ impl Mapping {
         Ok(Self {
             sheet,
             columns,
-            source_lang,
-            target_langs,
+            source_lang: source.source_lang.clone(),
+            target_langs: source.target_langs.clone(),
         })
     }
 
@@ -93,19 +92,22 @@ impl Mapping {
         wanted: Use,
         lang: Option<&'a Lang>,
     ) -> Result<Option<&'a str>, ProjectError> {
-        let mut cells = self.cells(row, wanted, lang).map(|it| it.1);
+        let mut cells = self.cells(row, wanted, lang);
         match (cells.next(), cells.next()) {
-            (cell, None) => Ok(cell),
-            _ => Err(ProjectError::TwoColumns(Use::ALL[wanted as usize].2)),
+            (Some((first, _)), Some((second, _))) => Err(ProjectError::TwoColumns(
+                first.header.clone(),
+                second.header.clone(),
+            )),
+            (cell, _) => Ok(cell.map(|(_, text)| text)),
         }
     }
 
-    fn lang(&self, row: &Row, column: Use) -> Result<Option<Lang>, ProjectError> {
-        form::read(
-            self.cell(row, column, None)?,
-            Use::ALL[column as usize].2,
-            str::parse,
-        )
+    fn lang(&self, row: &Row, wanted: Use) -> Result<Option<Lang>, ProjectError> {
+        let lang = self.cell(row, wanted, None)?.map(str::parse).transpose();
+        lang.map_err(|cause| {
+            let headers = self.cells(row, wanted, None);
+            ProjectError::BadLanguage(headers.map(|(column, _)| &*column.header).collect(), cause)
+        })
     }
 
     /// The languages that a row is wanted in.
@@ -119,7 +121,7 @@ impl Mapping {
             Some(own) if translations.clone().next().is_some() => Ok(Vec::from_iter(
                 named.iter().any(|it| it.agrees_with(&own)).then_some(own),
             )),
-            _ if named.is_empty() => Err(unnamed("Target language")),
+            _ if named.is_empty() => Err(ProjectError::NoLanguage("target")),
             _ if named.len() > 1 && translations.any(|it| it.lang.is_none()) => {
                 Err(ProjectError::OneLanguage)
             }
@@ -128,7 +130,7 @@ impl Mapping {
     }
 
     /// One segment for each source text and language, however many rows tell of it.
-    pub fn segments(&self, notes: &mut Vec<String>) -> Result<Vec<Segment>, ProjectError> {
+    pub fn segments(&self, notes: &mut Vec<Message>) -> Result<Vec<Segment>, ProjectError> {
         let (mut found, mut blank, mut merged) = (IndexMap::<_, Segment>::new(), 0, 0);
         for row in &self.sheet.rows {
             postedit_work::checkpoint();
@@ -139,7 +141,7 @@ impl Mapping {
             let source_lang = self
                 .lang(row, Use::SourceLang)?
                 .or(self.source_lang.clone());
-            let source_lang = source_lang.ok_or_else(|| unnamed("Source language"))?;
+            let source_lang = source_lang.ok_or(ProjectError::NoLanguage("source"))?;
             let document = self
                 .cell(row, Use::Document, None)?
                 .unwrap_or(&self.sheet.parts[row.part]);
@@ -167,26 +169,25 @@ impl Mapping {
         if found.is_empty() {
             return Err(match blank == self.sheet.rows.len() {
                 true => TestSetError::NoSource.into(),
-                false => ProjectError::Field(
-                    "Target language",
-                    "no row is in it; leave it empty to take all".into(),
-                ),
+                false => ProjectError::NoRowInLanguage,
             });
         }
         let mut segments: Vec<_> = found.into_values().collect();
         let langs: IndexSet<_> = segments.iter().flat_map(|it| &it.target_lang).collect();
-        for (header, column) in self.sheet.headers.iter().zip(&self.columns) {
+        for column @ Column { header, .. } in &self.columns {
             let is_other = |lang: &Lang| langs.iter().all(|it| !it.agrees_with(lang));
             if column.is_translation() && column.lang.as_ref().is_some_and(is_other) {
-                notes.push(format!(
-                    "The column “{header}” is in no target language, and was not used."
-                ));
+                notes.push(
+                    format!("The column “{header}” is in no target language, and was not used.")
+                        .into(),
+                );
             }
         }
         notes.extend(
-            (blank > 0).then(|| format!("Rows without a source text were left out ({blank}).")),
+            (blank > 0)
+                .then(|| format!("Rows without a source text were left out ({blank}).").into()),
         );
-        notes.extend((merged > 0).then(|| format!("Rows that repeat a source text of their document were joined to its first row ({merged}).")));
+        notes.extend((merged > 0).then(|| format!("Rows that repeat a source text of their document were joined to its first row ({merged}).").into()));
         number(&mut segments);
         Ok(segments)
     }
@@ -208,7 +209,12 @@ impl Mapping {
 
     fn details(&self, row: &Row) -> Segment {
         let cell = |column| Some(self.cells(row, column, None).next()?.1);
-        let other = |column: Use| Some((column.id().into(), Value::Text(cell(column)?.into())));
+        let other = |column: Use| {
+            Some((
+                <&str>::from(column).into(),
+                Value::Text(cell(column)?.into()),
+            ))
+        };
         let tags = cell(Use::Tags).and_then(|it| serde_json::from_str(it).ok());
         Segment {
             other: [Use::Url, Use::Difficulty]

@@ -1,18 +1,20 @@
 //! The answer to an offer, from a translator's own files.
 
-use postedit_analysis::{Caveat, Options, Terms, Verdict};
+use postedit_analysis::{Caveat, Options, Verdict};
 use postedit_commands::analyze::{FrontEnd, Request, analyze};
-use postedit_core::{Explain, typed};
-use postedit_files::{Input, InputOptions, Inputs, file_name};
-use postedit_report::{FirstPage, Section};
+use postedit_core::Explain;
+use postedit_files::{Input, InputOptions, Inputs, file_name, output};
+use postedit_report::FirstPage;
 use serde::{Deserialize, Serialize};
 
 use crate::content::FILES;
-use crate::form::read;
-use crate::{Form, Project, ProjectError};
+use crate::{Project, ProjectError};
 
 /// The folder of the report.
 pub(crate) const REPORT: &str = "report";
+
+/// The answer as it is shown. It is made again if it is missing or cannot be read.
+const ANSWER: &str = "report/answer.json";
 
 /// The heart of a report's first page.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -23,54 +25,37 @@ pub struct Answer {
     pub headline: String,
     /// Whether that is good news, if it is either.
     pub is_good: Option<bool>,
-    /// The answer in sentences and figures, and the limits of the data.
-    pub details: Section,
+    /// The answer in sentences and figures, and the limits of the data, as HTML.
+    pub details: String,
 }
 
-/// The terms in a form, of which `field` gives each part.
-pub fn terms<'a>(field: impl Fn(&str) -> Option<&'a str>) -> Result<Terms, ProjectError> {
-    // On a page every share is in percent, so that 1 means 1%.
-    let percent = |text: &str| {
-        let number = text.trim_end_matches('%');
-        let share = typed::below_all(&format!("{number}%"));
-        let share = share.map_err(|_| "write a percentage below 100, as in 35".to_owned())?;
-        match number == text && share.fraction() > 0.0 && share.fraction() < 0.01 {
-            true => Err(format!(
-                "{text} may be a fraction or a percentage; write it with %, as in 35%"
-            )),
-            false => Ok(share),
-        }
-    };
-    let share = |name, label| read(field(name), label, percent);
-    Ok(Terms {
-        offer: share("offer", "Discount")?,
-        overhead: share("overhead", "Untimed work")?,
-        buyer_share: None,
-        rate: read(field("rate"), "Rate", typed::rate)?,
-        currency: read(field("currency"), "Currency", typed::currency)?,
-    })
+impl Project {
+    /// Its answer to its offer, unless the last step failed.
+    pub fn answer(&self) -> Option<Answer> {
+        let answer = serde_json::from_slice(&std::fs::read(self.path(ANSWER)).ok()?);
+        answer.ok().filter(|_| self.trouble.is_none())
+    }
 }
 
 pub(crate) fn answer(
     project: &mut Project,
-    form: &mut Form,
+    unwanted: Option<usize>,
     front_end: FrontEnd,
 ) -> Result<(), ProjectError> {
-    form.keep_files(&project.path(FILES))?;
-    let number = form.field("remove").and_then(|it| it.parse::<usize>().ok());
-    if let Some(file) = number.and_then(|it| project.files().into_iter().nth(it)) {
-        std::fs::remove_file(&file).map_err(|it| ProjectError::disk(&file, it))?;
+    if let Some(file) = unwanted.and_then(|index| project.files().into_iter().nth(index)) {
+        std::fs::remove_file(file)?;
     }
+    let offer = &project.offer;
     let options = Options {
-        terms: terms(|it| form.field(it))?,
-        baseline: form.read(("baseline", "Your speed"), typed::speed)?,
-        is_randomised: form.is_ticked("random"),
+        terms: offer.terms.clone(),
+        baseline: offer.baseline,
+        is_randomised: offer.is_randomised,
         ..Options::default()
     };
     let input = InputOptions {
-        encoding: form.encoding()?,
-        participant: form.is_ticked("mine").then(|| "me".into()),
-        memory_is_mt: form.is_ticked("memory"),
+        encoding: offer.encoding.map(|charset| charset.0),
+        participant: offer.is_own_work.then(|| "me".into()),
+        memory_is_mt: offer.memory_is_mt,
         ..InputOptions::default()
     };
     // Of several files some may be irrelevant, as in any folder.
@@ -83,7 +68,7 @@ pub(crate) fn answer(
             items: vec![files],
             options: input,
         },
-        shares_earnings: form.is_ticked("earnings"),
+        shares_earnings: offer.shares_earnings,
         options,
         ..Request::default()
     };
@@ -103,17 +88,17 @@ pub(crate) fn answer(
         .chain(reading.failures.iter().map(Explain::explain))
         .chain(skipped)
         .chain(reading.notes.iter().cloned());
-    project
-        .notes
-        .extend(notes.map(|note| note.worded(front_end.wording)));
+    project.notes.extend(notes);
     let page = FirstPage::new(findings, &analysis.context);
     let mut details = page.section();
     details.notes.extend(postedit_report::tables_read(findings));
-    project.answer = Some(Answer {
-        details,
+    let answer = Answer {
+        details: details.to_string(),
         is_good: (page.verdict != Verdict::Undecided).then_some(page.verdict == Verdict::SavesTime),
         warnings: page.warnings,
         headline: page.headline,
-    });
-    Ok(())
+    };
+    Ok(output::replace(&project.path(ANSWER), |out| {
+        Ok(serde_json::to_writer(out, &answer)?)
+    })?)
 }

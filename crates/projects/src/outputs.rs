@@ -1,23 +1,25 @@
 //! Adds engines' outputs to a project's sample, and has them screened and reviewed.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use postedit_commands::screening;
 use postedit_core::{ConditionId, EngineId, Lang, Segment, group_by, group_in_order};
-use postedit_engines::{Kind, Spec, SpecError};
+use postedit_engines::{Kind, SpecError};
 use postedit_files::{Destination, Input, Rows, file_name, provenance_column};
 use postedit_formats::Format;
 use postedit_review::{Content, Protocol, Use as Purpose};
 use postedit_studies::{NewReview, ReviewOptions, Studies};
 use postedit_test_sets::{TestSetError, Translation};
 
-use crate::content::{Drawn, SAMPLE, keep_complete};
+use crate::content::{SAMPLE, SampleSize, keep_complete, lang_name};
 use crate::sheet::{Sheet, Use};
-use crate::{Form, Project, ProjectError, Reach};
+use crate::{Call, Charset, Import, Project, ProjectError, Reach};
 
 /// The folder of the report on the checks.
 pub(crate) const CHECKS: &str = "checks";
+
+const AMAZON_KEY_ID: &str = "AWS_ACCESS_KEY_ID";
 
 /// Passes a line on to the page of progress.
 pub(crate) fn tell(line: &str) {
@@ -38,14 +40,10 @@ pub(crate) fn adopt(project: &mut Project, rows: Rows) -> Result<(), ProjectErro
     let mut shared = Vec::new();
     for mut rows in group_in_order(rows.segments.iter().cloned(), |it| it.target_lang.clone()) {
         if let gaps @ 1.. = keep_complete(&mut rows)? {
-            let lang = rows[0]
-                .target_lang
-                .as_ref()
-                .map(Lang::name)
-                .unwrap_or_default();
+            let lang = lang_name(&rows);
             project.notes.push(format!(
                 "{lang}: some segments ({gaps}) lack an engine's output, so this page and a study with that engine leave them out. To fill them in, add the engine again under the same name."
-            ));
+            ).into());
         }
         shared.extend(rows.into_iter().filter(|it| !it.outputs.is_empty()));
     }
@@ -53,7 +51,7 @@ pub(crate) fn adopt(project: &mut Project, rows: Rows) -> Result<(), ProjectErro
         true => Default::default(),
         false => screening::screen(&Rows::of(shared), Some(&project.path(CHECKS)))?,
     };
-    (project.sample, project.outline) = (Drawn::of(&rows.segments), None);
+    (project.sample, project.outlooks) = (SampleSize::of(&rows.segments), Some(Vec::new()));
     project.save_rows(SAMPLE, &rows)
 }
 
@@ -83,11 +81,8 @@ pub(crate) fn carry_over(project: &Project, rows: &mut [Segment]) -> Result<(), 
     Ok(())
 }
 
-pub(crate) fn remove(project: &mut Project, form: &Form) -> Result<(), ProjectError> {
-    let (engine, mut rows) = (
-        form.field("remove").unwrap_or_default(),
-        project.rows(SAMPLE)?,
-    );
+pub(crate) fn remove(project: &mut Project, engine: &str) -> Result<(), ProjectError> {
+    let mut rows = project.rows(SAMPLE)?;
     let column = provenance_column(engine);
     for row in &mut rows.segments {
         row.outputs.retain(|it| it.0.as_str() != engine);
@@ -117,20 +112,31 @@ pub(crate) fn source_lines(project: &Project, lang: &str) -> Option<String> {
 /// An output, with the place of its row in the sample.
 type Found = (usize, EngineId, String);
 
-pub(crate) fn import(project: &mut Project, form: &Form) -> Result<(), ProjectError> {
-    if form.files.is_empty() {
-        return Err(ProjectError::Field("Translations", "choose a file".into()));
+pub(crate) fn import(
+    project: &mut Project,
+    request: &Import,
+    files: &[PathBuf],
+) -> Result<(), ProjectError> {
+    if files.is_empty() {
+        return Err(ProjectError::NoTranslations);
     }
     let mut rows = project.rows(SAMPLE)?;
     let first = project.sample.first().map_or("", |it| &it.lang);
-    let lang = form.field("lang").unwrap_or(first).to_owned();
-    for path in &form.files {
-        let file = file_name(path);
-        let given = form.field("name").filter(|_| form.files.len() == 1);
-        let name = EngineId::from(given.or(file.split('.').next()).unwrap_or_default());
+    let lang = request.lang.as_ref().map_or(first, Lang::as_str).to_owned();
+    let given = request.name.as_ref().filter(|_| files.len() == 1);
+    for path in files {
+        let (file, charset) = (file_name(path), request.encoding);
+        let stem = file.split('.').next().unwrap_or_default();
+        let name = given.cloned().unwrap_or(stem.into());
         let mut found = match Format::of_name(&file) {
-            Some(Format::Text) => by_line(path, form, &rows.segments, &lang, name)?,
-            _ => by_source(path, form, &rows.segments, &lang, (name, given.is_some()))?,
+            Some(Format::Text) => by_line(path, charset, &rows.segments, &lang, name)?,
+            _ => by_source(
+                path,
+                charset,
+                &rows.segments,
+                &lang,
+                (name, given.is_some()),
+            )?,
         };
         let old = |it: &Found| {
             rows.segments[it.0]
@@ -157,19 +163,20 @@ pub(crate) fn import(project: &mut Project, form: &Form) -> Result<(), ProjectEr
             rows.segments[row].outputs.push((engine, text));
         }
     }
-    project.fill("name", "");
     adopt(project, rows)
 }
 
 fn by_line(
     path: &Path,
-    form: &Form,
+    charset: Option<Charset>,
     rows: &[Segment],
     lang: &str,
     name: EngineId,
 ) -> Result<Vec<Found>, ProjectError> {
     let file = file_name(path);
-    let text = Input::from(path).named(&file).text(form.encoding()?)?;
+    let text = Input::from(path)
+        .named(&file)
+        .text(charset.map(|charset| charset.0))?;
     let places = Vec::from_iter((0..rows.len()).filter(|&it| is_in(&rows[it], lang)));
     let mut lines = Vec::from_iter(text.lines().map(str::trim));
     // An empty line is a missing translation only if the lines add up that way.
@@ -193,16 +200,12 @@ fn by_line(
 /// Takes every column of translations that the sample has not got, and matches rows by their source.
 fn by_source(
     path: &Path,
-    form: &Form,
+    charset: Option<Charset>,
     rows: &[Segment],
     lang: &str,
     (name, is_given): (EngineId, bool),
 ) -> Result<Vec<Found>, ProjectError> {
-    let sheet = Sheet::read(
-        &[Input::from(path).named(file_name(path))],
-        form.encoding()?,
-        None,
-    )?;
+    let sheet = Sheet::read(&[Input::from(path).named(file_name(path))], charset, None)?;
     let uses = sheet.guess();
     let column = |wanted| uses.iter().position(|it| *it == wanted);
     let is_known = |header: &str| {
@@ -267,58 +270,27 @@ fn by_source(
         .collect())
 }
 
-pub(crate) fn call(project: &mut Project, form: &Form, reach: &Reach) -> Result<(), ProjectError> {
-    let kind = form.field("kind").unwrap_or_default();
-    let options = ["url", "model", "region"].into_iter();
-    let options = options.filter_map(|it| Some((it, form.field(it)?)));
-    let spec = Spec::new(form.field("engine").unwrap_or(kind), kind, options).map_err(|cause| {
-        let advice = match cause {
-            SpecError::UnknownOption(..) => {
-                "leave the model and the region empty, which it does not take"
-            }
-            _ => "choose one from the list",
-        };
-        ProjectError::Field("Service", advice.into())
-    })?;
-    reach.allow_kind(&spec)?;
+pub(crate) fn call(project: &mut Project, call: &Call, reach: &Reach) -> Result<(), ProjectError> {
+    let spec = &call.spec;
+    reach.allow_kind(spec)?;
     // The server's own keys go only to the services that they are for.
-    let keys = |variable: &str| match (form.field("key"), variable) {
-        (Some(_), "AWS_ACCESS_KEY_ID") => form.field("key_id").map(Into::into),
-        (Some(key), _) => variable.ends_with("_KEY").then(|| key.into()),
+    let keys = |variable: &str| match (&call.key, variable) {
+        (Some(_), AMAZON_KEY_ID) => call.key_id.as_ref().map(|id| id.expose().into()),
+        (Some(key), _) => variable.ends_with("_KEY").then(|| key.expose().into()),
         (None, _) => std::env::var(variable)
             .ok()
             .filter(|_| spec.option("url").is_none()),
     };
-    let plain = |error| match error {
-        TestSetError::Engine(_, SpecError::NoKey(variable)) if variable == "AWS_ACCESS_KEY_ID" => {
-            ProjectError::Field(
-                "Amazon’s access key ID",
-                "paste it in, with the secret one as the key".into(),
-            )
-        }
-        TestSetError::Engine(_, SpecError::NoKey(_)) => {
-            ProjectError::Field("Key", "paste in the service's key".into())
-        }
-        TestSetError::Engine(_, SpecError::Unencrypted(_)) => ProjectError::Field(
-            "Address",
-            "the key would cross the network unencrypted; use https".into(),
-        ),
-        TestSetError::Engine(_, SpecError::Missing(..)) => ProjectError::Field(
-            if spec.kind == Kind::Amazon {
-                "Region"
-            } else {
-                "Model"
-            },
-            "this service needs one".into(),
-        ),
-        TestSetError::Engine(_, SpecError::BadValue("url", wanted)) => {
-            ProjectError::Field("Address", format!("write {wanted}"))
-        }
-        TestSetError::Frozen(_, name) => ProjectError::EngineTaken(name.to_string()),
-        other => other.into(),
+    let plain = |error| {
+        let advice = match &error {
+            TestSetError::Frozen(_, name) => return ProjectError::EngineTaken(name.to_string()),
+            TestSetError::Engine(_, cause) => advice(cause, spec.kind),
+            _ => None,
+        };
+        advice.map_or(error.into(), ProjectError::Service)
     };
     let (mut all, cache) = (project.rows(SAMPLE)?, project.path("cache"));
-    let is_wanted = |row: &Segment| form.field("into").is_none_or(|it| is_in(row, it));
+    let is_wanted = |row: &Segment| call.lang.is_none() || row.target_lang == call.lang;
     let rows = Rows::of(
         all.segments
             .iter()
@@ -327,7 +299,7 @@ pub(crate) fn call(project: &mut Project, form: &Form, reach: &Reach) -> Result<
             .collect(),
     );
     let mut translation =
-        Translation::plan(rows, std::slice::from_ref(&spec), &cache, &keys).map_err(plain)?;
+        Translation::plan(rows, std::slice::from_ref(spec), &cache, &keys).map_err(plain)?;
     for report in translation
         .reports()
         .into_iter()
@@ -343,28 +315,38 @@ pub(crate) fn call(project: &mut Project, form: &Form, reach: &Reach) -> Result<
         .map_err(plain)?;
     for report in translation.reports() {
         let note = report.note.as_ref();
-        (project.notes).extend(note.map(|it| format!("{}: {it}.", report.name)));
+        (project.notes).extend(note.map(|it| format!("{}: {it}.", report.name).into()));
     }
     let places = all.segments.iter_mut().filter(|it| is_wanted(it));
     places
         .zip(translation.rows.segments)
         .for_each(|(place, row)| *place = row);
     project.added.insert(spec.name.to_string());
-    ["engine", "url", "model", "region"]
-        .iter()
-        .for_each(|it| project.fill(it, ""));
+    project.service = Some(spec.kind.name().into());
     adopt(project, all)
+}
+
+/// What to do about an engine that cannot be set up, for someone who has no environment variables.
+fn advice(cause: &SpecError, kind: Kind) -> Option<String> {
+    let advice = match cause {
+        SpecError::NoKey(variable) if variable == AMAZON_KEY_ID => {
+            "Paste in Amazon’s access key ID, with the secret one as the key"
+        }
+        SpecError::NoKey(_) => "Paste in its key",
+        SpecError::Unencrypted(_) => "The key would cross the network unencrypted; use https",
+        SpecError::Missing(..) if kind == Kind::Amazon => "Name its region",
+        SpecError::Missing(..) => "Name its model",
+        SpecError::BadValue(_, wanted) => return Some(format!("Write {wanted}")),
+        _ => return None,
+    };
+    Some(advice.into())
 }
 
 pub(crate) async fn forecast(
     project: &mut Project,
-    form: &Form,
+    content: Content,
     studies: &Studies,
 ) -> Result<(), ProjectError> {
-    let content = match form.field("content") {
-        Some("strings") => Content::Strings,
-        _ => Content::Contiguous,
-    };
     let name = studies.free_review_name(&project.id, "forecast").await?;
     let options = ReviewOptions::new(Protocol::Holistic(Purpose::PostEdit, content));
     let sample = Input::from(project.path(SAMPLE)).named("the sample");

@@ -4,21 +4,31 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use postedit_core::{Lang, Message};
 use postedit_files::output;
 use postedit_formats::TableFormat;
-use postedit_report::{Screening, Section};
-use serde::{Deserialize, Serialize};
+use postedit_report::{Screening, TeamOutlook};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
-use crate::{Answer, Form, Preview, ProjectError, Step, content, design, offer, outputs};
+use crate::{
+    Offer, Preview, ProjectError, Sampling, Source, StudyPlan, content, design, format_1, jobs,
+    offer, outputs,
+};
 
 const RECORD: &str = "project.json";
-const FORMAT: u32 = 1;
+const FORMAT: u64 = 2;
+
+/// What a front end wants back if a step does not succeed, such as a form as it was typed.
+pub type Draft = BTreeMap<String, String>;
 
 /// What someone wants to know.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Question {
     /// Which engine, at what rate?
+    #[default]
     Engines,
     /// Is this offer fair?
     Offer,
@@ -27,10 +37,11 @@ pub enum Question {
 }
 
 /// A page of a project.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Screen {
     /// The columns, the languages and the sample.
+    #[default]
     Text,
     /// The engines, side by side.
     Engines,
@@ -42,10 +53,10 @@ pub enum Screen {
     Answer,
 }
 
-/// One question and how far it has got.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// One question, what was given for it, and what came of that. It holds no view.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Project {
-    format: u32,
+    format: u64,
     /// Its name in addresses, which is that of its folder.
     #[serde(skip)]
     pub id: String,
@@ -58,31 +69,55 @@ pub struct Project {
     pub(crate) created_ms: i64,
     /// The page that the last step led to.
     pub screen: Screen,
-    pub(crate) typed: BTreeMap<String, String>,
+    /// What was typed since the last step that succeeded. No step reads it.
+    #[serde(default)]
+    pub draft: Draft,
     /// Why the last step failed.
-    pub trouble: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    pub trouble: Option<Message>,
     /// What else the last step had to say.
-    pub notes: Vec<String>,
+    #[serde(deserialize_with = "or_default")]
+    pub notes: Vec<Message>,
+    /// How its text is read.
+    #[serde(default)]
+    pub source: Source,
+    /// What is drawn from the text.
+    #[serde(default)]
+    pub sampling: Sampling,
+    /// Who is to do its study.
+    #[serde(default)]
+    pub plan: StudyPlan,
+    /// The offer that it answers.
+    #[serde(default)]
+    pub offer: Offer,
+    /// The kind of service that it last called.
+    pub service: Option<String>,
     /// The columns of its files.
     pub preview: Option<Preview>,
     /// The two languages that were picked from files of many.
-    pub(crate) read_as: Option<[String; 2]>,
+    pub(crate) read_as: Option<(Lang, Lang)>,
     /// The engines that were added to those of its files.
     pub(crate) added: BTreeSet<String>,
     /// The study file as it was before its questionnaires were turned off.
     pub(crate) with_questions: Option<String>,
     /// The size of its sample in each language.
-    pub sample: Vec<content::Drawn>,
+    pub sample: Vec<content::SampleSize>,
     /// Its engines, side by side.
     pub screening: Screening,
     /// The holistic reviews of their outputs.
     pub forecasts: Vec<String>,
-    /// What its study would cost and detect.
-    pub outline: Option<Section>,
+    /// What teams of several sizes would cost and detect, unless that has to be worked out again.
+    #[serde(default, deserialize_with = "or_default")]
+    pub outlooks: Option<Vec<TeamOutlook>>,
     /// The studies that it made, the newest last.
     pub studies: Vec<String>,
-    /// Its answer to an offer.
-    pub answer: Option<Answer>,
+}
+
+/// A project is not given up for a part that can be done without, or be made again.
+fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
+    from: D,
+) -> Result<T, D::Error> {
+    Ok(T::deserialize(Value::deserialize(from)?).unwrap_or_default())
 }
 
 impl Screen {
@@ -107,43 +142,52 @@ impl Project {
             question,
             title,
             created_ms,
-            screen: Screen::Text,
-            typed: BTreeMap::new(),
-            trouble: None,
-            notes: Vec::new(),
-            preview: None,
-            read_as: None,
-            added: BTreeSet::new(),
-            with_questions: None,
-            sample: Vec::new(),
-            screening: Screening::default(),
-            forecasts: Vec::new(),
-            outline: None,
-            studies: Vec::new(),
-            answer: None,
+            outlooks: Some(Vec::new()),
+            ..Self::default()
         }
     }
 
+    /// Reads a project of any known format, and writes nothing.
     pub(crate) fn load(projects: &Path, id: &str) -> Result<Self, ProjectError> {
-        let folder = projects.join(id);
-        let bytes = fs::read(folder.join(RECORD)).map_err(|cause| match cause.kind() {
-            io::ErrorKind::NotFound => ProjectError::NoSuchProject,
-            _ => ProjectError::disk(&folder, cause),
-        })?;
-        match serde_json::from_slice::<Self>(&bytes) {
-            Ok(project) if project.format == FORMAT => Ok(Self {
-                id: id.into(),
+        let (id, folder) = (id.to_owned(), projects.join(id));
+        let record: Value = match fs::read(folder.join(RECORD)) {
+            Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => {
+                return Err(cause.into());
+            }
+            bytes => serde_json::from_slice(&bytes.unwrap_or_default()).unwrap_or_default(),
+        };
+        let project = Self::deserialize(&record).and_then(|mut project| {
+            if project.format == 1 {
+                format_1::Record::deserialize(&record)?.complete(&mut project);
+            }
+            Ok(project)
+        });
+        match (record["format"].as_u64(), project) {
+            (Some(1..=FORMAT), Ok(project)) => Ok(Self {
+                id,
                 folder,
                 ..project
             }),
-            _ => Err(ProjectError::Unreadable),
+            // Someone else's folder must never be offered for deletion.
+            _ if !folder.join(jobs::LOCK).exists() => Err(ProjectError::NoSuchProject),
+            (Some(format), _) if format > FORMAT => Err(ProjectError::Newer),
+            _ => Err(ProjectError::Damaged),
         }
     }
 
-    pub(crate) fn save(&self) -> Result<(), ProjectError> {
-        Ok(output::replace(&self.path(RECORD), |out| {
-            Ok(serde_json::to_writer_pretty(out, self)?)
-        })?)
+    /// Whether its record is of an earlier format, or lacks a result.
+    pub(crate) fn is_outdated(&self) -> bool {
+        self.format < FORMAT || self.outlooks.is_none()
+    }
+
+    /// The old record stays until the new one is whole on the disk.
+    pub(crate) fn save(&mut self) -> Result<(), ProjectError> {
+        self.format = FORMAT;
+        let record = output::Draft::private(&self.path(RECORD))?;
+        let bytes = serde_json::to_vec_pretty(self).map_err(io::Error::from)?;
+        io::Write::write_all(&mut record.file(), &bytes)?;
+        record.file().sync_all()?;
+        Ok(record.finish()?)
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -152,27 +196,6 @@ impl Project {
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.folder.join(name)
-    }
-
-    /// Keeps a form's fields, but for keys, so that its page can show them again.
-    pub(crate) fn remember(&mut self, step: Step, form: &Form) {
-        let kept = form.fields().filter(|it| !it.0.starts_with("key"));
-        (self.typed).extend(kept.map(|(name, value)| (name.into(), value.into())));
-        self.screen = match step {
-            Step::Read | Step::Sample => Screen::Text,
-            Step::Import | Step::Call | Step::Remove | Step::Forecast => Screen::Engines,
-            Step::Plan | Step::Preset | Step::Start => Screen::Study,
-            Step::Answer => Screen::Answer,
-        };
-    }
-
-    /// What a field last held.
-    pub fn typed(&self, field: &str) -> &str {
-        self.typed.get(field).map_or("", String::as_str)
-    }
-
-    pub(crate) fn fill(&mut self, field: &str, value: impl ToString) {
-        self.typed.insert(field.into(), value.to_string());
     }
 
     /// The bytes of a file that its pages link to, if it has that file yet.

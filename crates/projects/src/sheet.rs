@@ -7,8 +7,9 @@ use postedit_files::{Input, InputError, InputOptions, Inputs, Rows, file_name};
 use postedit_formats::table::{PlainTable, Role};
 use postedit_formats::{Encoding, Format};
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
 
-use crate::ProjectError;
+use crate::{Charset, ProjectError};
 
 /// How many cells of a column are shown, and how many characters of each.
 const SHOWN: (usize, usize) = (3, 160);
@@ -32,9 +33,10 @@ const ENGINES: [&str; 14] = [
 ];
 
 /// What a column is for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[expect(missing_docs, reason = "`Use::ALL` describes each")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[expect(missing_docs, reason = "the names say it")]
 pub enum Use {
     Nothing,
     Source,
@@ -48,29 +50,6 @@ pub enum Use {
     Url,
     Difficulty,
     Tags,
-}
-
-impl Use {
-    /// Each use, with its name in a form and on a page.
-    pub const ALL: [(Self, &str, &str); 12] = [
-        (Self::Nothing, "nothing", "Not used"),
-        (Self::Source, "source", "Source text"),
-        (Self::Mt, "mt", "Machine translation"),
-        (Self::Reference, "reference", "Human translation"),
-        (Self::Engine, "engine", "Name of the engine"),
-        (Self::Document, "document", "Document"),
-        (Self::Segment, "segment", "Segment number"),
-        (Self::SourceLang, "source_lang", "Source language"),
-        (Self::TargetLang, "target_lang", "Target language"),
-        (Self::Url, "url", "Address of the original"),
-        (Self::Difficulty, "difficulty", "Difficulty"),
-        (Self::Tags, "tags", "Inline tags"),
-    ];
-
-    /// Its name in a form.
-    pub fn id(self) -> &'static str {
-        Self::ALL[self as usize].1
-    }
 }
 
 /// What the page of columns shows.
@@ -89,19 +68,6 @@ pub struct Column {
     pub header: String,
     /// Its first different cells.
     pub cells: Vec<String>,
-}
-
-impl Column {
-    /// The form's field for its use. A header stays the same when files are read again.
-    pub fn field(&self) -> String {
-        field_of(&self.header)
-    }
-}
-
-pub(crate) fn field_of(header: &str) -> String {
-    // Browsers respell quotation marks and line breaks in a field's name.
-    let plain = header.replace(|it: char| it.is_control() || "\"\\".contains(it), " ");
-    format!("use:{plain}")
 }
 
 /// The rows of some files. Columns with the same header are one.
@@ -130,9 +96,10 @@ impl Row {
 impl Sheet {
     pub fn read(
         inputs: &[Input],
-        encoding: Option<&'static Encoding>,
+        charset: Option<Charset>,
         langs: Option<(Lang, Lang)>,
     ) -> Result<Self, ProjectError> {
+        let encoding = charset.map(|charset| charset.0);
         let mut sheet = Self::default();
         for input in inputs {
             match Format::of_name(&input.to_string()) {

@@ -60,6 +60,7 @@ pub fn plan_text(plan: &Plan, wording: Wording) -> String {
 }
 
 /// What one size of team would make of a study's content.
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct TeamOutlook {
     /// The target language.
     pub lang: Option<Lang>,

@@ -1,18 +1,16 @@
 //! Words and a table, for the terminal, the application and the report alike.
 
 use askama::Template;
-use serde::{Deserialize, Serialize};
 
 use crate::chart::Chart;
-use crate::table::{Cell, Table};
+use crate::table::Table;
 use crate::terminal::{harmless, paragraph};
 
 /// The width at which a terminal wraps the heading of a section's column.
 const HEADING_WIDTH: usize = 15;
 
 /// One part of a page. It displays as HTML.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, Template)]
-#[serde(from = "SavedSection", into = "SavedSection")]
+#[derive(Debug, Clone, Default, Template)]
 #[template(path = "section.html")]
 pub struct Section {
     /// Its heading.
@@ -74,70 +72,18 @@ impl Section {
     }
 }
 
-/// A section as projects of format 1 hold it. A cell's detail follows it on a second line.
-#[derive(Serialize, Deserialize)]
-struct SavedSection {
-    title: String,
-    paragraphs: Vec<String>,
-    columns: Vec<String>,
-    text_columns: usize,
-    rows: Vec<Vec<String>>,
-    notes: Vec<String>,
-    is_holistic: bool,
-}
-
-impl From<SavedSection> for Section {
-    fn from(saved: SavedSection) -> Self {
-        let cell = |lines: &String| match lines.split_once('\n') {
-            Some((value, detail)) => Cell::stacked(value, Some(detail)),
-            None => lines.as_str().into(),
-        };
-        let columns = saved.columns.iter().enumerate();
-        let table = Table::of(&saved.rows).each(columns, |table, (index, heading)| {
-            let value = |row: &Vec<String>| row.get(index).map(cell);
-            match index < saved.text_columns {
-                true => table.text(cell(heading), value),
-                false => table.figure(cell(heading), value),
-            }
-        });
-        Self {
-            is_holistic: saved.is_holistic,
-            ..(Self::new(saved.title, table.build()).says(saved.paragraphs)).notes(saved.notes)
-        }
-    }
-}
-
-impl From<Section> for SavedSection {
-    fn from(section: Section) -> Self {
-        let table = section.table.unwrap_or_default();
-        let (columns, rows) = (table.columns.iter(), table.cells());
-        Self {
-            title: section.title,
-            paragraphs: section.paragraphs,
-            text_columns: columns.clone().take_while(|it| it.is_text).count(),
-            columns: columns.map(|column| column.heading.lines()).collect(),
-            rows: Vec::from_iter(rows.map(|cells| cells.iter().map(Cell::lines).collect())),
-            notes: section.notes,
-            is_holistic: section.is_holistic,
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::table::Cell;
 
     #[test]
-    fn a_saved_section_is_shown_and_saved_again_as_it_was() {
-        let saved = serde_json::json!({
-            "title": "Pay", "paragraphs": ["It <b>falls</b>."], "columns": ["", "Change\nan hour"],
-            "text_columns": 1, "rows": [["With MT", "−19%\n−20% to −18%"]], "notes": [],
-            "is_holistic": false,
-        });
-        let section: Section = serde_json::from_value(saved.clone()).unwrap();
+    fn a_section_is_shown_as_escaped_html() {
+        let cell = |_| Cell::stacked("−19%", Some("−20% to −18%"));
+        let table = Table::of(&[()]).figure("Change", cell).build();
+        let section = Section::new("Pay", table).says(["It <b>falls</b>."]);
         let html = section.to_string();
         assert!(html.contains("<td>−19%<small>−20% to −18%</small></td>"));
         assert!(!html.contains("<b>"));
-        assert_eq!(serde_json::json!(section), saved);
     }
 }

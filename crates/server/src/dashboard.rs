@@ -38,8 +38,8 @@ impl StudyPage {
         self.team.iter().all(|it| it.finished == 0)
     }
 
-    fn rate(&self) -> &str {
-        self.project.as_ref().map_or("", |it| it.typed("rate"))
+    fn rate(&self) -> String {
+        crate::projects::price(self.project.as_ref().and_then(|project| project.plan.rate))
     }
 }
 

@@ -59,7 +59,9 @@ impl From<ProjectError> for Failure {
     fn from(error: ProjectError) -> Self {
         let status = match error {
             ProjectError::NoSuchProject => StatusCode::NOT_FOUND,
-            ProjectError::Busy => StatusCode::CONFLICT,
+            ProjectError::Busy | ProjectError::Damaged | ProjectError::Newer => {
+                StatusCode::CONFLICT
+            }
             ProjectError::Disk(..) | ProjectError::File(_) => StatusCode::INSUFFICIENT_STORAGE,
             _ => StatusCode::BAD_REQUEST,
         };

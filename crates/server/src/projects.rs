@@ -1,19 +1,26 @@
 //! The guided path: the first page's three questions, and the pages of a project.
 
+mod fields;
+mod form;
+
 use askama::Template;
 use axum::Json;
-use axum::extract::multipart::{Multipart, MultipartError};
-use axum::extract::{Path, State};
-use axum::http::{StatusCode, header};
+use axum::extract::{Multipart, Path, State};
 use axum::response::{IntoResponse, Redirect, Response};
-use postedit_projects::{Form, Progress, Project, Question, Reach, Screen, Step, Use};
+use postedit_core::Message;
+use postedit_projects::{Draft, Progress, Project, ProjectError, Question, Reach, Screen};
 use postedit_report::Section;
 use postedit_studies::ReviewSummary;
-use tokio::io::AsyncWriteExt;
+use postedit_wording::PAGES;
 
 use crate::dashboard::lang_name;
-use crate::failure::{Failure, bad_request, not_found};
-use crate::{Server, limits, results};
+use crate::failure::{Failure, not_found};
+use crate::{Server, results};
+use fields::{USES, column_field};
+use form::{Button, Form};
+
+pub(crate) use fields::price;
+pub(crate) use form::terms;
 
 /// The encodings that a page offers, each with where it is met.
 const ENCODINGS: [(&str, &str); 9] = [
@@ -32,6 +39,7 @@ const ENCODINGS: [(&str, &str); 9] = [
 #[template(path = "home.html")]
 struct HomePage {
     projects: Vec<Project>,
+    unreadable: Vec<(String, ProjectError)>,
     studies: Vec<String>,
     reviews: Vec<ReviewSummary>,
     may_crawl: bool,
@@ -41,6 +49,7 @@ struct HomePage {
 #[template(path = "project/page.html")]
 struct ProjectPage<'a> {
     project: Project,
+    fields: Draft,
     screen: Screen,
     progress: Option<Progress>,
     forecasts: Vec<Section>,
@@ -50,6 +59,11 @@ struct ProjectPage<'a> {
 impl ProjectPage<'_> {
     fn here(&self) -> String {
         address(&self.project.id)
+    }
+
+    /// What a field is to hold.
+    fn value(&self, field: &str) -> &str {
+        self.fields.get(field).map_or("", String::as_str)
     }
 
     /// The steps to the links, each with whether it has been reached.
@@ -81,6 +95,10 @@ pub(crate) fn address(id: &str) -> String {
     crate::address("projects", id)
 }
 
+fn worded(message: &Message) -> String {
+    message.worded(PAGES.wording)
+}
+
 fn file_names(project: &Project) -> String {
     const NAMED: usize = 8;
     let files = project.files();
@@ -93,60 +111,14 @@ fn file_names(project: &Project) -> String {
 }
 
 pub(crate) async fn home(State(server): State<Server>) -> Result<Response, Failure> {
+    let (projects, unreadable) = server.projects.list();
     Ok(crate::page(&HomePage {
-        projects: server.projects.all(),
+        projects,
+        unreadable,
         studies: server.studies.names().await?,
         reviews: server.studies.reviews().await?,
         may_crawl: !server.projects.reach.is_closed(),
     }))
-}
-
-/// Reads a form, and writes its files to the disk as they arrive.
-async fn receive(server: &Server, mut parts: Multipart) -> Result<Form, Failure> {
-    let too_large = |what: &str, bytes: usize| Failure {
-        status: StatusCode::PAYLOAD_TOO_LARGE,
-        message: format!(
-            "{what} over the limit of {} MB. Go back, and send less.",
-            bytes >> 20
-        ),
-    };
-    let refused = |error: MultipartError| match error.status() {
-        StatusCode::PAYLOAD_TOO_LARGE => too_large("The files are", limits::MAX_UPLOAD_BYTES),
-        _ => bad_request("The files did not arrive whole. Go back, and send them again."),
-    };
-    let unsaved = |cause: std::io::Error| Failure {
-        status: StatusCode::INSUFFICIENT_STORAGE,
-        message: format!(
-            "The files could not be saved ({cause}). Check that the disk has room, and try again."
-        ),
-    };
-    let (mut form, mut typed) = (server.projects.form()?, 0);
-    while let Some(mut part) = parts.next_field().await.map_err(refused)? {
-        if let Some(name) = part.file_name().filter(|it| !it.is_empty()) {
-            let mut file = tokio::fs::File::from_std(form.attach(name)?);
-            while let Some(bytes) = part.chunk().await.map_err(refused)? {
-                file.write_all(&bytes).await.map_err(unsaved)?;
-            }
-            file.flush().await.map_err(unsaved)?;
-            continue;
-        }
-        let (name, mut value) = (part.name().unwrap_or_default().to_owned(), Vec::new());
-        typed += name.len();
-        while let Some(bytes) = part
-            .chunk()
-            .await
-            .map_err(refused)?
-            .filter(|_| typed <= limits::MAX_BODY_BYTES)
-        {
-            typed += bytes.len();
-            value.extend(bytes);
-        }
-        if typed > limits::MAX_BODY_BYTES {
-            return Err(too_large("What was typed is", limits::MAX_BODY_BYTES));
-        }
-        form.set(&name, &String::from_utf8_lossy(&value));
-    }
-    Ok(form)
 }
 
 pub(crate) async fn begin(
@@ -154,20 +126,36 @@ pub(crate) async fn begin(
     Path(question): Path<Question>,
     parts: Multipart,
 ) -> Result<Redirect, Failure> {
-    let form = receive(&server, parts).await?;
-    Ok(Redirect::to(&address(
-        &server.projects.begin(question, form).await?,
-    )))
+    let mut form = Form::receive(server.projects.uploads()?, parts).await?;
+    if form.text("example").is_some() {
+        form.uploads.attach_example()?;
+    }
+    let project = (server.projects).create(question, &form.uploads, form.text("site"))?;
+    let button = match question {
+        Question::Offer => Button::Answer,
+        Question::Engines | Question::Experiment => Button::Read,
+    };
+    submit(&server, &project, button, form).await
 }
 
 pub(crate) async fn take(
     State(server): State<Server>,
-    Path((id, step)): Path<(String, Step)>,
+    Path((id, button)): Path<(String, Button)>,
     parts: Multipart,
 ) -> Result<Redirect, Failure> {
-    let form = receive(&server, parts).await?;
-    server.projects.take(&id, step, form).await?;
-    Ok(Redirect::to(&address(&id)))
+    let form = Form::receive(server.projects.uploads()?, parts).await?;
+    submit(&server, &server.projects.get(&id)?, button, form).await
+}
+
+async fn submit(
+    server: &Server,
+    project: &Project,
+    button: Button,
+    form: Form,
+) -> Result<Redirect, Failure> {
+    let (draft, step) = (form.draft(project), form.step(button, project));
+    (server.projects.take(&project.id, step, form.uploads, draft)).await?;
+    Ok(Redirect::to(&address(&project.id)))
 }
 
 /// The page that a project has got to.
@@ -186,6 +174,8 @@ pub(crate) async fn screen(
 }
 
 async fn show(server: &Server, id: &str, screen: Option<Screen>) -> Result<Response, Failure> {
+    // A project that is busy or cannot be written is shown as it is.
+    _ = server.projects.update(id).await;
     // In this order, a step that ends meanwhile is not taken for one that was stopped.
     let progress = server.projects.get(id)?.progress();
     let project = server.projects.get(id)?;
@@ -208,6 +198,10 @@ async fn show(server: &Server, id: &str, screen: Option<Screen>) -> Result<Respo
     }
     Ok(crate::page(&ProjectPage {
         reach: &server.projects.reach,
+        fields: fields::of(&project)
+            .into_iter()
+            .chain(project.draft.clone())
+            .collect(),
         project,
         screen,
         progress,
@@ -245,7 +239,7 @@ pub(crate) async fn file(
     let (project, is_page) = (server.projects.get(&id)?, name.ends_with(".html"));
     match postedit_studies::calculate(move || project.download(&name)).await {
         Some(html) if is_page => Ok(results::as_report(html)),
-        Some(bytes) => Ok(([(header::CONTENT_DISPOSITION, "attachment")], bytes).into_response()),
+        Some(bytes) => Ok(results::download(bytes)),
         None => Err(not_found().await),
     }
 }

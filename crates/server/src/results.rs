@@ -34,7 +34,7 @@ pub(crate) async fn analyse(
 ) -> Result<Analysis, Failure> {
     let field = |name: &str| Some(fields.iter().find(|it| it.0 == name)?.1.as_str());
     let mut options = Options {
-        terms: postedit_projects::terms(field).map_err(bad_request)?,
+        terms: crate::projects::terms(field).map_err(bad_request)?,
         ..Options::default()
     };
     for (name, value) in fields.iter().filter(|it| !it.1.trim().is_empty()) {

@@ -194,6 +194,11 @@ impl Settings {
         Ok(settings)
     }
 
+    /// Whether participants are asked anything before or after their work.
+    pub fn has_questions(&self) -> bool {
+        !self.before.is_empty() || !self.after.is_empty()
+    }
+
     /// The study file that gives these settings.
     pub fn file(&self) -> String {
         let settings = toml::to_string_pretty(self).expect("settings are plain data");

@@ -38,7 +38,6 @@ fn control(setting: Setting, change: &Change) -> Option<&'static str> {
         (Setting::Decimal, Change::Set(_)) => "save the table as xlsx",
         (Setting::Decimal, _) => "write them in seconds",
         (Setting::Encoding, _) => "use the list on this page",
-        (Setting::File, _) => "draw a larger sample, or use a design",
         (Setting::Langs, Change::Check) => "check the languages",
         (Setting::Langs, _) => "give the languages on the first step",
         (Setting::MemoryIsMt, _) => "tick that box on this page",
@@ -46,7 +45,9 @@ fn control(setting: Setting, change: &Change) -> Option<&'static str> {
         (Setting::Participant, _) => "tick “All the work is mine”",
         (Setting::Randomised, _) => "tick “MT was withheld at random”",
         (Setting::Scratch, Change::Give) => "call it ht in the file",
-        (Setting::Warmup, _) => "lower “Documents to warm up”",
+        (Setting::Warmup, _) => {
+            "allow fewer segments in a document, or lower “Documents to warm up”"
+        }
         _ => return None,
     })
 }

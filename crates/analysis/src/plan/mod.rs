@@ -11,7 +11,7 @@ use postedit_core::remedy::{Change, Setting};
 use postedit_core::{Explain, Message};
 pub use search::Goal;
 use search::{Anchor, Search};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use trials::Trials;
 
 use crate::savings::saved;
@@ -116,7 +116,7 @@ pub enum Pay {
 }
 
 /// A size of study, and what it takes.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Mix {
     /// The translators in each language.
     pub participants: usize,

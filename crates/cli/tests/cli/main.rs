@@ -25,6 +25,7 @@ mod real_sites;
 mod real_studies;
 mod real_tools;
 mod recipes;
+mod released;
 mod report;
 mod review;
 mod sandbox;

@@ -1,0 +1,166 @@
+//! What can be asked of a project. A front end fills these in, and the project keeps most of them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use postedit_analysis::Terms;
+use postedit_core::{EngineId, Lang, Message};
+use postedit_engines::{Secret, Spec};
+use postedit_formats::Encoding;
+use postedit_review::Content;
+use postedit_study::{Preset, Settings};
+use serde::{Deserialize, Serialize};
+
+use crate::{Screen, Use};
+
+/// One step, with all that it needs but files.
+#[derive(Debug)]
+pub enum Step {
+    /// Reads the files, or crawls the site. A preset replaces the study's settings.
+    Read(Source, Option<Preset>),
+    /// Takes the columns as they were named, and draws the sample.
+    Sample(Source, Sampling),
+    /// Adds engines' outputs from files.
+    Import(Import),
+    /// Adds an engine's output by calling it.
+    Call(Call),
+    /// Takes an engine's output out of the sample.
+    Remove(EngineId),
+    /// Makes the holistic review of the outputs.
+    Forecast(Content),
+    /// Works out what the study would cost and detect.
+    Plan(StudyPlan, Design),
+    /// Starts the design again from an uploaded study file, or else from a preset.
+    Preset(Preset),
+    /// Makes the study.
+    Start(StudyPlan, Design),
+    /// Answers an offer, without the file at this place in [`Project::files`](crate::Project::files).
+    Answer(Offer, Option<usize>),
+    /// Keeps the files and the draft of a form that could not be read, and says why.
+    Refused(Screen, Message),
+}
+
+/// How to read the text.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Source {
+    /// The address of a bilingual site, which is crawled unless files come with the step.
+    pub site: Option<String>,
+    /// The files' encoding, unless it is Unicode.
+    pub encoding: Option<Charset>,
+    /// The source language, for rows that name none.
+    pub source_lang: Option<Lang>,
+    /// The target languages that are wanted.
+    pub target_langs: Vec<Lang>,
+}
+
+/// What to draw from the text.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sampling {
+    /// What each header's column is for.
+    pub columns: BTreeMap<String, Use>,
+    /// The source words for each language, or else all.
+    pub words: Option<usize>,
+}
+
+/// What is known of uploaded outputs.
+#[derive(Debug, Default)]
+pub struct Import {
+    /// The engine, if its column or its file does not name it.
+    pub name: Option<EngineId>,
+    /// The language of rows that name none, or else the sample's first.
+    pub lang: Option<Lang>,
+    /// The files' encoding, unless it is Unicode.
+    pub encoding: Option<Charset>,
+}
+
+/// A call to an engine. It holds secrets, so it cannot be kept.
+#[derive(Debug)]
+pub struct Call {
+    /// The engine.
+    pub spec: Spec,
+    /// Its key, unless the server has one.
+    pub key: Option<Secret>,
+    /// Amazon's access key ID.
+    pub key_id: Option<Secret>,
+    /// The one language to translate into, or else all.
+    pub lang: Option<Lang>,
+}
+
+/// Who does the study, with which engines.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StudyPlan {
+    /// The study's name, or else the project's.
+    pub name: Option<String>,
+    /// The translators for each language, or else a usual number.
+    pub team: Option<usize>,
+    /// The full rate for a word.
+    pub rate: Option<f64>,
+    /// The engines that stay out of it.
+    pub left_out: BTreeSet<String>,
+}
+
+/// The study's settings, which the project keeps as a study file.
+#[derive(Debug)]
+pub struct Design {
+    /// The settings.
+    pub settings: Settings,
+    /// Whether there are questionnaires. Those that were turned off come back.
+    pub has_questions: bool,
+}
+
+/// An offer, and what a translator knows of their own files.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Offer {
+    /// The discount and the rate.
+    pub terms: Terms,
+    /// Their words an hour without MT.
+    pub baseline: Option<f64>,
+    /// The files' encoding, unless it is Unicode.
+    pub encoding: Option<Charset>,
+    /// Whether all the work is theirs, whatever each tool calls them.
+    pub is_own_work: bool,
+    /// Whether the MT came through a translation memory.
+    pub memory_is_mt: bool,
+    /// Whether MT was withheld at random.
+    pub is_randomised: bool,
+    /// Whether the page to share shows the pay for an hour.
+    pub shares_earnings: bool,
+}
+
+/// An encoding, which is kept by its name.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "&str")]
+pub struct Charset(pub(crate) &'static Encoding);
+
+impl TryFrom<String> for Charset {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        let known = Encoding::for_label_no_replacement(name.as_bytes());
+        known.map(Self).ok_or("choose one from the list")
+    }
+}
+
+impl From<Charset> for &str {
+    fn from(charset: Charset) -> Self {
+        charset.0.name()
+    }
+}
+
+impl Step {
+    /// The page that it is taken on, where its trouble is shown.
+    pub(crate) fn screen(&self) -> Screen {
+        match self {
+            Self::Read(..) | Self::Sample(..) => Screen::Text,
+            Self::Import(_) | Self::Call(_) | Self::Remove(_) | Self::Forecast(_) => {
+                Screen::Engines
+            }
+            Self::Plan(..) | Self::Preset(_) | Self::Start(..) => Screen::Study,
+            Self::Answer(..) => Screen::Answer,
+            Self::Refused(screen, _) => *screen,
+        }
+    }
+}

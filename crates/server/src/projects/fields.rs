@@ -1,0 +1,128 @@
+//! What the fields of a project's pages hold, from what the project was given.
+
+use postedit_core::{Lang, Share};
+use postedit_projects::{Draft, Project};
+use serde_json::{Value, json};
+
+/// What a column may be for, in a form and on a page.
+pub(super) const USES: [(&str, &str); 12] = [
+    ("nothing", "Not used"),
+    ("source", "Source text"),
+    ("mt", "Machine translation"),
+    ("reference", "Human translation"),
+    ("engine", "Name of the engine"),
+    ("document", "Document"),
+    ("segment", "Segment number"),
+    ("source_lang", "Source language"),
+    ("target_lang", "Target language"),
+    ("url", "Address of the original"),
+    ("difficulty", "Difficulty"),
+    ("tags", "Inline tags"),
+];
+
+/// The fields that are named after a setting, each with its section of the study file and its label.
+pub(super) const SETTINGS: [(&str, &str, &str); 13] = [
+    ("design", "order", "Conditions"),
+    ("design", "hints", "Scores and findings"),
+    ("design", "segments_per_document", "Segments in a document"),
+    ("design", "warmup_documents", "Documents to warm up"),
+    ("design", "repeat_warmup", "Warm-up"),
+    ("editor", "logging", "Record"),
+    ("editor", "idle_seconds", "Idle limit"),
+    ("editor", "context", "Context"),
+    ("editor", "revisit", "Reopening"),
+    ("editor", "spellcheck", "Spelling check"),
+    ("texts", "title", "Title"),
+    ("texts", "consent", "Consent"),
+    ("texts", "guidelines", "Guidelines"),
+];
+
+/// The fields that are empty again once their step has succeeded.
+const PASSING: [&str; 6] = [
+    "name",
+    "output_encoding",
+    "engine",
+    "model",
+    "url",
+    "region",
+];
+
+/// Every field that a page fills in again. No other, such as a key, is ever saved.
+pub(super) fn of(project: &Project) -> Draft {
+    let (source, plan, offer) = (&project.source, &project.plan, &project.offer);
+    let targets = Vec::from_iter(source.target_langs.iter().map(Lang::name_or_tag));
+    let encoding = source.encoding.or(offer.encoding);
+    let mut fields = vec![
+        ("site", text(source.site.as_ref())),
+        ("encoding", text(encoding.map(<&str>::from))),
+        (
+            "from",
+            text(source.source_lang.as_ref().map(Lang::name_or_tag)),
+        ),
+        ("to", targets.join(", ")),
+        ("words", text(project.sampling.words)),
+        ("kind", text(project.service.as_ref())),
+        ("study", plan.name.as_ref().unwrap_or(&project.id).clone()),
+        ("team", text(plan.team)),
+        ("rate", price(plan.rate.or(offer.terms.rate))),
+        ("offer", text(offer.terms.offer.map(percent))),
+        ("overhead", text(offer.terms.overhead.map(percent))),
+        ("currency", text(offer.terms.currency.as_ref())),
+        ("baseline", text(offer.baseline.map(speed))),
+        ("mine", tick(offer.is_own_work)),
+        ("memory", tick(offer.memory_is_mt)),
+        ("random", tick(offer.is_randomised)),
+        ("earnings", tick(offer.shares_earnings)),
+    ];
+    fields.extend(PASSING.map(|name| (name, String::new())));
+    if let Ok(settings) = project.settings() {
+        let values = json!(settings);
+        let shown = |value: &Value| match value {
+            Value::Bool(is_on) => tick(*is_on),
+            Value::String(text) => text.clone(),
+            number => number.to_string(),
+        };
+        fields.extend(SETTINGS.map(|(section, name, _)| (name, shown(&values[section][name]))));
+        fields.push(("preset", shown(&values["preset"])));
+        fields.push(("questions", tick(settings.has_questions())));
+    }
+    let columns = project.sampling.columns.iter();
+    let columns =
+        columns.map(|(header, purpose)| (column_field(header), <&str>::from(purpose).into()));
+    let fields = fields.into_iter().map(|(name, value)| (name.into(), value));
+    fields.chain(columns).collect()
+}
+
+/// The field for a column's use. A header stays the same when files are read again.
+pub(super) fn column_field(header: &str) -> String {
+    // Browsers respell quotation marks and line breaks in a field's name.
+    let plain = header.replace(|sign: char| sign.is_control() || "\"\\".contains(sign), " ");
+    format!("use:{plain}")
+}
+
+/// A price with at least two decimals.
+pub(crate) fn price(price: Option<f64>) -> String {
+    text(price.map(|price| match format!("{price:.2}") {
+        cents if cents.parse() == Ok(price) => cents,
+        _ => price.to_string(),
+    }))
+}
+
+fn text(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn tick(is_on: bool) -> String {
+    if is_on { "yes" } else { "no" }.into()
+}
+
+/// A bare figure below 1 would be refused as unclear.
+fn percent(share: Share) -> String {
+    let figure = (share.fraction() * 1e10).round() / 1e8;
+    format!("{figure}{}", if figure < 1.0 { "%" } else { "" })
+}
+
+/// So would a bare speed above 1,000.
+fn speed(speed: f64) -> String {
+    format!("{speed}{}", if speed > 1000.0 { "wph" } else { "" })
+}

@@ -1,0 +1,316 @@
+//! From what someone typed and dropped into a page to a step of their project.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
+use axum::extract::multipart::{Multipart, MultipartError};
+use axum::http::StatusCode;
+use postedit_analysis::Terms;
+use postedit_core::{Explain, Lang, Message, typed};
+use postedit_engines::{Secret, Spec, SpecError, without_keys, without_login};
+use postedit_projects::{
+    Call, Charset, Design, Draft, Import, Offer, Project, Sampling, Screen, Source, Step,
+    StudyPlan, Uploads,
+};
+use postedit_review::Content;
+use postedit_study::Preset;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::io::AsyncWriteExt;
+
+use super::fields::{self, SETTINGS, column_field};
+use crate::failure::{Failure, bad_request};
+use crate::limits;
+
+/// The last part of the address that a form is sent to.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Button {
+    Read,
+    Sample,
+    Import,
+    Call,
+    Remove,
+    Forecast,
+    Plan,
+    Preset,
+    Start,
+    Answer,
+}
+
+/// A form's fields, any of which may hold a key, and its files.
+pub(super) struct Form {
+    fields: BTreeMap<String, Secret>,
+    pub uploads: Uploads,
+}
+
+impl Form {
+    /// Reads a form, and writes its files to the disk as they arrive.
+    pub async fn receive(mut uploads: Uploads, mut parts: Multipart) -> Result<Self, Failure> {
+        let too_large = |what: &str, bytes: usize| Failure {
+            status: StatusCode::PAYLOAD_TOO_LARGE,
+            message: format!(
+                "{what} over the limit of {} MB. Go back, and send less.",
+                bytes >> 20
+            ),
+        };
+        let refused = |error: MultipartError| match error.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => too_large("The files are", limits::MAX_UPLOAD_BYTES),
+            _ => bad_request("The files did not arrive whole. Go back, and send them again."),
+        };
+        let unsaved = postedit_projects::ProjectError::Disk;
+        let (mut fields, mut typed) = (BTreeMap::new(), 0);
+        while let Some(mut part) = parts.next_field().await.map_err(refused)? {
+            if let Some(name) = part.file_name().filter(|name| !name.is_empty()) {
+                let mut file = tokio::fs::File::from_std(uploads.attach(name)?);
+                while let Some(bytes) = part.chunk().await.map_err(refused)? {
+                    file.write_all(&bytes).await.map_err(unsaved)?;
+                }
+                file.flush().await.map_err(unsaved)?;
+                continue;
+            }
+            let (name, mut value) = (part.name().unwrap_or_default().to_owned(), Vec::new());
+            typed += name.len();
+            while typed <= limits::MAX_BODY_BYTES
+                && let Some(bytes) = part.chunk().await.map_err(refused)?
+            {
+                typed += bytes.len();
+                value.extend(bytes);
+            }
+            if typed > limits::MAX_BODY_BYTES {
+                return Err(too_large("What was typed is", limits::MAX_BODY_BYTES));
+            }
+            // Of two fields with one name the later counts, as a ticked box does after its "no".
+            let value = String::from_utf8_lossy(&value).trim().replace("\r\n", "\n");
+            fields.insert(name, value.as_str().into());
+        }
+        Ok(Self { fields, uploads })
+    }
+
+    /// A field that was not left empty.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        Some(self.fields.get(name)?.expose()).filter(|text| !text.is_empty())
+    }
+
+    /// What its page is to show again if the step does not succeed.
+    pub fn draft(&self, project: &Project) -> Draft {
+        let shown_again = |name: String| {
+            let value = self.fields.get(&name)?.expose();
+            let value = match &*name {
+                "url" => without_keys(value),
+                "site" => without_login(value),
+                _ => value.into(),
+            };
+            Some((name, value))
+        };
+        let names = fields::of(project).into_keys();
+        names.filter_map(shown_again).collect()
+    }
+
+    /// The step that a button asks for.
+    pub fn step(&self, button: Button, project: &Project) -> Step {
+        use {Button as B, Screen::*};
+        let design = || Ok((self.plan(project)?, self.design(project)?));
+        let (screen, step) = match button {
+            B::Read => (Text, self.read_step()),
+            B::Sample => (Text, self.sample_step(project)),
+            B::Import => (Engines, self.import().map(Step::Import)),
+            B::Call => (Engines, self.call().map(Step::Call)),
+            B::Remove => return Step::Remove(self.text("remove").unwrap_or_default().into()),
+            B::Forecast if self.text("content") == Some("strings") => {
+                return Step::Forecast(Content::Strings);
+            }
+            B::Forecast => return Step::Forecast(Content::Contiguous),
+            B::Plan => (
+                Study,
+                design().map(|(plan, design)| Step::Plan(plan, design)),
+            ),
+            B::Preset => return Step::Preset(self.preset().unwrap_or(Preset::Rotation)),
+            B::Start => (
+                Study,
+                design().map(|(plan, design)| Step::Start(plan, design)),
+            ),
+            B::Answer => (Answer, self.answer_step()),
+        };
+        step.unwrap_or_else(|why| Step::Refused(screen, why))
+    }
+
+    fn read_step(&self) -> Result<Step, Message> {
+        Ok(Step::Read(self.source(self.text("site"))?, self.preset()))
+    }
+
+    fn sample_step(&self, project: &Project) -> Result<Step, Message> {
+        let headers = project.sampling.columns.keys();
+        let columns = headers.map(|header| {
+            let purpose = self
+                .text(&column_field(header))
+                .and_then(|id| id.parse().ok());
+            (
+                header.clone(),
+                purpose.unwrap_or(postedit_projects::Use::Nothing),
+            )
+        });
+        let sampling = Sampling {
+            columns: columns.collect(),
+            words: self.read("words", "Words", typed::whole_number(1, u32::MAX))?,
+        };
+        Ok(Step::Sample(
+            self.source(project.source.site.as_deref())?,
+            sampling,
+        ))
+    }
+
+    fn source(&self, site: Option<&str>) -> Result<Source, Message> {
+        let mut target_langs = Vec::<Lang>::new();
+        for name in self.text("to").unwrap_or_default().split([',', ';']) {
+            let lang = read(Some(name), "Target language", str::parse)?;
+            target_langs.extend(lang.filter(|lang| !target_langs.contains(lang)));
+        }
+        Ok(Source {
+            site: site.map(Into::into),
+            encoding: self.encoding("encoding")?,
+            source_lang: self.read("from", "Source language", str::parse)?,
+            target_langs,
+        })
+    }
+
+    fn import(&self) -> Result<Import, Message> {
+        Ok(Import {
+            name: self.text("name").map(Into::into),
+            lang: self.read("lang", "Language", str::parse)?,
+            encoding: self.encoding("output_encoding")?,
+        })
+    }
+
+    fn call(&self) -> Result<Call, Message> {
+        let kind = self.text("kind").unwrap_or_default();
+        let options = ["url", "model", "region"].into_iter();
+        let options = options.filter_map(|name| Some((name, self.text(name)?)));
+        let spec = Spec::new(self.text("engine").unwrap_or(kind), kind, options);
+        Ok(Call {
+            spec: spec.map_err(|cause| match cause {
+                SpecError::UnknownOption(..) => {
+                    "Service: leave the model and the region empty, which it does not take."
+                }
+                _ => "Service: choose one from the list.",
+            })?,
+            key: self.text("key").map(Secret::from),
+            key_id: self.text("key_id").map(Secret::from),
+            lang: self.read("into", "Language", str::parse)?,
+        })
+    }
+
+    /// The project's plan, with whatever the form changes in it. Two pages each have some fields.
+    fn plan(&self, project: &Project) -> Result<StudyPlan, Message> {
+        let mut plan = project.plan.clone();
+        for (name, value) in &self.fields {
+            match (&**name, name.strip_prefix("with:")) {
+                ("study", _) => plan.name = self.text(name).map(Into::into),
+                ("team", _) => {
+                    plan.team = self.read(name, "Translators", typed::whole_number(1, 1000))?
+                }
+                ("rate", _) => plan.rate = self.read(name, "Rate", typed::rate)?,
+                (_, Some(engine)) if value.expose() == "no" => {
+                    _ = plan.left_out.insert(engine.into())
+                }
+                (_, Some(engine)) => _ = plan.left_out.remove(engine),
+                _ => {}
+            }
+        }
+        Ok(plan)
+    }
+
+    /// The project's settings likewise.
+    fn design(&self, project: &Project) -> Result<Design, Message> {
+        let settings = project.settings().map_err(|error| error.explain())?;
+        let mut values = json!(settings);
+        for (section, name, label) in SETTINGS {
+            let value = &mut values[section][name];
+            let changed = self.read(name, label, |text| match value {
+                Value::Bool(_) => Ok(json!(text == "yes")),
+                Value::Number(_) => typed::whole_number(0, 100_000)(text).map(Value::from),
+                _ => Ok(json!(text)),
+            })?;
+            *value = changed.unwrap_or(value.take());
+        }
+        Ok(Design {
+            has_questions: (self.text("questions"))
+                .map_or(settings.has_questions(), |text| text == "yes"),
+            settings: serde_json::from_value(values)
+                .map_err(|cause| format!("Design: {cause}."))?,
+        })
+    }
+
+    fn answer_step(&self) -> Result<Step, Message> {
+        let is_ticked = |name| self.text(name) == Some("yes");
+        let offer = Offer {
+            terms: terms(|name| self.text(name))?,
+            baseline: self.read("baseline", "Your speed", typed::speed)?,
+            encoding: self.encoding("encoding")?,
+            is_own_work: is_ticked("mine"),
+            memory_is_mt: is_ticked("memory"),
+            is_randomised: is_ticked("random"),
+            shares_earnings: is_ticked("earnings"),
+        };
+        Ok(Step::Answer(
+            offer,
+            self.read("remove", "File", str::parse)?,
+        ))
+    }
+
+    fn preset(&self) -> Option<Preset> {
+        serde_json::from_value(json!(self.text("preset"))).ok()
+    }
+
+    fn encoding(&self, name: &str) -> Result<Option<Charset>, Message> {
+        self.read(name, "Encoding", |text| text.to_owned().try_into())
+    }
+
+    fn read<T, E: Display>(
+        &self,
+        name: &str,
+        label: &str,
+        parse: impl FnOnce(&str) -> Result<T, E>,
+    ) -> Result<Option<T>, Message> {
+        read(self.text(name), label, parse)
+    }
+}
+
+/// The terms in a form, of which `field` gives each part.
+pub(crate) fn terms<'a>(field: impl Fn(&str) -> Option<&'a str>) -> Result<Terms, Message> {
+    // On a page every share is in percent, so that 1 means 1%.
+    let percent = |text: &str| {
+        let number = text.trim_end_matches('%');
+        let share = typed::below_all(&format!("{number}%"));
+        let share = share.map_err(|_| "write a percentage below 100, as in 35".to_owned())?;
+        match number == text && share.fraction() > 0.0 && share.fraction() < 0.01 {
+            true => Err(format!(
+                "{text} may be a fraction or a percentage; write it with %, as in 35%"
+            )),
+            false => Ok(share),
+        }
+    };
+    let share = |name, label| read(field(name), label, percent);
+    Ok(Terms {
+        offer: share("offer", "Discount")?,
+        overhead: share("overhead", "Untimed work")?,
+        buyer_share: None,
+        rate: read(field("rate"), "Rate", typed::rate)?,
+        currency: read(field("currency"), "Currency", typed::currency)?,
+    })
+}
+
+/// A field as `parse` reads it, unless it is empty. An error names it by its label.
+fn read<T, E: Display>(
+    text: Option<&str>,
+    label: &str,
+    parse: impl FnOnce(&str) -> Result<T, E>,
+) -> Result<Option<T>, Message> {
+    let value = text
+        .map(str::trim)
+        .filter(|text| !text.is_empty())
+        .map(parse);
+    value
+        .transpose()
+        .map_err(|cause| format!("{label}: {cause}.").into())
+}
