@@ -116,7 +116,7 @@ pub fn run(args: Args, session: &mut Session) -> Outcome {
 fn saving(text: &str) -> Result<f64, BadValue> {
     let loss = text.trim().strip_prefix(['-', '−']);
     let size = loss.unwrap_or(text).parse::<Share>()?.fraction();
-    if !(size <= 0.95) {
+    if size > 0.95 {
         return Err("it must be from -95% to 95%".into());
     }
     Ok(if loss.is_some() { 0.0 - size } else { size })
@@ -124,7 +124,7 @@ fn saving(text: &str) -> Result<f64, BadValue> {
 
 fn power(text: &str) -> Result<f64, BadValue> {
     let power = text.parse::<Share>()?.fraction();
-    if !((0.5..=0.99).contains(&power)) {
+    if !(0.5..=0.99).contains(&power) {
         return Err("it must be from 50% to 99%".into());
     }
     Ok(power)
@@ -132,7 +132,7 @@ fn power(text: &str) -> Result<f64, BadValue> {
 
 fn width(text: &str) -> Result<f64, BadValue> {
     let width = text.parse::<Share>()?.fraction();
-    if !(width >= 0.01) {
+    if width < 0.01 {
         return Err("it must be at least 1%".into());
     }
     Ok(width)

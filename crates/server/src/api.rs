@@ -18,7 +18,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::dashboard::parse_lang;
-use crate::failure::{Failure, Refusal, bad_request};
+use crate::failure::{Failure, Refusal, bad_input, bad_request};
 use crate::{Server, limits, results};
 
 #[derive(OpenApi)]
@@ -165,7 +165,7 @@ async fn create_study(
     let request = postedit_studies::StudyRequest {
         name: request.name,
         content: Input::bytes("content.jsonl", content.into_bytes()).into(),
-        settings: Settings::parse(&file, Preset::Rotation).map_err(bad_request)?,
+        settings: Settings::parse(&file, Preset::Rotation).map_err(bad_input)?,
         participants: request.participants,
         warmup: request.warmup,
         seed: request.seed.unwrap_or(1),
@@ -175,7 +175,7 @@ async fn create_study(
         new.add_hints(&Default::default())?;
         Ok::<_, StudyError>(new)
     };
-    let new = calculate(plan).await.map_err(bad_request)?;
+    let new = calculate(plan).await.map_err(bad_input)?;
     let team = studies.create(&new).await?.into_iter().map(Into::into);
     Ok((StatusCode::CREATED, Json(team.collect())))
 }

@@ -93,6 +93,11 @@ pub(crate) fn bad_request(cause: impl ToString) -> Failure {
     Failure::new(StatusCode::BAD_REQUEST, cause)
 }
 
+/// The same for an error that has remedies.
+pub(crate) fn bad_input(cause: impl Explain) -> Failure {
+    bad_request(cause.explain().worded(PAGES.wording))
+}
+
 pub(crate) async fn not_found() -> Failure {
     let message = "There is no page at this address. Check that the whole link was copied.";
     Failure::new(StatusCode::NOT_FOUND, message)

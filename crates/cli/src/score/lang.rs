@@ -35,12 +35,10 @@ const FURTHER_REGIONS: [(&str, &str); 22] = [
 pub fn target_lang(text: &str) -> Result<Lang, BadValue> {
     let lang: Lang = text.parse()?;
     match second_language(&lang) {
-        Some(second) => {
-            return Err(format!(
-                "this reads as a pair of languages; give the target language alone, as in {second}"
-            )
-            .into());
-        }
+        Some(second) => Err(format!(
+            "this reads as a pair of languages; give the target language alone, as in {second}"
+        )
+        .into()),
         None => Ok(lang),
     }
 }

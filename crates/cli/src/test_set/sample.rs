@@ -173,7 +173,7 @@ pub fn run_sites(args: SitesArgs, session: &mut Session) -> Outcome {
 
 fn confidence(text: &str) -> Result<f64, BadValue> {
     let level = text.parse::<Share>()?.fraction();
-    if !((0.5..1.0).contains(&level)) {
+    if !(0.5..1.0).contains(&level) {
         return Err("write a level from 50 to below 100, such as 95".into());
     }
     Ok(level)
@@ -187,7 +187,7 @@ fn margin(text: &str) -> Result<f64, BadValue> {
         .ok()
         .filter(|it| *it >= 0.5);
     let margin = bare.map_or_else(|| text.parse().map(Share::fraction), |it| Ok(it / 100.0))?;
-    if !(margin > 0.0 && margin < 0.5) {
+    if margin <= 0.0 || margin >= 0.5 {
         return Err("write a margin above 0 and below 50, such as 5".into());
     }
     Ok(margin)
