@@ -46,7 +46,7 @@ test("projects of format 1 show every page and file, and go on", async (t) => {
   assert.equal(await page.getByLabel("Discount offered").inputValue(), "a third");
   await page.getByLabel("Discount offered").fill("33");
   await press(page, "Get the answer");
-  await shows(page, "At the offered 33% discount");
+  await shows(page, "33% off");
   assert.equal(await page.getByLabel("Your rate").inputValue(), "0.12");
 });
 
