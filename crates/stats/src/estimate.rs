@@ -21,6 +21,20 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    /// A ratio of totals over independent clusters, each with its amount and its size.
+    pub fn ratio(clusters: &[(f64, f64)]) -> Self {
+        let total = |part: fn(&(f64, f64)) -> f64| clusters.iter().map(part).sum::<f64>();
+        let (size, count) = (total(|cluster| cluster.1), clusters.len() as f64);
+        let estimate = total(|cluster| cluster.0) / size;
+        let square = |(amount, size): &(f64, f64)| (amount - estimate * size).powi(2);
+        let squares: f64 = clusters.iter().map(square).sum();
+        Self {
+            estimate,
+            se: (squares * count / (count - 1.0)).sqrt() / size,
+            df: count - 1.0,
+        }
+    }
+
     /// The two-sided confidence interval at `level`, such as 0.95.
     ///
     /// Without degrees of freedom, or at a level of 1 or more, the interval is the whole line.

@@ -15,6 +15,7 @@ pub mod multiplicative;
 pub mod pooling;
 mod quantile;
 pub mod ranking;
+mod sums;
 
 pub use distributions::{HalfT, truncated_mean};
 pub use estimate::Estimate;
@@ -22,3 +23,4 @@ pub use fit_error::FitError;
 pub use formula::{Formula, FormulaError};
 pub use frame::{Factor, FactorError, Frame};
 pub use quantile::{median, quantiles};
+pub use sums::{mean, sum_pairs};
