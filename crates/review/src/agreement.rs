@@ -2,7 +2,8 @@
 
 use std::hash::Hash;
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
 use postedit_core::group_by;
 use postedit_stats::agreement::{Icc, Level, Rating, Ratings};
 use serde::Serialize;
@@ -46,14 +47,11 @@ impl Agreement {
         ratings: impl IntoIterator<Item = (Unit, Rater, f64)>,
         levels: &[Level],
     ) -> Option<Self> {
-        fn number<K: Eq + Hash>(numbers: &mut HashMap<K, usize>, key: K) -> usize {
-            let next = numbers.len();
-            *numbers.entry(key).or_insert(next)
-        }
-        let (mut units, mut raters) = (HashMap::default(), HashMap::default());
+        let mut units = IndexSet::<Unit, RandomState>::default();
+        let mut raters = IndexSet::<Rater, RandomState>::default();
         let rating = |(unit, rater, value)| Rating {
-            unit: number(&mut units, unit),
-            rater: number(&mut raters, rater),
+            unit: units.insert_full(unit).0,
+            rater: raters.insert_full(rater).0,
             value,
         };
         let ratings = Ratings::new(ratings.into_iter().map(rating).collect());
@@ -220,11 +218,8 @@ pub(crate) fn of_all(judgements: &[Judgement], votes: &[&Vote]) -> Vec<Agreement
     // The order of a pair's names is arbitrary, so kappa's chance level is that of this order.
     let choices = votes.iter().filter_map(|vote| {
         let is_single = vote.wins[0] + vote.wins[1] + vote.ties == 1;
-        let (low, high) = if vote.pair[0] < vote.pair[1] {
-            (0, 1)
-        } else {
-            (1, 0)
-        };
+        let low = usize::from(vote.pair[0] >= vote.pair[1]);
+        let high = 1 - low;
         let unit = (&vote.place, &vote.pair[low], &vote.pair[high]);
         let value = f64::from(vote.wins[low]) - f64::from(vote.wins[high]);
         let rater = vote.rater.as_ref()?;

@@ -133,9 +133,7 @@ pub fn deal(
         seats: raters.into_iter().map(seat).collect(),
         short: 0,
     };
-    let mut sources: Vec<_> = group_by(0..texts.len(), |&it| &texts[it].place)
-        .into_iter()
-        .collect();
+    let mut sources = Vec::from_iter(group_by(0..texts.len(), |&text| &texts[text].place));
     sources.shuffle(&mut rng);
     sources.sort_by_key(|(place, _)| (&place.target_lang, place.sample.is_some()));
     for (index, (place, mut versions)) in sources.into_iter().enumerate() {

@@ -32,7 +32,7 @@ pub enum Texts {
 }
 
 /// The texts of a review.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Draw {
     /// The texts. Those of one source lie together.
     pub texts: Vec<Translation>,
@@ -89,13 +89,7 @@ pub fn draw(
     if protocol == Protocol::Ranking {
         sources.retain(|it| it.len() > 1);
     }
-    let (mut rng, mut draw) = (
-        ChaCha8Rng::seed_from_u64(seed),
-        Draw {
-            texts: Vec::new(),
-            notes: Vec::new(),
-        },
-    );
+    let (mut rng, mut draw) = (ChaCha8Rng::seed_from_u64(seed), Draw::default());
     let stratum = |it: &Source| (it[0].place.target_lang.clone(), it[0].subject.clone());
     for ((lang, subject), sources) in group_by(sources, stratum) {
         let engines = sources.iter().map(Vec::len).max().unwrap_or(0);
@@ -253,17 +247,10 @@ fn sources(
         for (number, versions) in (1_usize..).zip(document.into_values()) {
             let row = versions[0].0;
             let source = row.source.as_deref().map(in_a_text_box);
+            let mut place = Place::of(row);
+            place.segment.get_or_insert_with(|| number.to_string());
             let shared = Translation {
-                place: Place {
-                    target_lang: row.target_lang.as_ref().map(ToString::to_string),
-                    document: row.document.as_ref().map(ToString::to_string),
-                    segment: Some(
-                        row.segment
-                            .as_ref()
-                            .map_or(number.to_string(), ToString::to_string),
-                    ),
-                    sample: None,
-                },
+                place,
                 subject: subject(row, has_targets),
                 source_lang: row.source_lang.as_ref().map(ToString::to_string),
                 words: source.as_deref().map(|it| words::count(it) as f64),

@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use postedit_core::ConditionId;
 use postedit_core::names::is_same_name;
+use postedit_core::{ConditionId, Segment};
 use serde::{Deserialize, Serialize};
 
 use crate::Profile;
@@ -135,6 +135,18 @@ pub struct Evidence {
     pub notes: Vec<String>,
 }
 
+impl Place {
+    /// The place that a row names.
+    pub fn of(row: &Segment) -> Self {
+        Self {
+            target_lang: row.target_lang.as_ref().map(ToString::to_string),
+            document: row.document.as_ref().map(ToString::to_string),
+            segment: row.segment.as_ref().map(ToString::to_string),
+            sample: None,
+        }
+    }
+}
+
 impl Author {
     /// Takes a name with no translator for an engine's, unless it is that of a usual condition.
     pub fn named(system: &str, translator: Option<&str>) -> Self {
@@ -223,6 +235,20 @@ impl Measure {
 }
 
 impl Judgement {
+    /// A translation's rank among those of its sentence, which is no single rater's view.
+    pub fn of_rank(place: Place, author: Author, rank: f64) -> Self {
+        Self {
+            rater: String::new(),
+            text: Translation {
+                place,
+                author,
+                ..Translation::default()
+            },
+            scores: vec![(Measure::Rank, rank)],
+            errors: None,
+        }
+    }
+
     /// Whether it follows the holistic method.
     pub fn is_holistic(&self) -> bool {
         self.scores.iter().any(|it| it.0.is_holistic())

@@ -104,10 +104,8 @@ pub(crate) fn forecasts(judgements: &[Judgement], profile: &Profile) -> Vec<Fore
 
 fn forecast(judgements: Vec<&Judgement>, profile: &Profile) -> Option<Forecast> {
     let first = &judgements.first()?.text;
-    let (samples, segments): (Vec<&Judgement>, Vec<_>) = judgements
-        .iter()
-        .copied()
-        .partition(|it| it.text.place.sample.is_some());
+    let is_sample = |judgement: &&Judgement| judgement.text.place.sample.is_some();
+    let (samples, segments): (Vec<_>, Vec<_>) = judgements.into_iter().partition(is_sample);
     let main = if samples.is_empty() {
         &segments
     } else {

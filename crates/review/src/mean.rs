@@ -1,6 +1,6 @@
 //! A mean score over texts, with its interval.
 
-use postedit_stats::Estimate;
+use postedit_stats::{Estimate, sum_pairs};
 use serde::Serialize;
 
 use crate::{Judgement, Measure, Translation};
@@ -39,46 +39,26 @@ impl Mean {
     /// A ratio of totals. The translations of one source are not independent, so sources are what
     /// its error is taken over.
     fn ratio(judgements: &[&Judgement], part: impl Fn(&Judgement) -> Option<Part>) -> Option<Self> {
-        let sum = |a: Part, b: Part| (a.0 + b.0, a.1 + b.1);
         let parts = judgements
             .iter()
             .filter_map(|it| Some((&it.text, part(it)?)));
         let mut parts: Vec<_> = parts.collect();
         parts.sort_by_key(|(text, _)| (&text.place, &text.author));
+        let of_author = |raters: &[(&Translation, Part)]| {
+            let (amount, size) = sum_pairs(raters.iter().map(|(_, part)| *part));
+            (amount / raters.len() as f64, size / raters.len() as f64)
+        };
         let of_source = |parts: &[(&Translation, Part)]| {
-            let of_author = parts
-                .chunk_by(|a, b| a.0.author == b.0.author)
-                .map(|raters| {
-                    let (amount, size) = raters.iter().map(|it| it.1).fold((0.0, 0.0), sum);
-                    (amount / raters.len() as f64, size / raters.len() as f64)
-                });
-            of_author.fold((0.0, 0.0), sum)
+            let authors = parts.chunk_by(|a, b| a.0.author == b.0.author);
+            sum_pairs(authors.map(of_author))
         };
         let sources = parts.chunk_by(|a, b| a.0.place == b.0.place);
         let sources: Vec<_> = sources.map(of_source).collect();
-        let (amount, size) = sources
-            .iter()
-            .copied()
-            .reduce(sum)
-            .filter(|it| it.1 > 0.0)?;
-        let (estimate, count) = (amount / size, sources.len() as f64);
-        let squares: f64 = sources
-            .iter()
-            .map(|it| (it.0 - estimate * it.1).powi(2))
-            .sum();
-        let (low, high) = (count > 1.0)
-            .then(|| {
-                let se = (squares * count / (count - 1.0)).sqrt() / size;
-                Estimate {
-                    estimate,
-                    se,
-                    df: count - 1.0,
-                }
-                .interval(0.95)
-            })
-            .unzip();
+        let (_, size) = sum_pairs(sources.iter().copied());
+        let ratio = (size > 0.0).then(|| Estimate::ratio(&sources))?;
+        let (low, high) = (sources.len() > 1).then(|| ratio.interval(0.95)).unzip();
         Some(Self {
-            estimate,
+            estimate: ratio.estimate,
             low,
             high,
         })

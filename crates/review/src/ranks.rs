@@ -9,7 +9,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
-use crate::{Author, Judgement, Measure, Place, Translation, Vote};
+use crate::{Author, Judgement, Place, Vote};
 
 /// The most items in one ranking.
 pub const MOST_ITEMS: usize = 1000;
@@ -164,16 +164,10 @@ fn sentences(votes: &[&Vote]) -> Result<Vec<Judgement>, TooManyItems> {
         // Among equally good orders the numbering decides, so it must not follow the condition.
         authors.shuffle(&mut rng);
         let ranking = tournament(&authors, &votes, |it| it)?;
-        ranks.extend(ranking.order.iter().map(|&item| Judgement {
-            rater: String::new(),
-            text: Translation {
-                place: place.clone(),
-                author: authors[item].clone(),
-                ..Translation::default()
-            },
-            scores: vec![(Measure::Rank, ranking.ranks[item] as f64)],
-            errors: None,
-        }));
+        for &item in &ranking.order {
+            let (author, rank) = (authors[item].clone(), ranking.ranks[item] as f64);
+            ranks.push(Judgement::of_rank(place.clone(), author, rank));
+        }
     }
     Ok(ranks)
 }
