@@ -69,14 +69,6 @@ impl HterAccuracy {
             interval_width: rounded(average(&width)),
         }
     }
-
-    pub(crate) fn unit(by_document: bool) -> &'static str {
-        if by_document {
-            "documents"
-        } else {
-            "sentences"
-        }
-    }
 }
 
 /// Held-out estimates of time beside the real times. Each person's pace is known to both forecasts.
@@ -116,7 +108,5 @@ impl TimeError {
 }
 
 fn absolute_error(misses: &[Miss]) -> f64 {
-    rounded(mean(
-        misses.iter().map(|it| (it.actual - it.predicted).abs()),
-    ))
+    rounded(mean(misses.iter().map(Miss::error)))
 }

@@ -35,7 +35,7 @@ pub(crate) struct Calibration {
 impl Calibration {
     /// The fit, each text's held-out estimate, and how good those were.
     pub fn fit(texts: &[&Text], general: &General, seed: u64) -> (Self, Vec<f32>, HterAccuracy) {
-        let (folds, by_document) = texts::folds(texts, seed);
+        let (folds, held_out) = texts::folds(texts, seed);
         let descriptions: Vec<_> = texts.iter().map(|it| it.description).collect();
         let priors: Vec<_> = descriptions
             .par_iter()
@@ -88,7 +88,6 @@ impl Calibration {
             .map(|it| general.estimate(it).hter)
             .collect();
         let uncalibrated = texts::hter_misses(texts, &uncalibrated);
-        let held_out = HterAccuracy::unit(by_document);
         let accuracy = HterAccuracy::new(&misses, &interval, held_out, Some(&uncalibrated));
         (
             Self {

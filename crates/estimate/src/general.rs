@@ -42,12 +42,7 @@ impl General {
         }
         let (folds, held_out) = match pairs.len() {
             1 => texts::folds(&texts, seed),
-            _ => (Folds::new(&groups, seed), true),
-        };
-        let held_out = if pairs.len() > 1 {
-            "language pairs"
-        } else {
-            HterAccuracy::unit(held_out)
+            _ => (Folds::new(&groups, seed), "language pairs"),
         };
         let (learner, mut predicted) = Learner::fit(&features, &targets, &folds, TREES);
         let mismatch = Mismatch::fit(&texts);

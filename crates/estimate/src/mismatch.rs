@@ -3,6 +3,7 @@
 //! Past work holds too few such faults to learn from, so they are made: each source is paired
 //! with the translation of another, and a logistic curve on the cosine tells the two kinds apart.
 
+use postedit_stats::mean;
 use serde::{Deserialize, Serialize};
 
 use crate::Meaning;
@@ -34,10 +35,8 @@ impl Mismatch {
             cases.push((f64::from(ours.cosine_with(theirs)), 1.0));
         }
         // Some encoders put all cosines between 0.7 and 0.9, so the penalty goes by their spread.
-        let average = |of: &dyn Fn(f64) -> f64| {
-            cases.iter().map(|it| of(it.0)).sum::<f64>() / cases.len() as f64
-        };
-        let variance = average(&|it| it * it) - average(&|it| it).powi(2);
+        let cosines = || cases.iter().map(|(cosine, _)| *cosine);
+        let variance = mean(cosines().map(|cosine| cosine * cosine)) - mean(cosines()).powi(2);
         let penalty = PENALTY * cases.len() as f64 * variance + 1e-9;
         let mut curve = Self {
             intercept: 0.0,

@@ -248,15 +248,7 @@ impl<'a> Estimator<'a> {
         let interval = self
             .calibration()
             .map_or(&self.general.interval, |it| &it.interval);
-        let known = |hter| {
-            (
-                Explained {
-                    hter,
-                    effects: Vec::new(),
-                },
-                0.0,
-            )
-        };
+        let known = |hter| (Explained::without_reasons(hter), 0.0);
         let (explained, reach) = match (text.source_tokens.is_empty(), text.mt_tokens.is_empty()) {
             (true, true) => known(0.0),
             (true, false) | (false, true) => known(1.0),

@@ -36,6 +36,11 @@ pub(crate) struct Explained {
 }
 
 impl Explained {
+    pub fn without_reasons(hter: f32) -> Self {
+        let effects = Vec::new();
+        Self { hter, effects }
+    }
+
     /// Keeps the HTER between 0 and 1, and allows for a translation of another sentence.
     pub fn settle(mut self, text: &Description, mismatch: Option<&Mismatch>) -> Self {
         self.hter = self.hter.clamp(0.0, 1.0);
@@ -49,12 +54,7 @@ impl Explained {
 
     /// As [`settle`](Self::settle), for an HTER that needs no reasons.
     pub fn settled(hter: f32, text: &Description, mismatch: Option<&Mismatch>) -> f32 {
-        Self {
-            hter,
-            effects: Vec::new(),
-        }
-        .settle(text, mismatch)
-        .hter
+        Self::without_reasons(hter).settle(text, mismatch).hter
     }
 
     /// The topics with the largest effects, largest first.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use postedit_core::group_by;
+
 use crate::Description;
 use crate::features::mean;
 use crate::learn::folds::Folds;
@@ -101,19 +103,16 @@ pub(crate) fn count_sources(texts: &[&Text]) -> usize {
     texts.chunk_by(|a, b| a.source == b.source).count()
 }
 
-/// Folds that keep each source together, and whether they also keep each document together.
-pub(crate) fn folds(texts: &[&Text], seed: u64) -> (Folds, bool) {
-    let mut sizes = BTreeMap::<_, usize>::new();
-    texts
-        .iter()
-        .for_each(|it| *sizes.entry(it.document).or_default() += 1);
-    let by_document =
-        sizes.len() >= LEAST_DOCUMENTS && sizes.values().all(|it| 2 * it <= texts.len());
-    let group = |it: &&Text| if by_document { it.document } else { it.source };
-    (
-        Folds::new(&Vec::from_iter(texts.iter().map(group)), seed),
-        by_document,
-    )
+/// Folds that keep each source together, and what they hold out whole: `documents` or `sentences`.
+pub(crate) fn folds(texts: &[&Text], seed: u64) -> (Folds, &'static str) {
+    let documents = group_by(texts, |text| text.document);
+    let is_minor = |document: &Vec<_>| 2 * document.len() <= texts.len();
+    let by =
+        |group: fn(&&Text) -> usize| Folds::new(&Vec::from_iter(texts.iter().map(group)), seed);
+    match documents.len() >= LEAST_DOCUMENTS && documents.values().all(is_minor) {
+        true => (by(|text| text.document), "documents"),
+        false => (by(|text| text.source), "sentences"),
+    }
 }
 
 /// Each person's HTER beside the text's prediction.

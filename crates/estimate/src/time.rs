@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::accuracy::{HterAccuracy, TimeAccuracy, TimeError};
+use crate::accuracy::{TimeAccuracy, TimeError};
 use crate::features::{Feature, mean};
 use crate::forecast::{Doubt, Range};
 use crate::learn::interval::{Interval, Miss};
@@ -51,7 +51,7 @@ impl Time {
                 })
             }));
         }
-        let (folds, by_document) = texts::folds(texts, seed);
+        let (folds, held_out) = texts::folds(texts, seed);
         let sizes: Vec<_> = texts.iter().map(|it| size(it.description)).collect();
         let by_size = Paces::fit(rows.iter(), &sizes);
         let slowness =
@@ -75,16 +75,11 @@ impl Time {
         let row_folds = folds.of(rows.iter().map(|it| it.text));
         let hold_out = |amounts: &[f32], knows_person: bool| {
             let miss = |paces: &Paces, at: usize| {
-                let Timed {
-                    text,
-                    person,
-                    seconds,
-                } = rows[at];
-                let predicted = amounts[text] * paces.of(person.filter(|_| knows_person));
+                let row = &rows[at];
                 Miss {
-                    predicted,
-                    actual: seconds,
-                    words: texts[text].description.words,
+                    predicted: amounts[row.text] * paces.of(row.person.filter(|_| knows_person)),
+                    actual: row.seconds,
+                    words: texts[row.text].description.words,
                 }
             };
             row_folds.cross_fit(
@@ -99,7 +94,7 @@ impl Time {
         let (paces, misses) = hold_out(&amounts, true);
         let accuracy = TimeAccuracy {
             rows: rows.len(),
-            held_out: HterAccuracy::unit(by_document),
+            held_out,
             participants: paces.people.len(),
             mean: rounded(mean(rows.iter().map(|it| it.seconds))),
             model: TimeError::new(&misses),

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::lexicon::Lexicon;
-use super::table::Table;
+use super::table::{self, Table};
 use super::tokens::{self, hash};
 use super::{Description, Feature, Topic, mean};
 
@@ -43,6 +43,7 @@ pub(crate) struct Corpus {
     target: Bigrams,
     lexicon: Lexicon,
     /// For a stem of the MT, and for a pair of them, how much more often than others it was changed.
+    #[serde(with = "table")]
     changes: Table<f32>,
 }
 
@@ -60,16 +61,10 @@ impl Corpus {
         let mut features: Vec<_> = self.lexicon.features(&text.source, &text.mt).collect();
         features.extend(self.source.features(&text.source));
         features.extend(self.target.features(&text.mt));
-        features.extend([
-            (
-                Topic::PastEdits,
-                mean(text.mt.iter().map(|it| self.changes.of(*it))),
-            ),
-            (
-                Topic::PastEdits,
-                mean(pairs(&text.mt).map(|it| self.changes.of(hash(it)))),
-            ),
-        ]);
+        let change = |key| table::value(&self.changes, key);
+        let of_stems = mean(text.mt.iter().copied().map(change));
+        let of_pairs = mean(pairs(&text.mt).map(hash).map(change));
+        features.extend([(Topic::PastEdits, of_stems), (Topic::PastEdits, of_pairs)]);
         features
     }
 }
@@ -119,6 +114,7 @@ fn pairs(stems: &[u32]) -> impl Iterator<Item = [u32; 2]> {
 /// A language model of stems and pairs of stems.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 struct Bigrams {
+    #[serde(with = "table")]
     counts: Table<u32>,
     total: u32,
 }
@@ -138,7 +134,7 @@ impl Bigrams {
         let mut sums = [0.0; 4];
         for pair in pairs(stems) {
             let [before, alone, together] =
-                [pair[0], pair[1], hash(pair)].map(|it| self.counts.of(it) as f32);
+                [pair[0], pair[1], hash(pair)].map(|key| table::value(&self.counts, key) as f32);
             let anywhere = (alone + 0.3) / (self.total as f32 + 1.0);
             let here = (together + PRIOR_SIGHTINGS * anywhere) / (before + PRIOR_SIGHTINGS);
             let values = [

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::table::Table;
+use super::table::{self, Table};
 use super::tokens::hash;
 use super::{Feature, Topic, mean};
 
@@ -19,7 +19,7 @@ const NOTHING: u32 = 0;
 
 /// For a source and a target stem, the chance of the target given the source, and the reverse.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Lexicon(Table<[f32; 2]>);
+pub(super) struct Lexicon(#[serde(with = "table")] Table<[f32; 2]>);
 
 impl Lexicon {
     pub fn learn<'a>(pairs: impl Iterator<Item = (&'a [u32], &'a [u32])>) -> Self {
@@ -147,7 +147,7 @@ mod tests {
         ];
         let pairs = pairs.map(|(source, target)| (text(source), text(target)));
         let lexicon = Lexicon::learn(pairs.iter().map(|(a, b)| (&a[..], &b[..])));
-        let chance = |from, to| lexicon.0.of(hash([text(from)[0], text(to)[0]]));
+        let chance = |from, to| table::value(&lexicon.0, hash([text(from)[0], text(to)[0]]));
         for way in 0..2 {
             assert!(chance("Buch", "book")[way] > 2.0 * chance("Buch", "the")[way]);
             assert!(chance("Haus", "house")[way] > chance("das", "house")[way]);

@@ -126,13 +126,10 @@ impl<'a> Description<'a> {
     }
 
     pub(crate) fn portable_features(&self, with_meaning: bool) -> Vec<Feature> {
-        let meaning = self.meaning.iter().filter(|_| with_meaning);
-        (self
-            .portable
-            .iter()
-            .chain(meaning.flat_map(|it| &it.features)))
-        .copied()
-        .collect()
+        match &self.meaning {
+            Some(meaning) if with_meaning => [&self.portable[..], &meaning.features].concat(),
+            _ => self.portable.clone(),
+        }
     }
 
     pub(crate) fn all_features(&self) -> Vec<Feature> {

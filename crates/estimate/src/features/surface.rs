@@ -21,6 +21,9 @@ pub(super) fn measure(
         |ours: &[u32], theirs: &[u32]| ours.len() + theirs.len() - 2 * common(ours, theirs);
     let length_ratio = (mt.size / source.size).ln();
     let copied = || mt.words.iter().filter(|it| source.has(it));
+    let copied_lower_case = copied().filter(|word| word.starts_with(char::is_lowercase));
+    let (source_names, mt_names) = (of_source(source.names().count()), of_mt(mt.names().count()));
+    let log_tokens = |side: &Side| (side.tokens.len() as f32).ln_1p();
     let portable = vec![
         (LengthRatio, length_ratio),
         (LengthRatio, length_ratio.abs()),
@@ -34,25 +37,15 @@ pub(super) fn measure(
         (Repetition, mt.doubled() - source.doubled()),
         (Numbers, of_source(source.numbers.len())),
         (Numbers, of_mt(unmatched(&source.numbers, &mt.numbers))),
-        (Names, of_source(source.names().count())),
+        (Names, source_names),
         (Names, source.capitals()),
         (Copying, of_mt(copied().count())),
-        (
-            Copying,
-            of_mt(
-                copied()
-                    .filter(|it| it.starts_with(char::is_lowercase))
-                    .count(),
-            ),
-        ),
+        (Copying, of_mt(copied_lower_case.count())),
     ];
     let particular = vec![
-        (SourceLength, (source.tokens.len() as f32).ln_1p()),
+        (SourceLength, log_tokens(&source)),
         (SourceLength, source.size.ln()),
-        (
-            LengthRatio,
-            (mt.tokens.len() as f32).ln_1p() - (source.tokens.len() as f32).ln_1p(),
-        ),
+        (LengthRatio, log_tokens(&mt) - log_tokens(&source)),
         (LongWords, source.word_length()),
         (LongWords, mt.word_length()),
         (LongWords, source.beyond_ascii()),
@@ -65,19 +58,10 @@ pub(super) fn measure(
         ),
         (Repetition, mt.repeated(1)),
         (Repetition, mt.repeated(1) - source.repeated(1)),
-        (Names, of_mt(mt.names().count())),
-        (
-            Names,
-            of_mt(mt.names().count()) - of_source(source.names().count()),
-        ),
-        (
-            Names,
-            of_source(source.names().filter(|it| !mt.has(it)).count()),
-        ),
-        (
-            Names,
-            of_mt(mt.names().filter(|it| !source.has(it)).count()),
-        ),
+        (Names, mt_names),
+        (Names, mt_names - source_names),
+        (Names, of_source(source.names_not_in(&mt))),
+        (Names, of_mt(mt.names_not_in(&source))),
         (Names, source.text.starts_with(char::is_lowercase).into()),
         (
             Copying,
@@ -140,6 +124,10 @@ impl<'a> Side<'a> {
     /// Words after the first that start with a capital.
     fn names(&self) -> impl Iterator<Item = &'a str> {
         (self.words.iter().copied().skip(1)).filter(|it| it.starts_with(char::is_uppercase))
+    }
+
+    fn names_not_in(&self, other: &Self) -> usize {
+        self.names().filter(|name| !other.has(name)).count()
     }
 
     fn capitals(&self) -> f32 {

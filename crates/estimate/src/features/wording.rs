@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Description;
-use super::table::Table;
+use super::table::{self, Table};
 use super::tokens::{self, hash};
 use crate::learn::folds::Folds;
 use crate::learn::ridge::{self, Row, Sparse};
@@ -18,6 +18,7 @@ const LEAST_TEXTS: u32 = 2;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Wording {
     texts: u32,
+    #[serde(with = "table")]
     terms: Table<(u32, f32)>,
 }
 

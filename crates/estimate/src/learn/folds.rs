@@ -15,16 +15,10 @@ pub(crate) struct Folds(Vec<usize>);
 impl Folds {
     /// Deals the groups out in an order that the seed decides.
     pub fn new(groups: &[usize], seed: u64) -> Self {
-        let rank = |group: usize| {
-            (
-                hash([seed as u32, (seed >> 32) as u32, group as u32]),
-                group,
-            )
-        };
-        let ranks: Vec<_> = BTreeSet::from_iter(groups.iter().map(|it| rank(*it)))
-            .into_iter()
-            .collect();
-        let fold = |group: &usize| ranks.partition_point(|it| *it < rank(*group)) % FOLDS;
+        let scramble = |group: usize| hash([seed as u32, (seed >> 32) as u32, group as u32]);
+        let rank = |group: &usize| (scramble(*group), *group);
+        let ranks = Vec::from_iter(BTreeSet::from_iter(groups.iter().map(rank)));
+        let fold = |group: &usize| ranks.partition_point(|it| *it < rank(group)) % FOLDS;
         Self(groups.iter().map(fold).collect())
     }
 

@@ -22,6 +22,12 @@ pub(crate) struct Miss {
     pub words: usize,
 }
 
+impl Miss {
+    pub fn error(&self) -> f32 {
+        (self.actual - self.predicted).abs()
+    }
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Interval {
     usual_error: f32,
@@ -33,18 +39,14 @@ pub(crate) struct Interval {
 
 impl Interval {
     pub fn fit(misses: &[Miss]) -> Self {
-        let errors: Vec<_> = misses
-            .iter()
-            .map(|it| (it.actual - it.predicted).abs())
-            .collect();
-        let usual_error = mean(errors.iter().copied()).max(1e-4);
+        let usual_error = mean(misses.iter().map(Miss::error)).max(1e-4);
         let rows: Vec<_> = misses
             .iter()
             .map(|it| row(it.predicted, it.words))
             .collect();
         let scaling = Scaling::of(rows.iter().map(|it| &it[..]));
         let rows: Vec<_> = rows.iter().map(|it| scaling.apply(it)).collect();
-        let excess: Vec<_> = errors.iter().map(|it| it - usual_error).collect();
+        let excess: Vec<_> = misses.iter().map(|it| it.error() - usual_error).collect();
         let weights = ridge::fit(
             &rows,
             &excess,
@@ -58,11 +60,8 @@ impl Interval {
             weights,
             factor: 1.0,
         };
-        let mut scores: Vec<_> = misses
-            .iter()
-            .zip(errors)
-            .map(|(it, error)| error / unit.reach(it.predicted, it.words))
-            .collect();
+        let score = |miss: &Miss| miss.error() / unit.reach(miss.predicted, miss.words);
+        let mut scores: Vec<_> = misses.iter().map(score).collect();
         scores.sort_by(f32::total_cmp);
         // The rank that conformal prediction's guarantee needs, which is no interpolated quantile.
         let rank = ((scores.len() + 1) as f64 * COVERAGE).ceil() as usize;
