@@ -44,18 +44,9 @@ impl<'a> Habits<'a> {
         // Captions and stray lines are short, and have no full stop.
         let lone = sides.each_ref().map(|side| {
             let odds = |(index, marks): (usize, &Marks)| {
-                let unfinished = if marks.closing == Closing::Nothing {
-                    1.5
-                } else {
-                    0.0
-                };
-                f64::from(
-                    unfinished
-                        + 0.5
-                            * (40.0 / side.length(&(index..index + 1)))
-                                .ln()
-                                .clamp(0.0, 3.0),
-                )
+                let unfinished = f32::from(marks.closing == Closing::Nothing);
+                let shortness = (40.0 / side.length(&(index..index + 1))).ln();
+                f64::from(1.5 * unfinished + 0.5 * shortness.clamp(0.0, 3.0))
             };
             side.marks.iter().enumerate().map(odds).collect()
         });

@@ -6,7 +6,6 @@
 //!
 //! The constants were set on the development parts of Text+Berg and MAC.
 
-mod accuracy;
 mod corridor;
 mod habits;
 mod lattice;
@@ -20,7 +19,6 @@ mod support;
 
 use std::ops::Range;
 
-pub use accuracy::Accuracy;
 pub use meaning::{Encoding, Vectors};
 
 use corridor::{Corridor, Node};
@@ -55,11 +53,7 @@ pub struct Sentence<'a> {
 impl Sentence<'_> {
     /// The text of some sentences in a row.
     pub fn joined(sentences: &[Self]) -> String {
-        let mut text = String::new();
-        sentences
-            .iter()
-            .for_each(|it| crate::join(&mut text, it.text));
-        text
+        crate::join(sentences.iter().map(|sentence| sentence.text))
     }
 }
 

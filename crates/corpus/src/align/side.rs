@@ -195,18 +195,14 @@ impl Stemmer {
     }
 
     fn end(&mut self, run: &mut Run, stems: &mut Vec<Stem>) {
-        let Run {
-            key,
-            size,
-            is_number,
-        } = std::mem::take(run);
-        let kind = match size {
+        let run = std::mem::take(run);
+        let kind = match run.size {
             0 => return,
-            _ if is_number => StemKind::Number,
+            _ if run.is_number => StemKind::Number,
             STEM_LETTERS.. => StemKind::Long,
             _ => StemKind::Short,
         };
-        stems.push(self.number(key, kind));
+        stems.push(self.number(run.key, kind));
     }
 
     fn number(&mut self, key: u64, kind: StemKind) -> Stem {
@@ -244,8 +240,6 @@ mod tests {
     #[test]
     fn a_compatibility_ideograph_is_han() {
         assert_eq!(super::length("\u{F900}"), super::length("中"));
-        let mut text = String::from("\u{F900}");
-        crate::join(&mut text, "中");
-        assert_eq!(text, "\u{F900}中");
+        assert_eq!(crate::join(["\u{F900}", "中"]), "\u{F900}中");
     }
 }

@@ -162,17 +162,13 @@ impl Languages {
     /// whether it is one of the two. `/it/` is Italian only where `/en/` lies beside it.
     pub fn folders<'a>(&self, url: &'a Url) -> impl Iterator<Item = (&'a str, bool)> {
         let text = &url[..url::Position::AfterPath];
-        let slashes: Vec<_> = text.match_indices('/').map(|it| it.0).skip(2).collect();
-        let folder = move |index: usize| {
-            let tag = Lang::recognise(&text[slashes[index] + 1..*slashes.get(index + 1)?]);
-            Some(
-                tag.filter(|it| it.code().len() == 2 && slashes[index + 1] - slashes[index] <= 8)
-                    .map(|it| (&text[..slashes[index]], self.side_of_tag(&it).is_some())),
-            )
-        };
-        (0..text.matches('/').count().saturating_sub(2))
-            .map_while(folder)
-            .flatten()
+        let slashes = text.match_indices('/').map(|(at, _)| at).skip(2);
+        let bounds = slashes.clone().zip(slashes.skip(1));
+        bounds.filter_map(move |(start, end)| {
+            let tag = Lang::recognise(&text[start + 1..end])?;
+            let is_a_code = tag.code().len() == 2 && end - start <= 8;
+            is_a_code.then(|| (&text[..start], self.side_of_tag(&tag).is_some()))
+        })
     }
 }
 

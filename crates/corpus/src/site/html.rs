@@ -290,10 +290,7 @@ impl Reader {
     }
 
     fn end_block(&mut self) {
-        let mut text = String::new();
-        for word in self.text.split_ascii_whitespace() {
-            crate::join(&mut text, word);
-        }
+        let mut text = crate::join(self.text.split_ascii_whitespace());
         self.text.clear();
         let unlinked = std::mem::take(&mut self.unlinked);
         text.retain(|it| !it.is_control() && !matches!(it, '\u{AD}' | '\u{FEFF}' | '¶'));

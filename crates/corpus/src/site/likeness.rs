@@ -55,12 +55,10 @@ pub(super) fn matches(
     });
     let mut holders: HashMap<&str, [Vec<usize>; 2]> = HashMap::default();
     for (side, features) in features.iter().enumerate() {
-        for (page, feature) in features
-            .iter()
-            .enumerate()
-            .flat_map(|(page, all)| all.iter().map(move |it| (page, it)))
-        {
-            holders.entry(feature).or_default()[side].push(page);
+        for (page, features) in features.iter().enumerate() {
+            for feature in features {
+                holders.entry(feature).or_default()[side].push(page);
+            }
         }
     }
     // The square of a feature's inverse document frequency. A word of one language alone has none.

@@ -101,26 +101,18 @@ pub fn pair_pages(pages: &mut [Page], languages: &Languages) -> Pairing {
     let is_free = |it: &usize| !paired.contains(&contents[*it]) && spoken_for.insert(contents[*it]);
     let free: Vec<_> = (0..pages.len()).filter(is_free).collect();
     // A site in one language only may have its translation on another of the sites.
+    let is_on = |side: usize, page: &usize| found[*page] == Found::Side(side);
     let has = |side| -> HashSet<_> {
-        pages
-            .iter()
-            .zip(&found)
-            .filter(|it| *it.1 == Found::Side(side))
-            .map(|it| &it.0.site)
-            .collect()
+        let on_side = (0..pages.len()).filter(|page| is_on(side, page));
+        on_side.map(|page| &pages[page].site).collect()
     };
     let [with_source, with_target] = [0, 1].map(has);
     let bilingual = |it: &usize| {
         Some(&pages[*it].site).filter(|it| with_source.contains(it) && with_target.contains(it))
     };
     for group in group_in_order(free, bilingual) {
-        let sides = [0, 1].map(|side| {
-            group
-                .iter()
-                .copied()
-                .filter(|&it| found[it] == Found::Side(side))
-                .collect()
-        });
+        let on_side = |side| group.iter().copied().filter(move |page| is_on(side, page));
+        let sides = [0, 1].map(|side| on_side(side).collect());
         let matches = likeness::matches(pages, &sides, languages).into_iter();
         let pairs = matches.map(|pages| PagePair {
             pages,
@@ -208,28 +200,21 @@ fn proposals(pages: &[Page], languages: &Languages) -> Vec<PagePair> {
             }
         }
     }
-    let evidence = |ways: [bool; 2]| {
-        if ways == [true; 2] {
-            Evidence::MutualLinks
-        } else {
-            Evidence::Link
-        }
-    };
     // Many sites send every page's reader to the other language's home page.
     let mut pointed_at: HashMap<usize, usize> = HashMap::default();
     let destination = |pair: [usize; 2], ways: [bool; 2]| pair[usize::from(ways[0])];
     for (&pair, &ways) in &linked {
         *pointed_at.entry(destination(pair, ways)).or_default() += 1;
     }
-    linked
-        .retain(|&pair, &mut ways| ways == [true; 2] || pointed_at[&destination(pair, ways)] <= 2);
-    let mut proposed: Vec<_> = linked
-        .into_iter()
-        .map(|(pages, ways)| PagePair {
-            pages,
-            evidence: evidence(ways),
-        })
-        .collect();
+    let propose = |(pages, ways): ([usize; 2], [bool; 2])| {
+        let evidence = match ways {
+            [true, true] => Evidence::MutualLinks,
+            _ if pointed_at[&destination(pages, ways)] <= 2 => Evidence::Link,
+            _ => return None,
+        };
+        Some(PagePair { pages, evidence })
+    };
+    let mut proposed: Vec<_> = linked.into_iter().filter_map(propose).collect();
     let addresses = &addresses;
     for same in group_in_order(0..pages.len(), |&it| &addresses[it].key) {
         let may_be = |side: usize| {

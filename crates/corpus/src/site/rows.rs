@@ -1,5 +1,7 @@
 //! From a pair of pages to the pairs of sentences that are worth keeping.
 
+use std::cmp::Reverse;
+
 use foldhash::HashSet;
 use postedit_core::Lang;
 use rayon::prelude::*;
@@ -119,19 +121,11 @@ pub fn keep_translations(
         !is_copy(&row.texts) && !(0..2).any(|side| identifier.is_misplaced(&row.texts[side], side))
     });
     let (mut seen, mut is_first) = (HashSet::default(), vec![false; rows.len()]);
-    for wanted in [true, false] {
-        for (index, row) in rows
-            .iter()
-            .enumerate()
-            .filter(|it| (it.1.confidence >= sure) == wanted)
-        {
-            is_first[index] = seen.insert(
-                words(&row.texts[0])
-                    .collect::<Vec<_>>()
-                    .join(" ")
-                    .to_lowercase(),
-            );
-        }
+    let mut sure_first = Vec::from_iter(0..rows.len());
+    sure_first.sort_by_key(|&index| Reverse(rows[index].confidence >= sure));
+    for index in sure_first {
+        let source = Vec::from_iter(words(&rows[index].texts[0])).join(" ");
+        is_first[index] = seen.insert(source.to_lowercase());
     }
     dropped.duplicate = is_first.iter().filter(|it| !**it).count();
     let kept = rows

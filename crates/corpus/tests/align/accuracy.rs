@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use super::Bead;
+use postedit_corpus::align::Bead;
 
 /// Counts that add up over documents.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -46,25 +46,20 @@ impl Accuracy {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn lone_sentences_count_for_precision_only() {
-        let bead = |source, target| Bead {
-            source,
-            target,
-            confidence: 1.0,
-        };
-        let beads = [
-            bead(0..1, 0..1),
-            bead(1..1, 1..2),
-            bead(1..2, 2..3),
-            bead(2..3, 3..3),
-        ];
-        let mut accuracy = Accuracy::default();
-        accuracy.add(&beads, "[0]:[0]\n[]:[1]\n[1, 2]:[2]\n");
-        assert_eq!(accuracy.f1(), 0.5);
-    }
+#[test]
+fn lone_sentences_count_for_precision_only() {
+    let bead = |source, target| Bead {
+        source,
+        target,
+        confidence: 1.0,
+    };
+    let beads = [
+        bead(0..1, 0..1),
+        bead(1..1, 1..2),
+        bead(1..2, 2..3),
+        bead(2..3, 3..3),
+    ];
+    let mut accuracy = Accuracy::default();
+    accuracy.add(&beads, "[0]:[0]\n[]:[1]\n[1, 2]:[2]\n");
+    assert_eq!(accuracy.f1(), 0.5);
 }

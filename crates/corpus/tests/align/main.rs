@@ -1,6 +1,9 @@
 //! The aligner against gold alignments, and on documents that were damaged on purpose.
 
-use postedit_corpus::align::{Accuracy, Bead, Encoding, Sentence, align};
+mod accuracy;
+
+use accuracy::Accuracy;
+use postedit_corpus::align::{Bead, Encoding, Sentence, align};
 use postedit_testkit::{read_text, reference_data};
 use proptest::prelude::*;
 
