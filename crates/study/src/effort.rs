@@ -45,7 +45,7 @@ pub fn apply_visits(segment: &mut Segment, visits: &[Visit]) {
             effort[measure] = Some(0.0);
         }
     }
-    pressed.for_each(|(_, key)| effort.add_keys(key, 1.0));
+    pressed.for_each(|key| effort.add_keys(key, 1.0));
     for (threshold, count, length) in PAUSES {
         let gaps = || visits.iter().flat_map(|visit| pauses(visit, threshold));
         effort[count] = Some(gaps().count() as f64);
@@ -74,9 +74,9 @@ pub fn inputs(visit: &Visit) -> impl Iterator<Item = Duration> {
     visit.events.iter().filter(is_input).map(|event| event.at)
 }
 
-fn keys(visit: &Visit) -> impl Iterator<Item = (Duration, Key)> {
+fn keys(visit: &Visit) -> impl Iterator<Item = Key> {
     visit.events.iter().filter_map(|event| match event.action {
-        Action::Key(key) => Some((event.at, key)),
+        Action::Key(key) => Some(key),
         _ => None,
     })
 }

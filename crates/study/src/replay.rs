@@ -153,17 +153,15 @@ impl Player {
 
         let keyless = key_down.is_none() && kind != InputKind::Tag;
         let characters = text.chars().count();
-        let outside = if kind == InputKind::OutsidePaste {
-            characters
-        } else {
-            0
-        };
-        self.stay.tally += Tally {
-            keyless_chars: if keyless { characters } else { 0 },
-            outside_chars: outside,
-            longest_outside_paste: outside,
-            tags_inserted: usize::from(kind == InputKind::Tag),
-        };
+        let tally = &mut self.stay.tally;
+        if keyless {
+            tally.keyless_chars += characters;
+        }
+        if kind == InputKind::OutsidePaste {
+            tally.outside_chars += characters;
+            tally.longest_outside_paste = tally.longest_outside_paste.max(characters);
+        }
+        tally.tags_inserted += usize::from(kind == InputKind::Tag);
         let text = text.to_owned();
         self.push(
             at,

@@ -158,18 +158,14 @@ impl Settings {
     /// Reads a study file. What it leaves out comes from its preset, or else from `default`.
     pub fn parse(file: &str, default: Preset) -> Result<Self, SettingsError> {
         let invalid = |error: toml::de::Error| {
-            let line = error
-                .span()
-                .and_then(|it| file.get(..it.start))
-                .map(|it| it.split('\n').count());
-            SettingsError::Invalid {
-                place: line.map_or(String::new(), |line| format!("line {line}: ")),
-                cause: if line.is_some() {
-                    error.message().into()
-                } else {
-                    error.to_string().trim().replace('\n', " ")
-                },
-            }
+            let (place, cause) = match error.span().and_then(|span| file.get(..span.start)) {
+                Some(before) => {
+                    let line = before.split('\n').count();
+                    (format!("line {line}: "), error.message().into())
+                }
+                None => (String::new(), error.to_string().trim().replace('\n', " ")),
+            };
+            SettingsError::Invalid { place, cause }
         };
         let changes: Table = file.parse().map_err(invalid)?;
         let preset = changes

@@ -77,26 +77,15 @@ pub fn work(sessions: &[SessionLog]) -> BTreeMap<Task, Work> {
 
 /// The text that was written last counts, whichever computer it was on. A tab that only showed
 /// an old text undoes nothing.
-fn choose_texts(stays: Vec<Timed>, all: &mut BTreeMap<Task, Work>) {
-    let mut writings: Vec<_> = stays
-        .into_iter()
-        .filter_map(|it| Some((it.written?, it)))
-        .collect();
-    writings.sort_by(|a, b| a.0.total_cmp(&b.0));
-    for (
-        _,
-        Timed {
-            task,
-            stay,
-            first_text,
-            ..
-        },
-    ) in writings
-    {
-        let work = all.entry(task).or_default();
-        let is_unseen = |before: &String| *before != first_text && *before != stay.text;
+fn choose_texts(mut stays: Vec<Timed>, all: &mut BTreeMap<Task, Work>) {
+    stays.retain(|timed| timed.written.is_some());
+    let written = |timed: &Timed| timed.written.unwrap_or_default();
+    stays.sort_by(|a, b| written(a).total_cmp(&written(b)));
+    for timed in stays {
+        let (work, text) = (all.entry(timed.task).or_default(), timed.stay.text);
+        let is_unseen = |before: &String| *before != timed.first_text && *before != text;
         work.conflicting |= work.text.as_ref().is_some_and(is_unseen);
-        work.text = Some(stay.text);
+        work.text = Some(text);
     }
 }
 
@@ -124,18 +113,14 @@ fn stays(session: &SessionLog) -> Vec<Timed> {
             });
         let inside = &rest[..end.unwrap_or(rest.len())];
         let start = session.started_ms + wall - granted_at.unwrap_or(wall);
-        let length = inside
-            .last()
-            .map_or(0.0, |last| (last.t - event.t).max(0.0));
+        let elapsed = |later: &Logged| (later.t - event.t).max(0.0);
+        let length = inside.last().map_or(0.0, elapsed);
         let stay = replay(event.t, text, inside);
         let writes = |it: &&Logged| match it.what {
             Happening::Close { reason, .. } => reason.submits(),
             _ => matches!(it.what, Happening::Input { .. }),
         };
-        let last_write = inside
-            .iter()
-            .rfind(writes)
-            .map(|it| start + (it.t - event.t).max(0.0));
+        let last_write = inside.iter().rfind(writes).map(|it| start + elapsed(it));
         stays.push(Timed {
             task,
             // A study of times alone knows that the text changed, but not when.
