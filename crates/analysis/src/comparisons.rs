@@ -8,9 +8,7 @@ use rayon::prelude::*;
 use strum::VariantArray;
 
 use crate::dataset::{Dataset, Row, distinct};
-use crate::estimation::{
-    Audience, Borrowed, Conclusion, Conditions, Models, Sample, Savings, TimeRatio, Uncertainty,
-};
+use crate::estimation::{Borrowed, Concluded, Conditions, Models, Sample, Savings, TimeRatio};
 use crate::findings::{Pooling, source_size};
 use crate::personal::{PersonalSavings, personal_savings, spread};
 use crate::rules::doubtful_breaks;
@@ -85,9 +83,6 @@ struct Scope<'a> {
     doubtful: Vec<Row<'a>>,
 }
 
-/// A ratio, and unless it is withheld what is concluded of it for anyone and for the team.
-type Concluded<'s> = (&'s TimeRatio, Option<[(Conclusion, Uncertainty); 2]>);
-
 impl<'a> Study<'_, 'a> {
     /// The conditions of one kind.
     fn compare(&self, kind: ConditionKind) -> Compared {
@@ -112,10 +107,13 @@ impl<'a> Study<'_, 'a> {
         let samples: Vec<_> = scopes.par_iter_mut().map(sample).collect();
         let ratios = Vec::from_iter(samples.iter().map(|it| &it.ratios));
         let borrowed = Borrowed::new(&ratios, self.options.is_unfinished);
-        let (concluded, heterogeneity) = conclude(&samples, &borrowed);
+        let savings = Savings::new(&samples, &borrowed);
+        let of_lang = |lang| Vec::from_iter(savings.of_sample(lang));
+        let concluded = Vec::from_iter((0..samples.len()).map(of_lang));
+        let translator_sd = borrowed.benefit_sd(conditions.drafts.len());
 
         let mut compared = Compared {
-            pooling: Pooling::new(borrowed.benefit_sd(conditions.drafts.len()), heterogeneity)
+            pooling: Pooling::new(translator_sd, savings.heterogeneity())
                 .filter(|_| concluded.iter().flatten().any(|it| it.1.is_some())),
             ..Compared::default()
         };
@@ -201,7 +199,8 @@ impl<'a> Study<'_, 'a> {
         let sample =
             |treatments| Sample::new(&scope.models, &scope.doubtful, treatments, conditions);
         let samples = Vec::from_iter(alike.into_values().map(sample));
-        let mut concluded = conclude(&samples, borrowed).0.concat();
+        let savings = Savings::new(&samples, borrowed);
+        let mut concluded = Vec::from_iter((0..samples.len()).flat_map(|it| savings.of_sample(it)));
         concluded.sort_by_key(|it| it.0.contrast.treatment);
 
         // What biases one language biases any figure that includes it.
@@ -288,36 +287,6 @@ impl<'a> Study<'_, 'a> {
             .take_if(|_| comparison.withheld.is_some_and(Withheld::is_bias));
         comparison
     }
-}
-
-/// For each sample its ratios with their conclusions, and the p-value against the samples being alike.
-fn conclude<'s>(
-    samples: &'s [Sample],
-    borrowed: &Borrowed,
-) -> (Vec<Vec<Concluded<'s>>>, Option<f64>) {
-    let (anyone, team) = rayon::join(
-        || Savings::new(samples, borrowed, Audience::Anyone),
-        || Savings::new(samples, borrowed, Audience::Team),
-    );
-    let of_sample = |(sample, it): (usize, &'s Sample)| {
-        let both = |ratio| {
-            Some([
-                anyone.conclusion(sample, ratio)?,
-                team.conclusion(sample, ratio)?,
-            ])
-        };
-        Vec::from_iter(
-            it.ratios
-                .all
-                .iter()
-                .enumerate()
-                .map(|(index, ratio)| (ratio, both(index))),
-        )
-    };
-    (
-        samples.iter().enumerate().map(of_sample).collect(),
-        anyone.heterogeneity(),
-    )
 }
 
 /// The speed if these people had done all these texts in the ratio's baseline condition.

@@ -69,32 +69,20 @@ pub(crate) fn assign(
         }
     }
     let has_engines_to_compare = |rows_of: &BTreeMap<_, usize>| {
-        rows_of
-            .values()
-            .filter(|&&rows| rows >= ROWS_PER_ENGINE)
-            .count()
-            > 1
+        let large = rows_of.values().filter(|&&rows| rows >= ROWS_PER_ENGINE);
+        large.count() > 1 && !options.pool_engines
     };
-    let is_split: Vec<_> = engines_of
-        .iter()
-        .map(|it| has_engines_to_compare(it) && !options.pool_engines)
-        .collect();
+    let is_split: Vec<_> = engines_of.iter().map(has_engines_to_compare).collect();
     let post_edit_labels = labels
         .all
         .iter()
         .filter(|it| it.0 == ConditionKind::PostEdit)
         .count();
-    let keys = segments
-        .iter()
-        .zip(&labels.of_segment)
-        .map(|(segment, &label)| {
-            (
-                label,
-                engine(segment)
-                    .filter(|_| is_split[label])
-                    .map(EngineId::from),
-            )
-        });
+    let key = |(segment, &label): (&&Segment, &usize)| {
+        let engine = engine(segment).filter(|_| is_split[label]);
+        (label, engine.map(EngineId::from))
+    };
+    let keys = segments.iter().zip(&labels.of_segment).map(key);
     let (of_segment, keys) = ranks(&keys.collect::<Vec<_>>());
     if keys.len() > MAX_CONDITIONS {
         return Err(AnalysisError::TooManyConditions {

@@ -2,6 +2,7 @@
 
 use postedit_core::words::CHARS_PER_WORD;
 use postedit_core::{EngineId, Lang, Segment, group_by};
+use postedit_stats::sum_pairs;
 use serde::Serialize;
 
 use crate::{Caveat, Condition, ConditionKind, Findings, Langs, Range};
@@ -40,27 +41,22 @@ pub(crate) fn add(findings: &mut Findings, segments: &[Segment], prices: &[(Engi
         let known = rows
             .iter()
             .filter_map(|it| it.source_chars().zip(it.source_words()));
-        sizes.push((
-            langs,
-            known.fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1)),
-        ));
+        sizes.push((langs, sum_pairs(known)));
     }
     let characters_per_word = |langs: &Langs| {
         let fits = |wanted: &Option<Lang>, lang: &Option<Lang>| wanted.is_none() || wanted == lang;
         let inside = (sizes.iter()).filter(|((source, target), _)| {
             fits(&langs.source_lang, source) && fits(&langs.target_lang, target)
         });
-        match inside.fold((0.0, 0.0), |sum, (_, it)| (sum.0 + it.0, sum.1 + it.1)) {
+        match sum_pairs(inside.map(|(_, size)| *size)) {
             (_, 0.0) => CHARS_PER_WORD,
             (characters, words) => characters / words,
         }
     };
     let conditions = || findings.conditions.iter().map(|it| &it.condition);
     let price = |condition: &Condition| {
-        prices
-            .iter()
-            .find(|it| condition.goes_by(&it.0))
-            .map(|it| it.1)
+        let (_, price) = prices.iter().find(|(name, _)| condition.goes_by(name))?;
+        Some(*price)
     };
     for comparison in findings
         .comparisons
@@ -74,8 +70,7 @@ pub(crate) fn add(findings: &mut Findings, segments: &[Segment], prices: &[(Engi
         let pay = |saving: f64| WORDS * rate * (1.0 - findings.terms.fair_discount(saving));
         let translator = Range {
             estimate: pay(comparison.cautious_saving),
-            low: comparison.time_saved.high.map(pay),
-            high: comparison.time_saved.low.map(pay),
+            ..comparison.time_saved.map_falling(pay)
         };
         comparison.cost = Some(Cost {
             from_scratch: pay(0.0),

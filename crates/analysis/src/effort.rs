@@ -1,7 +1,7 @@
 //! Effort in its three kinds (Krings 2001): time; keys and edits; pauses. Nothing here is adjusted.
 
 use postedit_core::{ConditionId, DocumentId, Measure, ParticipantId, group_by, is_same_text};
-use postedit_stats::{median, quantiles};
+use postedit_stats::{median, quantiles, sum_pairs};
 use postedit_study::{Counts, EditFinder, TooLong};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -224,7 +224,6 @@ fn summary(rows: &[&Measured]) -> EffortSummary {
 
 /// The sum of the first parts over the sum of the second.
 fn rate(rows: &[&Measured], parts: impl Fn(&Measured) -> Option<(f64, f64)>) -> Option<f64> {
-    let parts = rows.iter().filter_map(|it| parts(it));
-    let (amount, base) = parts.fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+    let (amount, base) = sum_pairs(rows.iter().filter_map(|row| parts(row)));
     (base > 0.0).then(|| amount / base)
 }

@@ -164,14 +164,8 @@ impl Exclusion {
     }
 
     pub(crate) fn order(&self, other: &Self) -> Ordering {
-        let names = |it: &Self| {
-            (
-                it.reason,
-                it.participant.clone(),
-                it.document.clone(),
-                it.segment.clone(),
-            )
-        };
-        names(self).cmp(&names(other))
+        let [own, other] =
+            [self, other].map(|row| (row.reason, &row.participant, &row.document, &row.segment));
+        own.cmp(&other)
     }
 }

@@ -93,13 +93,12 @@ impl Langs {
 
     /// The languages in English, such as `German` or `Chinese → German`.
     pub fn name(&self) -> String {
-        let target = self
-            .target_lang
-            .as_ref()
-            .map_or("Language not named".into(), Lang::name);
-        self.source_lang
-            .as_ref()
-            .map_or(target.clone(), |it| format!("{} → {target}", it.name()))
+        let target = self.target_lang.as_ref();
+        let target = target.map_or("Language not named".into(), Lang::name);
+        match &self.source_lang {
+            Some(source) => format!("{} → {target}", source.name()),
+            None => target,
+        }
     }
 }
 

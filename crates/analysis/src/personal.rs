@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use postedit_core::group_by;
+use postedit_stats::mean;
 
 use crate::Spread;
 use crate::dataset::{Row, distinct};
@@ -43,7 +44,7 @@ pub(crate) fn spread(rows: &[Row], savings: &PersonalSavings, condition: usize) 
     let workers = distinct(rows, |row| (row.participant, row.worker)).into_iter();
     let own =
         workers.filter_map(|(person, worker)| Some((person, *savings.get(&(worker, condition))?)));
-    let mean = |all: &Vec<(_, f64)>| all.iter().map(|it| it.1).sum::<f64>() / all.len() as f64;
+    let mean = |all: &Vec<(_, f64)>| mean(all.iter().map(|(_, saving)| *saving));
     let means = Vec::from_iter(group_by(own, |it| it.0).values().map(mean));
     Some(Spread {
         least: means.iter().copied().reduce(f64::min)?,

@@ -12,8 +12,11 @@ use crate::ConditionKind;
 use crate::dataset::{Dataset, Row};
 use crate::effort::RowEdits;
 
-/// What is worked out for each row: the name, whether lower is better, and the basis.
-const COMPUTED: [(&str, bool, Basis); 9] = [
+/// A score's name, whether lower is better, and its basis.
+type Metric<'a> = (&'a str, bool, Basis);
+
+/// What is worked out for each row.
+const COMPUTED: [Metric; 9] = [
     ("Keys per character", true, Basis::PostEdit),
     ("HTER", true, Basis::PostEdit),
     ("HBLEU", false, Basis::PostEdit),
@@ -33,6 +36,30 @@ pub(crate) struct ScoreColumn {
     pub(crate) metric: External,
     pub(crate) is_given: bool,
     pub(crate) scores: Vec<Option<f64>>,
+}
+
+impl ScoreColumn {
+    pub(crate) fn computed(metric: Metric, scores: Vec<Option<f64>>) -> Self {
+        Self {
+            metric: external(metric),
+            is_given: false,
+            scores,
+        }
+    }
+}
+
+fn external((name, lower_is_better, basis): Metric) -> External {
+    External {
+        name: name.into(),
+        lower_is_better,
+        basis,
+    }
+}
+
+/// The name of the engine whose output a row started from, or else that of its condition.
+pub(crate) fn edited_engine(row: &Segment) -> Option<&str> {
+    let engine = row.engine.as_ref().map(AsRef::as_ref);
+    engine.or(row.condition.as_ref().map(AsRef::as_ref))
 }
 
 /// Drops those of the segments' other columns that no analysis reads, and may hold anything.
@@ -62,14 +89,8 @@ pub(crate) fn collect(
         .zip(edits)
         .map_init(EditFinder::default, measure)
         .unzip();
-    let column = |(index, (name, lower_is_better, basis)): (usize, (&str, _, _))| ScoreColumn {
-        metric: External {
-            name: name.into(),
-            lower_is_better,
-            basis,
-        },
-        is_given: false,
-        scores: scores.iter().map(|it| it[index]).collect(),
+    let column = |(index, metric): (usize, Metric)| {
+        ScoreColumn::computed(metric, scores.iter().map(|row| row[index]).collect())
     };
     let mut columns: Vec<_> = COMPUTED.into_iter().enumerate().map(column).collect();
     columns.extend(given_columns(rows, edits.iter().any(Option::is_some)));
@@ -132,14 +153,7 @@ fn computed(
 fn given(header: &str) -> Option<(External, Option<&str>)> {
     if External::is_derived_field(header) {
         let lower_is_better = matches!(header, "hter" | "cer");
-        return Some((
-            External {
-                name: header.into(),
-                lower_is_better,
-                basis: Basis::PostEdit,
-            },
-            None,
-        ));
+        return Some((external((header, lower_is_better, Basis::PostEdit)), None));
     }
     let of_engine = header
         .rsplit_once(':')
@@ -151,11 +165,7 @@ fn given(header: &str) -> Option<(External, Option<&str>)> {
 fn given_columns(rows: &[Row], has_post_edits: bool) -> impl Iterator<Item = ScoreColumn> {
     let (mut meanings, mut columns) = (foldhash::HashMap::default(), BTreeMap::new());
     for (index, Row { segment, .. }) in rows.iter().enumerate() {
-        let edited = segment
-            .engine
-            .as_ref()
-            .map(|it| it.as_str())
-            .or(segment.condition.as_ref().map(|it| it.as_str()));
+        let edited = edited_engine(segment);
         for (header, cell) in &segment.other {
             let is_superseded = has_post_edits && External::is_derived_field(header);
             let Some((metric, engine)) = meanings.entry(header).or_insert_with(|| given(header))

@@ -230,6 +230,15 @@ impl From<Range> for Conclusion {
 }
 
 impl Range {
+    pub(crate) fn new(estimate: f64, ends: Option<(f64, f64)>) -> Self {
+        let (low, high) = ends.unzip();
+        Self {
+            estimate,
+            low,
+            high,
+        }
+    }
+
     pub(crate) fn saved(log_ratio: f64, error: Option<Estimate>) -> Self {
         Self::saved_between(log_ratio, error.map(|it| it.interval(CONFIDENCE)))
     }
@@ -238,11 +247,7 @@ impl Range {
     pub(crate) fn saved_between(log_ratio: f64, ends: Option<(f64, f64)>) -> Self {
         // Beyond a millionfold the figures say "anything", and further out they would overflow.
         let end = |log_ratio: f64| saved(log_ratio.clamp(-14.0, 14.0));
-        Self {
-            estimate: end(log_ratio),
-            low: ends.map(|(_, slowest)| end(slowest)),
-            high: ends.map(|(fastest, _)| end(fastest)),
-        }
+        Self::new(log_ratio, ends).map_falling(end)
     }
 
     /// The interval, if there is one.
@@ -259,6 +264,12 @@ impl Range {
         }
     }
 
+    /// Applies a falling function, under which the ends change places.
+    pub(crate) fn map_falling(mut self, function: impl Fn(f64) -> f64) -> Self {
+        std::mem::swap(&mut self.low, &mut self.high);
+        self.map(function)
+    }
+
     /// Whether the whole interval is above zero, or `None` if it is not wholly on one side.
     pub(crate) fn sign(self) -> Option<bool> {
         // Equal times leave only rounding error, which must not pass for a difference.
@@ -271,19 +282,10 @@ impl Duel {
     /// The same comparison with the engines in the other order.
     pub fn reversed(&self) -> Self {
         let reverse = |saved: f64| 1.0 - 1.0 / (1.0 - saved);
-        let Range {
-            estimate,
-            low,
-            high,
-        } = self.time_saved;
         Self {
             condition: self.against.clone(),
             against: self.condition.clone(),
-            time_saved: Range {
-                estimate: reverse(estimate),
-                low: high.map(reverse),
-                high: low.map(reverse),
-            },
+            time_saved: self.time_saved.map_falling(reverse),
             ..self.clone()
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use postedit_core::{ConditionId, DocumentId, ParticipantId, SegmentId};
 
 use crate::conditions::means_post_editing;
-use crate::{Caveat, ConditionKind, Findings};
+use crate::{Caveat, ConditionKind, Distance, Findings};
 
 impl Findings {
     /// The same figures, with no examples and with numbers in place of names.
@@ -30,19 +30,11 @@ impl Findings {
         shared.process.hover_maps.clear();
         shared.process.people.clear();
         shared.quality.review = None;
-        shared
-            .participants
-            .iter_mut()
-            .for_each(|it| people.replace([&mut it.participant]));
-        shared
-            .documents
-            .iter_mut()
-            .for_each(|it| documents.replace(&mut it.document));
-        if let Some(own) = &mut shared.own_work {
-            for distance in own.edit_distance.iter_mut().flat_map(|it| &mut it.segments) {
-                documents.replace(&mut distance.document);
-                segments.replace(&mut distance.segment);
-            }
+        people.replace(shared.participants.iter_mut().map(|it| &mut it.participant));
+        documents.replace(shared.documents.iter_mut().flat_map(|it| &mut it.document));
+        for distance in shared.distances().into_iter().flatten() {
+            documents.replace(&mut distance.document);
+            segments.replace(&mut distance.segment);
         }
         for exclusion in &mut shared.excluded {
             people.replace(&mut exclusion.participant);
@@ -62,21 +54,18 @@ impl Findings {
         shared.sort_by_alias();
         (shared.comparisons.iter_mut()).for_each(|it| it.confounded_with = None);
         for caveat in &mut shared.caveats {
-            match caveat.id {
-                Caveat::UNREAD_FILES => {
-                    caveat.message = "Incomplete: some of the files could not be read.".into()
-                }
+            let without_names = match caveat.id {
+                Caveat::UNREAD_FILES => "Incomplete: some of the files could not be read.",
                 Caveat::STRAY_PARTICIPANTS => {
-                    caveat.message =
-                        "Some names have only a row or two, and may be typing errors.".into()
+                    "Some names have only a row or two, and may be typing errors."
                 }
                 Caveat::MANY_EXCLUDED => {
-                    caveat.message = "Many rows of a condition could not be used. If they were \
-                                      faster or slower than the rest, the result is wrong."
-                        .into()
+                    "Many rows of a condition could not be used. If they were faster or slower \
+                     than the rest, the result is wrong."
                 }
-                _ => caveat.message = caveat.cause.to_string(),
-            }
+                _ => &caveat.cause.to_string(),
+            };
+            caveat.message = without_names.into();
         }
         shared
             .caveats
@@ -92,13 +81,13 @@ impl Findings {
         (self.documents).sort_by_key(|it| (it.langs.clone(), key(it.seconds)));
         (self.excluded)
             .sort_by_key(|it| (it.reason, it.seconds.map(key), it.source_words.map(key)));
-        for distances in self
-            .own_work
-            .iter_mut()
-            .flat_map(|it| &mut it.edit_distance)
-        {
-            (distances.segments).sort_by_key(|it| (key(it.similarity), key(it.source_words)));
+        if let Some(distances) = self.distances() {
+            distances.sort_by_key(|it| (key(it.similarity), key(it.source_words)));
         }
+    }
+
+    fn distances(&mut self) -> Option<&mut Vec<Distance>> {
+        Some(&mut self.own_work.as_mut()?.edit_distance.as_mut()?.segments)
     }
 
     fn sort_by_alias(&mut self) {

@@ -1,7 +1,7 @@
 //! Post-editing against a speed that the user states, where nothing was timed without MT.
 
 use postedit_core::group_by;
-use postedit_stats::Estimate;
+use postedit_stats::{Estimate, mean, sum_pairs};
 use strum::VariantArray;
 
 use crate::dataset::{Dataset, Row, distinct};
@@ -35,17 +35,17 @@ pub(crate) fn compare(
                     && lang.is_none_or(|it| it == row.lang)
             };
             let rows: Vec<_> = used.iter().filter(belongs).copied().collect();
-            let log_ratio = |totals: Totals| {
-                Some((totals.pace() * words_per_hour / 3600.0).ln()).filter(|it| it.is_finite())
+            let log_ratio = |(seconds, words): (f64, f64)| {
+                Some((seconds / words * words_per_hour / 3600.0).ln()).filter(|it| it.is_finite())
             };
-            let Some(estimate) = log_ratio(Totals::of(&rows)) else {
+            let Some(estimate) = log_ratio(totals(&rows)) else {
                 continue;
             };
             let error = error_over_text(&rows).map(|(se, df)| Estimate { estimate, se, df });
             let time_saved = Range::saved(estimate, error);
             let sensitivity = |(rule, kept): &(Rule, Vec<Row>)| Sensitivity {
                 rule: *rule,
-                estimate: log_ratio(Totals::of(kept.iter().filter(belongs))).map(saved),
+                estimate: log_ratio(totals(kept.iter().filter(belongs))).map(saved),
                 rows: kept.iter().filter(belongs).count(),
             };
             comparisons.push(Comparison {
@@ -65,43 +65,23 @@ pub(crate) fn compare(
     comparisons
 }
 
-#[derive(Clone, Copy)]
-struct Totals {
-    seconds: f64,
-    words: f64,
-}
-
-impl Totals {
-    fn of<'r, 'a: 'r>(rows: impl IntoIterator<Item = &'r Row<'a>>) -> Self {
-        let add = |sum: Self, row: &Row| Self {
-            seconds: sum.seconds + row.seconds,
-            words: sum.words + row.words.unwrap_or(0.0),
-        };
-        rows.into_iter().fold(
-            Self {
-                seconds: 0.0,
-                words: 0.0,
-            },
-            add,
-        )
-    }
-
-    fn pace(self) -> f64 {
-        self.seconds / self.words
-    }
+/// The seconds and the words of some rows.
+fn totals<'r, 'a: 'r>(rows: impl IntoIterator<Item = &'r Row<'a>>) -> (f64, f64) {
+    let parts = |row: &Row| (row.seconds, row.words.unwrap_or(0.0));
+    sum_pairs(rows.into_iter().map(parts))
 }
 
 /// The standard error of the log pace and its degrees of freedom, by leaving out each passage.
 fn error_over_text(rows: &[Row]) -> Option<(f64, f64)> {
-    let all = Totals::of(rows);
+    let (all_seconds, all_words) = totals(rows);
     let without = |members: Vec<(&Row, usize)>| {
-        let part = Totals::of(members.into_iter().map(|(row, _)| row));
-        ((all.seconds - part.seconds) / (all.words - part.words)).ln()
+        let (seconds, words) = totals(members.into_iter().map(|(row, _)| row));
+        ((all_seconds - seconds) / (all_words - words)).ln()
     };
     let passages = group_by(rows.iter().zip(passages(rows)), |(_, passage)| *passage);
     let replicates: Vec<_> = passages.into_values().map(without).collect();
     let count = replicates.len() as f64;
-    let mean = replicates.iter().sum::<f64>() / count;
+    let mean = mean(replicates.iter().copied());
     let variance =
         (count - 1.0) / count * replicates.iter().map(|it| (it - mean).powi(2)).sum::<f64>();
     (count > 1.0 && variance.is_finite()).then(|| (variance.sqrt(), count - 1.0))

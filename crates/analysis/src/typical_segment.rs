@@ -43,14 +43,6 @@ impl TypicalSegment {
             .with_factor("segment", factor(&texts)?)
             .with_factor("document", factor(passages)?)
             .with_factor("sitting", factor(&sittings)?);
-        let fit = |formula: &str| {
-            mixed::fit(
-                &Formula::parse(formula).ok()?,
-                &frame,
-                Family::Gaussian(Method::Reml),
-            )
-            .ok()
-        };
 
         let mut formula = String::from("log(seconds) ~ condition + log(words)");
         formula += match count(&langs) {
@@ -60,7 +52,7 @@ impl TypicalSegment {
         };
         formula += &random_terms("participant", &participants, &conditions);
         formula += &random_terms("segment", &texts, &conditions);
-        let by_segment = fit(&formula)?;
+        let by_segment = fit_linear(&formula, &frame)?;
 
         formula += &random_terms("document", passages, &conditions);
         let is_crossed = count(&sittings) > count(passages).max(count(&participants));
@@ -68,7 +60,7 @@ impl TypicalSegment {
             formula += " + (1 | sitting)";
         }
         Some(Self {
-            with_documents: fit(&formula)?,
+            with_documents: fit_linear(&formula, &frame)?,
             by_segment,
             first: *conditions.iter().min()?,
         })
@@ -111,6 +103,12 @@ pub fn random_terms(name: &str, levels: &[usize], conditions: &[usize]) -> Strin
 
 fn count<K: Eq + std::hash::Hash>(column: &[K]) -> usize {
     column.iter().collect::<foldhash::HashSet<_>>().len()
+}
+
+/// A linear mixed model by REML, unless the data cannot carry it.
+pub(crate) fn fit_linear(formula: &str, frame: &Frame) -> Option<mixed::Fit> {
+    let formula = Formula::parse(formula).ok()?;
+    mixed::fit(&formula, frame, Family::Gaussian(Method::Reml)).ok()
 }
 
 /// A factor whose levels are named by their numbers.

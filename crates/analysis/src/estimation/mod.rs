@@ -13,6 +13,7 @@ use std::collections::BTreeSet;
 use errors::Errors;
 pub(crate) use errors::Uncertainty;
 pub(crate) use pooled::{Conclusion, Pooled, REACH};
+use postedit_stats::HalfT;
 use postedit_stats::multiplicative::Contrast;
 use serde::Serialize;
 use sittings::{Sittings, TranslatorVariances};
@@ -20,6 +21,11 @@ pub use total_time::Adjustment;
 pub(crate) use total_time::{Controls, Models, TimeRatio};
 
 use crate::dataset::{Row, distinct};
+
+/// The prior for a standard deviation of about this size.
+const fn prior(scale: f64) -> HalfT {
+    HalfT { scale, df: 4.0 }
+}
 
 /// Whom a saving is about. The text is new in either case.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -138,32 +144,42 @@ impl Sample {
     }
 }
 
-/// The conclusions about some samples that are pooled with each other, for one audience.
+/// The conclusions about some samples that are pooled with each other.
 pub(crate) struct Savings<'s> {
     samples: &'s [Sample],
-    pooled: Vec<Pooled>,
+    anyone: Vec<Pooled>,
+    team: Vec<Pooled>,
 }
 
 impl<'s> Savings<'s> {
-    pub(crate) fn new(samples: &'s [Sample], borrowed: &Borrowed, audience: Audience) -> Self {
+    pub(crate) fn new(samples: &'s [Sample], borrowed: &Borrowed) -> Self {
         let ratios = Vec::from_iter(samples.iter().map(|it| &it.ratios));
-        let pooled = Pooled::savings(&ratios, borrowed, audience);
-        Self { samples, pooled }
+        let pool = |audience| Pooled::savings(&ratios, borrowed, audience);
+        let (anyone, team) = rayon::join(|| pool(Audience::Anyone), || pool(Audience::Team));
+        Self {
+            samples,
+            anyone,
+            team,
+        }
     }
 
-    /// About one sample's ratio at this index, unless it is withheld.
-    pub(crate) fn conclusion(
-        &self,
-        sample: usize,
-        ratio: usize,
-    ) -> Option<(Conclusion, Uncertainty)> {
-        let (Sample { ratios, shifts }, pooled) = (&self.samples[sample], &self.pooled[sample]);
-        let treatment = ratios.all.get(ratio)?.contrast.treatment;
-        (pooled.conclude(treatment, None, shifts[ratio])).zip(pooled.uncertainty(ratios, treatment))
+    /// Each ratio of one sample, with what is concluded of it.
+    pub(crate) fn of_sample(&self, sample: usize) -> impl Iterator<Item = Concluded<'s>> {
+        let Sample { ratios, shifts } = &self.samples[sample];
+        ratios.all.iter().zip(shifts).map(move |(ratio, &shift)| {
+            let treatment = ratio.contrast.treatment;
+            let [anyone, team] = [&self.anyone[sample], &self.team[sample]].map(|pooled| {
+                (pooled.conclude(treatment, None, shift)).zip(pooled.uncertainty(ratios, treatment))
+            });
+            (ratio, anyone.zip(team).map(Into::into))
+        })
     }
 
     /// The p-value against all samples having the same true savings.
     pub(crate) fn heterogeneity(&self) -> Option<f64> {
-        Pooled::heterogeneity(&self.pooled)
+        Pooled::heterogeneity(&self.anyone)
     }
 }
+
+/// A ratio, and unless it is withheld what is concluded of it for anyone and for the team.
+pub(crate) type Concluded<'s> = (&'s TimeRatio, Option<[(Conclusion, Uncertainty); 2]>);

@@ -2,10 +2,10 @@
 
 use nalgebra::{DMatrix, DVector};
 use postedit_stats::pooling::{self, Group, Prior, Priors};
-use postedit_stats::{HalfT, truncated_mean};
+use postedit_stats::truncated_mean;
 
 use super::errors::{Errors, Uncertainty};
-use super::{Audience, Borrowed, Ratios};
+use super::{Audience, Borrowed, Ratios, prior};
 use crate::Range;
 use crate::savings::saved;
 
@@ -14,20 +14,14 @@ use crate::savings::saved;
 const PRIORS: Priors = Priors {
     group: Prior {
         spike: 0.0,
-        slab: HalfT {
-            scale: 0.15,
-            df: 4.0,
-        },
+        slab: prior(0.15),
     },
     level: ENGINES,
     interaction: ENGINES,
 };
 const ENGINES: Prior = Prior {
     spike: 0.5,
-    slab: HalfT {
-        scale: 0.2,
-        df: 4.0,
-    },
+    slab: prior(0.2),
 };
 
 /// A study that only just proves a saving was probably lucky: the winner's curse. A price gives back

@@ -6,29 +6,16 @@
 use std::collections::BTreeMap;
 
 use postedit_core::group_by;
-use postedit_stats::HalfT;
 use postedit_stats::anova::{self, Observation, Term};
+use postedit_stats::{HalfT, mean};
 
-use super::{Controls, Models};
+use super::{Controls, Models, prior};
 use crate::dataset::{Row, distinct};
 use crate::names::ranks;
 
 /// Priors for the standard deviations in [`TranslatorVariances`]. The first two are near the
 /// public studies' figures in `plan::PublicStudy`.
-const PRIORS: [HalfT; 3] = [
-    HalfT {
-        scale: 0.4,
-        df: 4.0,
-    },
-    HalfT {
-        scale: 0.2,
-        df: 4.0,
-    },
-    HalfT {
-        scale: 0.1,
-        df: 4.0,
-    },
-];
+const PRIORS: [HalfT; 3] = [prior(0.4), prior(0.2), prior(0.1)];
 
 /// A large team is analysed in parts of about this many effects, which keeps the cost linear.
 const EFFECTS_PER_PART: usize = 72;
@@ -37,6 +24,7 @@ const FEWEST_PER_PART: usize = 6;
 /// Passages are compared within themselves if each has this many sittings on average.
 const SITTINGS_PER_SHARED_PASSAGE: f64 = 1.5;
 
+#[derive(Default)]
 pub(super) struct Sitting {
     pub(super) participant: usize,
     worker: usize,
@@ -79,10 +67,7 @@ impl Sittings {
             passage,
             condition,
             has_draft: Some(condition) != scratch,
-            words: 0.0,
-            expected: 0.0,
-            seconds: 0.0,
-            work: 0.0,
+            ..Sitting::default()
         };
         let mut all = Vec::from_iter(keys.into_iter().map(empty));
         for (index, row) in rows.iter().enumerate() {
@@ -171,9 +156,7 @@ impl TranslatorVariances {
         (teams.iter().flat_map(BTreeMap::keys))
             .for_each(|&it| *langs_of.entry(it).or_default() += 1.0);
         // The same people in another language are no new evidence of how people differ.
-        let share = |team: &BTreeMap<usize, _>| {
-            team.keys().map(|it| langs_of[it].recip()).sum::<f64>() / team.len() as f64
-        };
+        let share = |team: &BTreeMap<usize, _>| mean(team.keys().map(|it| langs_of[it].recip()));
         let shares = Vec::from_iter(teams.iter().map(share));
         Self(std::array::from_fn(|index| {
             anova::posterior_variance(PRIORS[index], |variance| {

@@ -7,6 +7,7 @@ use postedit_stats::Estimate;
 use postedit_stats::jackknife::{Clusters, Replicates, TwoWay, Variance};
 use postedit_stats::multiplicative::{Contrast, Fit, Observation};
 use serde::Serialize;
+use strum::VariantArray;
 
 use crate::dataset::Row;
 use crate::design::{self, Withheld, is_shared, sides};
@@ -29,7 +30,9 @@ const WARM_UP: f64 = 0.1;
 const SHORTEST_SECONDS: f64 = 1e-3;
 
 /// What a comparison holds equal. It always holds the language and the length of the text equal.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+///
+/// The variants go from the best to the worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, VariantArray)]
 #[serde(rename_all = "kebab-case")]
 pub enum Adjustment {
     /// The same people worked, and the same texts were done, in both conditions.
@@ -43,13 +46,6 @@ pub enum Adjustment {
 }
 
 impl Adjustment {
-    const BEST_FIRST: [Self; 4] = [
-        Self::ParticipantAndText,
-        Self::Participant,
-        Self::Text,
-        Self::Nothing,
-    ];
-
     /// Whether differences between people are taken out.
     pub fn for_participants(self) -> bool {
         matches!(self, Self::ParticipantAndText | Self::Participant)
@@ -117,6 +113,7 @@ pub(crate) struct Influence {
 }
 
 /// The models of one set of rows, each fitted when it is first needed.
+#[derive(Default)]
 pub(crate) struct Models<'a> {
     rows: Vec<Row<'a>>,
     passages: OnceCell<Vec<usize>>,
@@ -141,9 +138,7 @@ impl<'a> Models<'a> {
     pub(crate) fn new(rows: impl IntoIterator<Item = Row<'a>>) -> Self {
         Self {
             rows: rows.into_iter().collect(),
-            passages: OnceCell::new(),
-            repeated: OnceCell::new(),
-            models: Default::default(),
+            ..Self::default()
         }
     }
 
@@ -169,13 +164,11 @@ impl<'a> Models<'a> {
         let confounder = (!controls.adjustment.for_text())
             .then(|| design::predictor_of_condition(&self.rows, self.passages(), contrast))
             .flatten();
-        let influence = (self.check_design(contrast, controls.adjustment))
-            .and_then(|()| {
-                confounder
-                    .as_ref()
-                    .map_or(Ok(()), |_| Err(Withheld::Confounded))
-            })
-            .and_then(|()| self.influence(contrast, &mut controls));
+        let influence = match self.check_design(contrast, controls.adjustment) {
+            Err(withheld) => Err(withheld),
+            Ok(()) if confounder.is_some() => Err(Withheld::Confounded),
+            Ok(()) => self.influence(contrast, &mut controls),
+        };
         Some(TimeRatio {
             contrast,
             log_ratio: self.log_ratio(controls, contrast)?,
@@ -215,11 +208,11 @@ impl<'a> Models<'a> {
     fn ladder(&self, contrast: Contrast, order: bool) -> Vec<Controls> {
         let shares_texts = design::are_linked_by_text(&self.rows, contrast);
         let shares_people = is_shared(&self.rows, contrast, |row| row.worker);
-        (Adjustment::BEST_FIRST.into_iter())
+        (Adjustment::VARIANTS.iter())
             .filter(|it| {
                 (shares_texts || !it.for_text()) && (shares_people || !it.for_participants())
             })
-            .map(|adjustment| Controls { adjustment, order })
+            .map(|&adjustment| Controls { adjustment, order })
             .skip_while(|&it| self.log_ratio(it, contrast).is_none())
             .collect()
     }

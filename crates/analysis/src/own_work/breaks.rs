@@ -1,6 +1,5 @@
 //! What leaving out the breaks does to the speeds of everyday work.
 
-use postedit_core::ConditionId;
 use serde::Serialize;
 
 use crate::{ConditionKind, Exclusion, Findings, Options, Reason};
@@ -20,22 +19,15 @@ pub struct Breaks {
 
 impl Breaks {
     pub(super) fn of(findings: &Findings, options: &Options) -> Option<Self> {
-        let all = Vec::from_iter(
-            findings
-                .excluded
-                .iter()
-                .filter(|it| it.reason == Reason::Break),
-        );
+        let is_break = |row: &&Exclusion| row.reason == Reason::Break;
+        let all = Vec::from_iter(findings.excluded.iter().filter(is_break));
+        let kind_of = |row: &Exclusion| match &row.condition {
+            Some(id) if id.is_from_scratch(options.scratch.as_ref()) => ConditionKind::FromScratch,
+            _ => ConditionKind::PostEdit,
+        };
         let speed = |kind: ConditionKind| {
-            let is_of_kind = |it: &&&Exclusion| {
-                let is_scratch = |it: &ConditionId| it.is_from_scratch(options.scratch.as_ref());
-                it.condition.as_ref().is_some_and(is_scratch)
-                    == (kind == ConditionKind::FromScratch)
-            };
-            let breaks = all
-                .iter()
-                .filter(is_of_kind)
-                .map(|it| (it.source_words, it.seconds));
+            let breaks = all.iter().filter(|row| kind_of(row) == kind);
+            let breaks = breaks.map(|row| (row.source_words, row.seconds));
             breaks.clone().next()?;
             let work = findings
                 .conditions

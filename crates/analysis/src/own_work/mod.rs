@@ -122,16 +122,14 @@ pub(crate) fn analyze(segments: &[Segment], options: &Options) -> Result<Finding
         .iter()
         .zip(&kinds)
         .filter(|(_, kind)| **kind == Kind::PostEdited);
+    let speed_alone = speed.filter(|_| baseline.is_none());
     let own = OwnWork {
         has_times,
         baseline,
         words_per_hour: speed,
-        hourly_earnings_at_offer: speed
-            .filter(|_| baseline.is_none())
+        hourly_earnings_at_offer: speed_alone
             .and_then(|it| options.terms.hourly_earnings_at_offer(it)),
-        break_even_speed: speed
-            .filter(|_| baseline.is_none())
-            .and_then(|it| options.terms.break_even_speed(it)),
+        break_even_speed: speed_alone.and_then(|it| options.terms.break_even_speed(it)),
         breaks: Breaks::of(&findings, options),
         portions: sorting::portions(segments, &kinds),
         edit_distance: Distances::of(post_edits.map(|(segment, _)| segment).collect()),

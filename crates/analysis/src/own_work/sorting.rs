@@ -76,20 +76,13 @@ pub(super) fn kinds(segments: &[Segment], options: &Options) -> Vec<Kind> {
             segments[it].provenance.start.is_some() && !matches!(kinds[it], Kind::Apart(_))
         })
         .collect();
+    let seconds = |index: usize| segments[index].seconds.unwrap_or(0.0);
+    let tie_break = |index: usize| {
+        let row = &segments[index];
+        (row.mt == row.target, &row.document, &row.segment)
+    };
     order.sort_by(|&a, &b| {
-        let (a, b) = (&segments[a], &segments[b]);
-        let longer = b
-            .seconds
-            .unwrap_or(0.0)
-            .total_cmp(&a.seconds.unwrap_or(0.0));
-        let is_unedited = |it: &Segment| it.mt == it.target;
-        longer.then_with(|| {
-            (is_unedited(a), &a.document, &a.segment).cmp(&(
-                is_unedited(b),
-                &b.document,
-                &b.segment,
-            ))
-        })
+        (seconds(b).total_cmp(&seconds(a))).then_with(|| tie_break(a).cmp(&tie_break(b)))
     });
     let mut first = HashMap::new();
     for index in order {

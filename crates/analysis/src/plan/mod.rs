@@ -10,9 +10,8 @@ pub use pilot::Pilot;
 use postedit_core::remedy::{Change, Setting};
 use postedit_core::{Explain, Message};
 pub use search::Goal;
-use search::{Anchor, Search};
+use search::{Anchor, Search, Size};
 use serde::{Deserialize, Serialize};
-use trials::Trials;
 
 use crate::savings::saved;
 use crate::{AnalysisError, Audience, Verdict};
@@ -260,11 +259,8 @@ pub fn plan(request: &Request) -> Result<Plan, PlanError> {
         (Some(_), Some(_)) => return Err(PlanError::NothingToFind),
         (Some((participants, segments)), None) => {
             request.check_size(participants, segments)?;
-            let layout = request.layout(participants, segments);
-            (
-                None,
-                (request.simulate(layout, request.replicates), Vec::new()),
-            )
+            let anchor = request.simulate((participants, segments), request.replicates);
+            (None, (anchor, Vec::new()))
         }
         (None, goal) => {
             let goal = goal.unwrap_or(Goal::Power(USUAL_POWER));
@@ -276,7 +272,7 @@ pub fn plan(request: &Request) -> Result<Plan, PlanError> {
     };
     Ok(Plan {
         outcome: anchor.trials.outcome(),
-        mix: request.mix(anchor.layout.participants, anchor.layout.segments()),
+        mix: anchor.mix(request),
         languages: request.languages,
         audience: request.audience,
         documents: anchor.layout.documents.len(),
@@ -310,39 +306,14 @@ pub fn detectable_saving(layout: &Layout, lengths: Vec<f64>, seed: u64) -> Optio
     (part.documents.iter_mut()).for_each(|it| *it = it.div_ceil(excess));
     let segments = layout.segments().div_ceil(excess);
 
-    let anchor = simulate(
-        part,
-        variation,
-        (USUAL_SAVING, Audience::Anyone),
+    let request = Request {
         seed,
-        QUICK_LOOK_REPLICATES,
-    );
+        ..Request::default()
+    };
+    let anchor = Anchor::simulate(&request, part, &variation, QUICK_LOOK_REPLICATES);
     let hurdle = anchor.trials.hurdle(Verdict::SavesTime, USUAL_POWER)?;
     let change = anchor.change(layout.participants, segments)?;
     Some(saved(-hurdle * change))
-}
-
-fn simulate(
-    layout: Layout,
-    variation: Variation,
-    (saving, audience): (f64, Audience),
-    seed: u64,
-    replicates: usize,
-) -> Anchor {
-    // The verdict on one translator is about that person, so the saving is theirs.
-    let is_one_person = layout.languages * layout.participants == 1;
-    let simulation = Simulation {
-        layout: &layout,
-        variation: &variation,
-        log_ratio: (1.0 - saving).ln(),
-        audience: if is_one_person {
-            Audience::Team
-        } else {
-            audience
-        },
-    };
-    let trials = Trials::run(simulation, seed, replicates);
-    Anchor::new(layout, trials)
 }
 
 impl Evidence {
@@ -388,24 +359,15 @@ impl Request {
         }
     }
 
-    fn layout(&self, participants: usize, segments: usize) -> Layout {
+    fn simulate(&self, (participants, segments): Size, replicates: Option<usize>) -> Anchor {
         let per_document = self.segments_per_document;
-        Layout {
+        let layout = Layout {
             languages: self.languages,
             ..Layout::rotation(participants, segments, per_document, self.engines)
-        }
-    }
-
-    fn simulate(&self, layout: Layout, replicates: Option<usize>) -> Anchor {
+        };
         let usual = (ROWS_SIMULATED / layout.rows() / 100 * 100).clamp(REPLICATES.0, REPLICATES.1);
         let (variation, replicates) = (self.evidence.variation(), replicates.unwrap_or(usual));
-        simulate(
-            layout,
-            variation,
-            (self.saving, self.audience),
-            self.seed,
-            replicates,
-        )
+        Anchor::simulate(self, layout, &variation, replicates)
     }
 
     fn mix(&self, participants: usize, segments: usize) -> Mix {

@@ -8,15 +8,14 @@ use std::f64::consts::SQRT_2;
 
 use foldhash::HashMap;
 use postedit_core::{Segment, group_by};
-use postedit_stats::mixed::{self, Family, Method};
-use postedit_stats::{Formula, Frame};
+use postedit_stats::{Frame, mean, mixed};
 use serde::Serialize;
 
 use super::{PlanError, PublicStudy, Spreads, Variation};
 use crate::dataset::{Dataset, Row, distinct};
 use crate::design::passages;
 use crate::names::ranks;
-use crate::typical_segment::factor;
+use crate::typical_segment::{factor, fit_linear};
 use crate::{ConditionKind, Options, Rule};
 
 /// With fewer rows, not even the noise is known to within a fifth.
@@ -74,47 +73,28 @@ impl Pilot {
 
         let public = Variation::like(&PublicStudy::ALL);
         let mut borrowed = Vec::new();
-        let mut blend = |name, (sd, df): (f64, usize), usual: f64| {
+        let noise = |side: bool| model.noise(|row| is_from_scratch(&rows[row]) == side);
+        let mut blend = |name, usual: f64| {
+            let (sd, df) = match name {
+                "scratch_noise" => noise(true),
+                "post_edit_noise" => noise(false),
+                _ => model.spread(name),
+            };
             let own = df.min(ENOUGH_DF) as f64 / ENOUGH_DF as f64;
             borrowed.extend((own < 1.0).then_some(name));
             (own * sd * sd + (1.0 - own) * usual * usual).sqrt()
         };
-        // The model gives each condition a deviation of its own. A benefit is the gap between
-        // two of those, and a level from scratch includes one.
-        let mut both = |level, benefit, usual: [f64; 2]| {
-            let ((shared, df), (own, own_df)) = (model.spread(level), model.spread(benefit));
-            [
-                blend(level, (shared.hypot(own), df), usual[0]),
-                blend(benefit, (SQRT_2 * own, own_df), usual[1]),
-            ]
-        };
         let usual = public.spreads;
-        let [participant, participant_benefit] = both(
-            "participant",
-            "participant_benefit",
-            [usual.participant, usual.participant_benefit],
-        );
-        let [document, document_benefit] = both(
-            "document",
-            "document_benefit",
-            [usual.document, usual.document_benefit],
-        );
-        let [segment, segment_benefit] = both(
-            "segment",
-            "segment_benefit",
-            [usual.segment, usual.segment_benefit],
-        );
-        let noise = |side: bool| model.noise(|row| is_from_scratch(&rows[row]) == side);
         let spreads = Spreads {
-            participant,
-            participant_benefit,
-            document,
-            document_benefit,
-            segment,
-            segment_benefit,
-            sitting: blend("sitting", model.spread("sitting"), usual.sitting),
-            scratch_noise: blend("scratch_noise", noise(true), usual.scratch_noise),
-            post_edit_noise: blend("post_edit_noise", noise(false), usual.post_edit_noise),
+            participant: blend("participant", usual.participant),
+            participant_benefit: blend("participant_benefit", usual.participant_benefit),
+            document: blend("document", usual.document),
+            document_benefit: blend("document_benefit", usual.document_benefit),
+            segment: blend("segment", usual.segment),
+            segment_benefit: blend("segment_benefit", usual.segment_benefit),
+            sitting: blend("sitting", usual.sitting),
+            scratch_noise: blend("scratch_noise", usual.scratch_noise),
+            post_edit_noise: blend("post_edit_noise", usual.post_edit_noise),
         };
 
         let from_scratch = || rows.iter().filter(|row| is_from_scratch(row));
@@ -167,12 +147,7 @@ impl Model {
             frame = frame.with_factor(source.name, factor(&source.levels)?);
             formula += &format!(" + (1 | {})", source.name);
         }
-        let fit = mixed::fit(
-            &Formula::parse(&formula).ok()?,
-            &frame,
-            Family::Gaussian(Method::Reml),
-        )
-        .ok()?;
+        let fit = fit_linear(&formula, &frame)?;
 
         let fixed: HashMap<_, _> = (fit.fixed.iter())
             .map(|it| (it.term.as_str(), it.estimate))
@@ -198,8 +173,19 @@ impl Model {
         })
     }
 
-    /// A source's standard deviation and degrees of freedom, both zero if it was not fitted.
+    /// One of the [`Spreads`] other than the noise, with its degrees of freedom.
     fn spread(&self, name: &str) -> (f64, usize) {
+        let (sd, df) = self.term(name);
+        // The model gives each condition a deviation of its own. A benefit is the gap between
+        // two of those, and a level from scratch includes one.
+        match name.ends_with("_benefit") {
+            true => (SQRT_2 * sd, df),
+            false => (sd.hypot(self.term(&format!("{name}_benefit")).0), df),
+        }
+    }
+
+    /// A source's standard deviation and degrees of freedom, both zero if it was not fitted.
+    fn term(&self, name: &str) -> (f64, usize) {
         let term = self.fit.random.iter().find(|it| it.group == name);
         let source = self.sources.iter().find(|it| it.name == name);
         (term.zip(source)).map_or((0.0, 0), |(term, source)| (term.sd(0), source.df))
@@ -210,11 +196,10 @@ impl Model {
     /// That is not the residuals' own spread. Real noise is skewed, and largest in the short
     /// segments, which count least in a total.
     fn noise(&self, is_wanted: impl Fn(usize) -> bool) -> (f64, usize) {
-        let count = self.residuals.len();
         // Residuals are smaller than the noise, since the predicted effects take up part of it.
-        let mean_square = self.residuals.iter().map(|it| it * it).sum::<f64>() / count as f64;
+        let mean_square = mean(self.residuals.iter().map(|it| it * it));
         let widen = self.fit.residual_sd.unwrap_or_default() / mean_square.sqrt();
-        let times: Vec<_> = (0..count)
+        let times: Vec<_> = (0..self.residuals.len())
             .filter(|&row| is_wanted(row))
             .map(|row| {
                 let fitted = self.log_seconds[row] - self.residuals[row];
@@ -237,48 +222,12 @@ impl Model {
 /// A text counts anew in each language.
 fn sources(rows: &[Row]) -> Vec<Source> {
     let passages = passages(rows);
-    let levels = |key: &dyn Fn(&Row, usize) -> [usize; 3]| {
-        let rows = rows.iter().zip(&passages);
-        let (levels, keys) = ranks(&rows.map(|(row, &it)| key(row, it)).collect::<Vec<_>>());
-        (levels, keys.len())
-    };
-    let langs = distinct(rows, |row| row.lang).len();
-    let conditions = distinct(rows, |row| (row.lang, row.condition)).len();
-    let people = levels(&|row, _| [row.worker, 0, 0]);
-    let documents = levels(&|row, passage| [row.lang, passage, 0]);
-    let texts = levels(&|row, _| [row.lang, row.text, 0]);
-    // What the terms above a source take of its degrees of freedom.
-    let crossed = |count: usize| count + conditions - langs;
-    let candidates = [
-        (
-            "participant_benefit",
-            levels(&|row, _| [row.worker, row.condition, 0]),
-            crossed(people.1),
-        ),
-        (
-            "document_benefit",
-            levels(&|row, passage| [row.lang, passage, row.condition]),
-            crossed(documents.1),
-        ),
-        (
-            "segment_benefit",
-            levels(&|row, _| [row.lang, row.text, row.condition]),
-            crossed(texts.1),
-        ),
-        (
-            "sitting",
-            levels(&|row, passage| [row.worker, passage, 0]),
-            people.1 + documents.1 - langs,
-        ),
-    ];
-    let documents_count = documents.1;
-    let levels = [
-        ("participant", people, langs),
-        ("document", documents, langs),
-        ("segment", texts, documents_count),
-    ];
     let mut sources: Vec<Source> = Vec::new();
-    for (name, (levels, count), taken) in levels.into_iter().chain(candidates) {
+    // Gives the number of levels. `taken` is what the terms above take of its degrees of freedom.
+    let mut add = |name, taken: usize, key: fn(&Row, usize) -> [usize; 3]| {
+        let keys = rows.iter().zip(&passages).map(|(row, &it)| key(row, it));
+        let (levels, keys) = ranks(&Vec::from_iter(keys));
+        let count = keys.len();
         let has_replicates = 4 * count <= 3 * rows.len();
         let is_same = |it: &Source| {
             let pairs: foldhash::HashSet<_> = it.levels.iter().zip(&levels).collect();
@@ -288,7 +237,26 @@ fn sources(rows: &[Row]) -> Vec<Source> {
             let df = count - taken;
             sources.push(Source { name, levels, df });
         }
-    }
+        count
+    };
+    let langs = distinct(rows, |row| row.lang).len();
+    let conditions = distinct(rows, |row| (row.lang, row.condition)).len();
+    let crossed = |count: usize| count + conditions - langs;
+    let people = add("participant", langs, |row, _| [row.worker, 0, 0]);
+    let documents = add("document", langs, |row, passage| [row.lang, passage, 0]);
+    let texts = add("segment", documents, |row, _| [row.lang, row.text, 0]);
+    add("participant_benefit", crossed(people), |row, _| {
+        [row.worker, row.condition, 0]
+    });
+    add("document_benefit", crossed(documents), |row, passage| {
+        [row.lang, passage, row.condition]
+    });
+    add("segment_benefit", crossed(texts), |row, _| {
+        [row.lang, row.text, row.condition]
+    });
+    add("sitting", people + documents - langs, |row, passage| {
+        [row.worker, passage, 0]
+    });
     sources
 }
 
@@ -299,6 +267,6 @@ fn length_classes(rows: &[Row]) -> Vec<f64> {
     // Repeating each length makes the classes equally large, whatever the number of texts.
     let repeated = lengths.iter().flat_map(|&it| [it; LENGTH_CLASSES]);
     (repeated.collect::<Vec<_>>().chunks(lengths.len()))
-        .map(|class| class.iter().sum::<f64>() / class.len() as f64)
+        .map(|class| mean(class.iter().copied()))
         .collect()
 }

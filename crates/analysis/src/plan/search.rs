@@ -7,9 +7,9 @@
 use serde::Serialize;
 
 use super::trials::Trials;
-use super::{Layout, MOST_PARTICIPANTS, MOST_ROWS, Mix, PlanError, Request};
-use crate::Verdict;
+use super::{Layout, MOST_PARTICIPANTS, MOST_ROWS, Mix, PlanError, Request, Simulation, Variation};
 use crate::estimation::Uncertainty;
+use crate::{Audience, Verdict};
 
 /// The search begins at this many translators in each condition, and this many documents.
 const START: (usize, usize) = (6, 16);
@@ -41,6 +41,9 @@ pub enum Goal {
     IntervalWidth(f64),
 }
 
+/// The translators in each language, and the segments that each does.
+pub(super) type Size = (usize, usize);
+
 /// A simulated design, from which others are forecast.
 pub(super) struct Anchor {
     pub(super) layout: Layout,
@@ -49,12 +52,34 @@ pub(super) struct Anchor {
 }
 
 impl Anchor {
-    pub(super) fn new(layout: Layout, trials: Trials) -> Self {
+    /// Tries a layout with the request's saving, audience and seed.
+    pub(super) fn simulate(
+        request: &Request,
+        layout: Layout,
+        variation: &Variation,
+        replicates: usize,
+    ) -> Self {
+        // The verdict on one translator is about that person, so the saving is theirs.
+        let audience = match layout.languages * layout.participants {
+            1 => Audience::Team,
+            _ => request.audience,
+        };
+        let simulation = Simulation {
+            layout: &layout,
+            variation,
+            log_ratio: request.log_ratio(),
+            audience,
+        };
+        let trials = Trials::run(simulation, request.seed, replicates);
         Self {
             uncertainty: trials.mean_uncertainty(),
             layout,
             trials,
         }
+    }
+
+    pub(super) fn mix(&self, request: &Request) -> Mix {
+        request.mix(self.layout.participants, self.layout.segments())
     }
 
     /// The factor by which another size would change the standard error.
@@ -75,9 +100,6 @@ impl Search<'_> {
     /// The cheapest design, and the mixes that are forecast to do as well, by size of team.
     pub(super) fn run(&self) -> Result<(Anchor, Vec<Mix>), PlanError> {
         let request = self.request;
-        let simulate = |(participants, segments), replicates| {
-            request.simulate(request.layout(participants, segments), replicates)
-        };
         let mut size = (
             (request.participants)
                 .unwrap_or(START.0.div_ceil(request.languages) * (request.engines + 1)),
@@ -85,12 +107,12 @@ impl Search<'_> {
         );
         request.check_size(size.0, size.1)?;
         for _ in 0..SCOUTING_ROUNDS {
-            size = self.cheapest(&simulate(size, Some(SCOUTING_REPLICATES)), 1.0)?;
+            size = self.cheapest(&request.simulate(size, Some(SCOUTING_REPLICATES)), 1.0)?;
         }
 
         let (mut best, mut tried, mut aim) = (None::<Anchor>, Vec::new(), 1.0);
         let best = loop {
-            let anchor = simulate(size, request.replicates);
+            let anchor = request.simulate(size, request.replicates);
             tried.push(size);
             let has_reached = self.shortfall(&anchor) <= 1.0;
             aim *= if has_reached { 1.0 } else { 1.0 - MARGIN };
@@ -98,11 +120,11 @@ impl Search<'_> {
             if has_reached {
                 best = Some(anchor);
             }
-            let is_worth_trying = |next: &(usize, usize), best: &Anchor| {
-                let hours = request.mix(best.layout.participants, best.layout.segments());
+            let is_worth_trying = |next: &Size, best: &Anchor| {
+                let price = best.mix(request).price();
                 !tried.contains(next)
                     && tried.len() < FULL_ROUNDS
-                    && request.mix(next.0, next.1).price() < (1.0 - 4.0 * MARGIN) * hours.price()
+                    && request.mix(next.0, next.1).price() < (1.0 - 4.0 * MARGIN) * price
             };
             match best.take_if(|best| !next.as_ref().is_ok_and(|it| is_worth_trying(it, best))) {
                 Some(best) => break best,
@@ -111,7 +133,7 @@ impl Search<'_> {
         };
 
         // The others are held to what the chosen design achieves, so that all are equally good.
-        let chosen = request.mix(best.layout.participants, best.layout.segments());
+        let chosen = best.mix(request);
         let mut mixes = self.frontier(&best, self.shortfall(&best));
         // A cheaper forecast either fell short when simulated, or saves less than its own error.
         let prices = chosen.price()..=DEAREST_LISTED * chosen.price();
@@ -137,7 +159,7 @@ impl Search<'_> {
         has.map_or(f64::INFINITY, |it| it / may_have)
     }
 
-    fn cheapest(&self, anchor: &Anchor, aim: f64) -> Result<(usize, usize), PlanError> {
+    fn cheapest(&self, anchor: &Anchor, aim: f64) -> Result<Size, PlanError> {
         let mixes = self.frontier(anchor, aim).into_iter();
         let cheapest = mixes.min_by(|a, b| a.price().total_cmp(&b.price()));
         let request = self.request;

@@ -5,6 +5,7 @@
 //! language has its own team and the same text, and half of MT's benefit on a text is the same in all.
 
 use std::f64::consts::SQRT_2;
+use std::sync::LazyLock;
 
 use postedit_core::Segment;
 use rand::seq::SliceRandom;
@@ -16,6 +17,9 @@ use super::{Spreads, Variation};
 use crate::Audience;
 use crate::dataset::Row;
 use crate::savings::saved;
+
+/// What stands behind every made-up row, which has no names or texts to look up.
+static BLANK: LazyLock<Segment> = LazyLock::new(Segment::default);
 
 /// Who does what.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -79,22 +83,12 @@ pub struct Simulation<'a> {
 
 /// One made-up study.
 pub struct Drawn {
-    timings: Vec<Timing>,
+    /// The rows that an analysis would make of [`Self::segments`].
+    pub(super) rows: Vec<Row<'static>>,
+    /// The place of each text in its document.
+    places: Vec<usize>,
     /// For each language, what the first engine truly saves the translators who were drawn.
     pub time_saved_by_these_participants: Vec<f64>,
-}
-
-struct Timing {
-    lang: usize,
-    participant: usize,
-    document: usize,
-    /// Its place in the document.
-    segment: usize,
-    /// Its place among all segments.
-    text: usize,
-    condition: usize,
-    words: f64,
-    seconds: f64,
 }
 
 impl Simulation<'_> {
@@ -106,7 +100,8 @@ impl Simulation<'_> {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream(replicate);
         let mut drawn = Drawn {
-            timings: Vec::with_capacity(layout.rows()),
+            rows: Vec::with_capacity(layout.rows()),
+            places: layout.documents.iter().flat_map(|&size| 0..size).collect(),
             time_saved_by_these_participants: Vec::new(),
         };
         let pick =
@@ -127,8 +122,8 @@ impl Simulation<'_> {
             drawn
                 .time_saved_by_these_participants
                 .push(saved(log_ratio));
-            self.add_timings(
-                &mut drawn.timings,
+            self.add_rows(
+                &mut drawn.rows,
                 &mut rng,
                 lang,
                 &people,
@@ -175,9 +170,9 @@ impl Simulation<'_> {
         (people, log_ratio)
     }
 
-    fn add_timings(
+    fn add_rows(
         &self,
-        timings: &mut Vec<Timing>,
+        rows: &mut Vec<Row>,
         rng: &mut ChaCha8Rng,
         lang: usize,
         people: &[Vec<f64>],
@@ -192,7 +187,7 @@ impl Simulation<'_> {
         let mut text = 0;
         for (document, (turn, &segments)) in turns.into_iter().zip(&layout.documents).enumerate() {
             let sittings = Vec::from_iter(people.iter().map(|_| normal(rng, spreads.sitting)));
-            for segment in 0..segments {
+            for _ in 0..segments {
                 let usual = scale * lengths[text].powf(variation.length_power);
                 for (seat, of_person) in people.iter().enumerate() {
                     let shift = if layout.unmatched { 0 } else { seat };
@@ -204,15 +199,20 @@ impl Simulation<'_> {
                             0 => normal(rng, spreads.scratch_noise),
                             _ => typical + normal(rng, spreads.post_edit_noise),
                         };
-                    timings.push(Timing {
+                    let participant = lang * people.len() + seat;
+                    rows.push(Row {
+                        segment: &BLANK,
                         lang,
-                        participant: lang * people.len() + seat,
+                        participant,
+                        worker: participant,
                         document,
-                        segment,
                         text,
                         condition,
-                        words: lengths[text],
                         seconds: usual * log_pace.exp(),
+                        words: Some(lengths[text]),
+                        size: lengths[text].max(1.0),
+                        weight: 1.0,
+                        place: None,
                     });
                 }
                 text += 1;
@@ -267,38 +267,20 @@ impl Drawn {
                 .filter(|_| languages > 1)
         };
         let tags = Vec::from_iter((0..languages).map(tag));
-        let segment = |it: &Timing| Segment {
+        let segment = |it: &Row| Segment {
             target_lang: tags[it.lang].clone(),
             participant: Some(format!("p{}", it.participant).as_str().into()),
             document: Some(format!("d{}", it.document).as_str().into()),
-            segment: Some(it.segment.to_string().as_str().into()),
+            segment: Some(self.places[it.text].to_string().as_str().into()),
             condition: Some(match it.condition {
                 0 => "ht".into(),
                 engine => format!("mt{engine}").as_str().into(),
             }),
             seconds: Some(it.seconds),
-            stated_words: Some(it.words),
+            stated_words: it.words,
             ..Segment::default()
         };
-        self.timings.iter().map(segment).collect()
-    }
-
-    /// The rows that an analysis would make of [`Self::segments`], with no names to look up.
-    pub(super) fn rows<'a>(&self, blank: &'a Segment) -> impl Iterator<Item = Row<'a>> {
-        self.timings.iter().map(move |it| Row {
-            segment: blank,
-            lang: it.lang,
-            participant: it.participant,
-            worker: it.participant,
-            document: it.document,
-            text: it.text,
-            condition: it.condition,
-            seconds: it.seconds,
-            words: Some(it.words),
-            size: it.words.max(1.0),
-            weight: 1.0,
-            place: None,
-        })
+        self.rows.iter().map(segment).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Many simulated studies, each judged by the code that judges a real one.
 
-use postedit_core::{Segment, group_by};
-use postedit_stats::median;
+use postedit_core::group_by;
+use postedit_stats::{mean, median};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -37,8 +37,8 @@ impl Drawn {
     /// The path of `analyze` from rows to verdicts, and nothing else: a trial for each language,
     /// or `None` where it gives no verdict.
     pub fn trials(&self) -> Vec<Option<Trial>> {
-        let blank = Segment::default();
-        let (rows, mut instant): (Vec<_>, Vec<_>) = self.rows(&blank).partition(is_possible);
+        let (rows, mut instant): (Vec<_>, Vec<_>) =
+            self.rows.iter().copied().partition(is_possible);
         instant.retain(is_instant);
         let doubtful = [instant, doubtful_breaks(&rows)].concat();
         let (used, _) = Rule::Standard.partition(&rows);
@@ -54,10 +54,9 @@ impl Drawn {
         };
         let samples = Vec::from_iter((0..self.time_saved_by_these_participants.len()).map(sample));
         let borrowed = Borrowed::new(&Vec::from_iter(samples.iter().map(|it| &it.ratios)), false);
-        let [anyone, team] =
-            [Audience::Anyone, Audience::Team].map(|it| Savings::new(&samples, &borrowed, it));
+        let savings = Savings::new(&samples, &borrowed);
         let trial = |lang| {
-            let (anyone, team) = (anyone.conclusion(lang, 0)?, team.conclusion(lang, 0)?);
+            let [anyone, team] = savings.of_sample(lang).next()?.1?;
             Some(Trial {
                 time_saved: anyone.0.time_saved,
                 time_saved_by_these_participants: team.0.time_saved,
@@ -138,6 +137,11 @@ impl Trials {
         }
     }
 
+    /// Each trial's interval for an audience, where it has one.
+    fn intervals(&self, audience: Audience) -> impl Iterator<Item = Option<(f64, f64)>> + Clone {
+        (self.all.iter()).map(move |trial| trial.as_ref()?.saving(audience).ends())
+    }
+
     pub(super) fn outcome(&self) -> Outcome {
         let verdict = |it: &Option<Trial>| {
             it.map_or(Verdict::Undecided, |it| {
@@ -159,10 +163,7 @@ impl Trials {
             .all
             .chunks(self.languages)
             .filter(|it| it.iter().all(counts));
-        let intervals = self
-            .all
-            .iter()
-            .flat_map(|it| it.as_ref()?.saving(self.audience).ends());
+        let intervals = self.intervals(self.audience).flatten();
         let held = (intervals.clone()).filter(|&(low, high)| (low..=high).contains(&saving));
         let hurdles = self.hurdles(Verdict::SavesTime);
         let power_at = |percent: u8| {
@@ -196,13 +197,8 @@ impl Trials {
 
     /// The median width, where a study without an interval counts as the widest.
     pub(super) fn width(&self, audience: Audience) -> Option<f64> {
-        let width = |it: &Option<Trial>| {
-            it.as_ref()?
-                .saving(audience)
-                .ends()
-                .map(|(low, high)| high - low)
-        };
-        let widths = self.all.iter().map(|it| width(it).unwrap_or(f64::MAX));
+        let width = |ends: Option<(f64, f64)>| ends.map_or(f64::MAX, |(low, high)| high - low);
+        let widths = self.intervals(audience).map(width);
         median(widths.collect()).filter(|&it| it < f64::MAX / 4.0)
     }
 
@@ -218,29 +214,21 @@ impl Trials {
     /// Another true saving would move a study's whole interval by as much on the log scale, so one
     /// set of studies serves for all savings.
     fn hurdles(&self, verdict: Verdict) -> Vec<f64> {
-        let hurdle = |it: &Option<Trial>| {
-            let (low, high) = it.as_ref()?.saving(self.audience).ends()?;
-            Some(match verdict {
-                Verdict::CostsTime => self.log_ratio - (1.0 - high).ln(),
-                _ => (1.0 - low).ln() - self.log_ratio,
-            })
+        let hurdle = |ends: Option<(f64, f64)>| match (ends, verdict) {
+            (None, _) => f64::INFINITY,
+            (Some((_, high)), Verdict::CostsTime) => self.log_ratio - (1.0 - high).ln(),
+            (Some((low, _)), _) => (1.0 - low).ln() - self.log_ratio,
         };
-        let hurdles = self.all.iter().map(hurdle);
-        let mut hurdles: Vec<_> = hurdles.map(|it| it.unwrap_or(f64::INFINITY)).collect();
+        let mut hurdles: Vec<_> = self.intervals(self.audience).map(hurdle).collect();
         hurdles.sort_by(f64::total_cmp);
         hurdles
     }
 
     /// The parts of the variance, averaged over the studies that have them.
     pub(super) fn mean_uncertainty(&self) -> Option<Uncertainty> {
-        let all = Vec::from_iter(
-            self.all
-                .iter()
-                .flatten()
-                .map(|it| it.uncertainties[self.audience as usize]),
-        );
-        let mean =
-            |part: fn(&Uncertainty) -> f64| all.iter().map(part).sum::<f64>() / all.len() as f64;
+        let trials = self.all.iter().flatten();
+        let all = Vec::from_iter(trials.map(|trial| trial.uncertainties[self.audience as usize]));
+        let mean = |part: fn(&Uncertainty) -> f64| mean(all.iter().map(part));
         (!all.is_empty()).then(|| Uncertainty {
             people: mean(|it| it.people),
             text: mean(|it| it.text),

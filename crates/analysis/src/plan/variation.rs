@@ -1,5 +1,6 @@
 //! How translators' times vary, and how they did in three public studies.
 
+use postedit_stats::mean;
 use serde::Serialize;
 
 /// What a simulation assumes of people and texts.
@@ -100,7 +101,7 @@ impl Variation {
     /// The average of some public studies, each counted once.
     pub fn like(studies: &[PublicStudy]) -> Self {
         let all: Vec<_> = studies.iter().map(|it| it.variation()).collect();
-        let mean = |of: &dyn Fn(&Self) -> f64| all.iter().map(of).sum::<f64>() / all.len() as f64;
+        let mean = |of: &dyn Fn(&Self) -> f64| mean(all.iter().map(of));
         let spread = |index: usize| mean(&|it| it.spreads.list()[index].powi(2)).sqrt();
         Self {
             words_per_hour: mean(&|it| it.words_per_hour.recip()).recip(),
@@ -112,7 +113,7 @@ impl Variation {
 
     /// The mean length of a segment.
     pub fn words_per_segment(&self) -> f64 {
-        self.lengths.iter().sum::<f64>() / self.lengths.len() as f64
+        mean(self.lengths.iter().copied())
     }
 }
 

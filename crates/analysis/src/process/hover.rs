@@ -59,21 +59,18 @@ fn rests(row: &Row) -> impl Iterator<Item = (usize, f64)> {
             .events
             .iter()
             .filter(move |it| ends_a_rest(&it.action));
-        moves
-            .clone()
-            .zip(moves.skip(1))
-            .filter_map(|(from, to)| match from.action {
-                Action::Hover(Some(word)) => Some((
-                    word,
-                    to.at
-                        .saturating_sub(from.at)
-                        .min(LONGEST_REST)
-                        .as_secs_f64()
-                        * 1000.0,
-                )),
+        moves.clone().zip(moves.skip(1)).filter_map(|(from, to)| {
+            let rest = to.at.saturating_sub(from.at).min(LONGEST_REST);
+            match from.action {
+                Action::Hover(Some(word)) => Some((word, rest.as_secs_f64() * 1000.0)),
                 _ => None,
-            })
+            }
+        })
     })
+}
+
+fn all_rests(rows: &[&Row]) -> impl Iterator<Item = (usize, f64)> {
+    rows.iter().flat_map(|row| rests(row))
 }
 
 pub(super) fn by_part(data: &Dataset, rows: &[Row], inputs: &ProcessInputs) -> Vec<HoverByPart> {
@@ -82,10 +79,7 @@ pub(super) fn by_part(data: &Dataset, rows: &[Row], inputs: &ProcessInputs) -> V
         .iter()
         .filter_map(|row| Some((row, inputs.parts(row)?)));
     for (condition, rows) in group_by(tagged, |(row, _)| row.condition) {
-        let (mut words, mut ms) = (
-            [0.0; PartOfSpeech::ALL.len()],
-            [0.0; PartOfSpeech::ALL.len()],
-        );
+        let [mut words, mut ms] = [[0.0; PartOfSpeech::ALL.len()]; 2];
         for (row, parts) in rows {
             parts.iter().for_each(|&part| words[part as usize] += 1.0);
             let on_a_word = rests(row).filter_map(|(word, rest)| Some((*parts.get(word)?, rest)));
@@ -108,12 +102,7 @@ pub(super) fn by_part(data: &Dataset, rows: &[Row], inputs: &ProcessInputs) -> V
 }
 
 pub(super) fn maps(data: &Dataset, rows: &[Row], inputs: &ProcessInputs) -> Vec<HoverMap> {
-    let total = |rows: &[&Row]| {
-        rows.iter()
-            .flat_map(|row| rests(row))
-            .map(|(_, ms)| ms)
-            .sum::<f64>()
-    };
+    let total = |rows: &[&Row]| all_rests(rows).map(|(_, ms)| ms).sum::<f64>();
     let mut texts: Vec<_> = group_by(rows, |row| row.text)
         .into_values()
         .map(|rows| (total(&rows), rows))
@@ -132,10 +121,7 @@ fn map(data: &Dataset, rows: &[&Row], inputs: &ProcessInputs) -> Option<HoverMap
     let parts = inputs.parts(rows[0]).unwrap_or_default();
     let word = |(index, text): (usize, &str)| {
         let mean_rest = |rows: &Vec<&Row>| {
-            let on_it = rows
-                .iter()
-                .flat_map(|row| rests(row))
-                .filter(|it| it.0 == index);
+            let on_it = all_rests(rows).filter(|(word, _)| *word == index);
             on_it.fold(0.0, |sum, it| sum + it.1) / rows.len() as f64
         };
         HoveredWord {

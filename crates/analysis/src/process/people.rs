@@ -2,6 +2,7 @@
 
 use postedit_core::{ParticipantId, group_by};
 use postedit_stats::correlation::pearson;
+use postedit_stats::mean;
 use serde::Serialize;
 
 use crate::dataset::{Dataset, Row};
@@ -9,6 +10,9 @@ use crate::personal::PersonalSavings;
 
 /// The two answers whose difference is the perceived gain.
 const SPEEDS: [&str; 2] = ["speed_with_mt", "speed_without_mt"];
+
+/// What the measured gain is called among the answers.
+const TIME_SAVED: &str = "time_saved";
 
 /// Any two points lie on a line.
 const FEWEST_PEOPLE: usize = 3;
@@ -83,21 +87,20 @@ pub(super) fn describe(
             .first()
             .into_iter()
             .flat_map(|row| savings.range((row.worker, 0)..(row.worker + 1, 0)));
-        let own: Vec<_> = own.map(|(_, saving)| saving).collect();
+        let own: Vec<_> = own.map(|(_, saving)| *saving).collect();
         let [with, without] = SPEEDS.map(|id| person.rating(id));
         PersonFindings {
             person: person.clone(),
             segments: rows.len(),
             perceived_gain: with.zip(without).map(|(with, without)| with - without),
-            time_saved: (!own.is_empty())
-                .then(|| own.iter().copied().sum::<f64>() / own.len() as f64),
+            time_saved: (!own.is_empty()).then(|| mean(own)),
         }
     };
     people.iter().map(describe).collect()
 }
 
 pub(super) fn correlations(people: &[PersonFindings]) -> Vec<Correlation> {
-    let mut ids = vec!["time_saved"];
+    let mut ids = vec![TIME_SAVED];
     for answer in people
         .iter()
         .flat_map(|it| &it.person.answers)
@@ -107,13 +110,10 @@ pub(super) fn correlations(people: &[PersonFindings]) -> Vec<Correlation> {
             ids.push(&answer.id);
         }
     }
-    let correlation = |(index, id): (usize, &str)| {
-        let other = |it: &PersonFindings| {
-            if index == 0 {
-                it.time_saved
-            } else {
-                it.person.rating(id)
-            }
+    let correlation = |id: &str| {
+        let other = |it: &PersonFindings| match id {
+            TIME_SAVED => it.time_saved,
+            _ => it.person.rating(id),
         };
         let pairs: Vec<_> = people
             .iter()
@@ -126,8 +126,5 @@ pub(super) fn correlations(people: &[PersonFindings]) -> Vec<Correlation> {
             participants: pairs.len(),
         })
     };
-    ids.into_iter()
-        .enumerate()
-        .filter_map(correlation)
-        .collect()
+    ids.into_iter().filter_map(correlation).collect()
 }

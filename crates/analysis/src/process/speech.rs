@@ -1,15 +1,14 @@
 //! Time against the source's parts of speech.
 
 use postedit_core::{ConditionId, group_by};
-use postedit_stats::mixed::{self, Family, Method};
-use postedit_stats::{Formula, Frame};
+use postedit_stats::{Frame, mixed};
 use serde::Serialize;
 
 use super::ProcessInputs;
 use crate::Range;
 use crate::dataset::{Dataset, Row, distinct};
 use crate::savings::CONFIDENCE;
-use crate::typical_segment::factor;
+use crate::typical_segment::{factor, fit_linear};
 
 /// Five counts cannot be told apart with fewer sentences than this.
 const FEWEST_TEXTS: usize = 15;
@@ -78,11 +77,7 @@ pub(super) fn time_by_part(
         found.extend(PartOfSpeech::ALL.into_iter().filter_map(|part| {
             let effect = fit.contrast(&[(part.name(), 1.0)])?;
             let (low, high) = effect.interval(CONFIDENCE);
-            let seconds = Range {
-                estimate: effect.estimate,
-                low: Some(low),
-                high: Some(high),
-            };
+            let seconds = Range::new(effect.estimate, Some((low, high)));
             let condition = data.conditions[condition].id.clone();
             (high - low).is_finite().then_some(TimeByPart {
                 condition,
@@ -119,7 +114,7 @@ fn fit(rows: &[&Row], inputs: &ProcessInputs) -> Option<mixed::Fit> {
             terms.push(format!("(1 | {name})"));
         }
     }
-    let formula = Formula::parse(&format!("seconds ~ {}", terms.join(" + "))).ok()?;
+    let formula = format!("seconds ~ {}", terms.join(" + "));
     let has_enough_texts = distinct(rows.iter().copied(), |row| row.text).len() >= FEWEST_TEXTS;
-    has_enough_texts.then(|| mixed::fit(&formula, &frame, Family::Gaussian(Method::Reml)).ok())?
+    has_enough_texts.then(|| fit_linear(&formula, &frame))?
 }

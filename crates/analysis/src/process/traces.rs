@@ -1,5 +1,6 @@
 //! What happens when, on a time axis that runs from opening a segment to finishing it.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use postedit_core::{Action, ConditionId, Key, Measure, group_by};
@@ -39,7 +40,7 @@ pub struct ActivityTrace {
 }
 
 /// The kinds of event that are counted.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Activity {
     /// A character's key, a paste, or text without a key.
@@ -55,14 +56,6 @@ pub enum Activity {
 }
 
 impl Activity {
-    const ALL: [Self; 5] = [
-        Self::Typing,
-        Self::Erasing,
-        Self::Moving,
-        Self::Pointing,
-        Self::Leaving,
-    ];
-
     fn of(action: &Action) -> Option<Self> {
         Some(match action {
             Action::Key(Key::Erase | Key::Cut | Key::Undo) => Self::Erasing,
@@ -77,16 +70,10 @@ impl Activity {
 }
 
 pub(super) fn by_condition(data: &Dataset, rows: &[Row]) -> Vec<Trace> {
-    let all: Vec<_> = rows
-        .iter()
-        .flat_map(|row| &row.segment.visits)
-        .flat_map(|it| &it.events)
-        .collect();
-    let occurs = |activity: &Activity| {
-        all.iter()
-            .any(|it| Activity::of(&it.action) == Some(*activity))
-    };
-    let logged: Vec<_> = Activity::ALL.into_iter().filter(occurs).collect();
+    let mut logged = BTreeSet::new();
+    for visit in rows.iter().flat_map(|row| &row.segment.visits) {
+        logged.extend(visit.events.iter().flat_map(|it| Activity::of(&it.action)));
+    }
     let trace = |(condition, rows): (usize, Vec<&Row>)| {
         let seconds: f64 = rows.iter().map(|row| row.seconds).sum();
         let paused = |measure| {

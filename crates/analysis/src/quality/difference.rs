@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use postedit_core::group_by;
-use postedit_review::{Judgement, Measure, Profile};
+use postedit_review::{Author, Judgement, Measure, Place, Profile};
 use postedit_stats::mixed::{self, Family, Method};
-use postedit_stats::{Estimate, Factor, Formula, Frame};
+use postedit_stats::{Estimate, Factor, Formula, Frame, mean};
 use serde::Serialize;
 
 use super::QualityVerdict;
@@ -69,8 +69,16 @@ impl QualityDifference {
 /// One value, and whether it is a post-edit's.
 struct Value<'a> {
     judgement: &'a Judgement,
+    measure: Measure,
     is_edited: bool,
     value: f64,
+}
+
+impl<'a> Value<'a> {
+    /// What tells its translation from the others.
+    fn translation(&self) -> (&'a Place, &'a Author) {
+        (&self.judgement.text.place, &self.judgement.text.author)
+    }
 }
 
 /// `sides` are the judgements of work from scratch, and of post-edits.
@@ -81,36 +89,21 @@ pub(super) fn on_each_measure(
     let mut values = Vec::new();
     for (is_edited, side) in [false, true].into_iter().zip(sides) {
         for judgement in side {
-            values.extend(judgement.measures().map(|(measure, value)| {
-                (
-                    measure,
-                    Value {
-                        judgement,
-                        is_edited,
-                        value,
-                    },
-                )
+            values.extend(judgement.measures().map(|(measure, value)| Value {
+                judgement,
+                measure,
+                is_edited,
+                value,
             }));
         }
     }
-    let mut by_measure = group_by(values, |it| it.0);
     // In ESA the spans only prepare the score.
-    if by_measure.contains_key(&Measure::Esa) {
-        let is_esa = |it: &(_, Value)| it.1.judgement.value(Measure::Esa).is_some();
-        by_measure
-            .entry(Measure::ErrorPoints)
-            .or_default()
-            .retain(|it| !is_esa(it));
-    }
-    let each = by_measure.into_iter().filter_map(|(measure, values)| {
-        let mut values: Vec<_> = values.into_iter().map(|it| it.1).collect();
-        values.sort_by_key(|it| {
-            (
-                &it.judgement.text.place,
-                &it.judgement.text.author,
-                &it.judgement.rater,
-            )
-        });
+    values.retain(|it| {
+        it.measure != Measure::ErrorPoints || it.judgement.value(Measure::Esa).is_none()
+    });
+    let by_measure = group_by(values, |value| value.measure);
+    let each = by_measure.into_iter().filter_map(|(measure, mut values)| {
+        values.sort_by_key(|value| (value.translation(), &value.judgement.rater));
         difference(measure, &values, profile)
     });
     each.collect()
@@ -118,11 +111,8 @@ pub(super) fn on_each_measure(
 
 fn difference(measure: Measure, values: &[Value], profile: &Profile) -> Option<QualityDifference> {
     let texts = [false, true].map(|is_edited| {
-        let side = values
-            .iter()
-            .filter(|it| it.is_edited == is_edited)
-            .map(|it| &it.judgement.text);
-        BTreeSet::from_iter(side.map(|it| (&it.place, &it.author))).len()
+        let side = values.iter().filter(|value| value.is_edited == is_edited);
+        BTreeSet::from_iter(side.map(Value::translation)).len()
     });
     if texts.contains(&0) {
         return None;
@@ -242,12 +232,10 @@ fn linear(values: &[Value], factor: f64) -> Range {
     let plain = || {
         let [scratch, edited] = [false, true].map(|is_edited| {
             let side = values.iter().filter(|it| it.is_edited == is_edited);
-            let texts = group_by(side, |it| {
-                (&it.judgement.text.place, &it.judgement.text.author)
-            });
+            let texts = group_by(side, |value| value.translation());
             let total =
                 |it: Vec<&Value>| (it.iter().map(|it| factor * it.value).sum(), it.len() as f64);
-            mean(&Vec::from_iter(texts.into_values().map(total)))
+            Estimate::ratio(&Vec::from_iter(texts.into_values().map(total)))
         });
         Estimate {
             estimate: edited.estimate - scratch.estimate,
@@ -261,24 +249,6 @@ fn linear(values: &[Value], factor: f64) -> Range {
     )
 }
 
-/// A mean from independent clusters, each with its sum and its count.
-fn mean(clusters: &[(f64, f64)]) -> Estimate {
-    let (size, count) = (
-        clusters.iter().map(|it| it.1).sum::<f64>(),
-        clusters.len() as f64,
-    );
-    let estimate = clusters.iter().map(|it| it.0).sum::<f64>() / size;
-    let squares: f64 = clusters
-        .iter()
-        .map(|it| (it.0 - estimate * it.1).powi(2))
-        .sum();
-    Estimate {
-        estimate,
-        se: (squares * count / (count - 1.0)).sqrt() / size,
-        df: count - 1.0,
-    }
-}
-
 /// The chance that a post-edit ranks above a translation from scratch of its sentence, less a half.
 fn chance(values: &[Value]) -> Option<Range> {
     let sentences = group_by(values, |it| &it.judgement.text.place);
@@ -290,7 +260,7 @@ fn chance(values: &[Value]) -> Option<Range> {
         let leads: Vec<_> = side(true)
             .flat_map(|a| side(false).map(move |b| lead(a, b)))
             .collect();
-        (!leads.is_empty()).then(|| (place, leads.iter().sum::<f64>() / leads.len() as f64))
+        (!leads.is_empty()).then(|| (place, mean(leads)))
     });
     let leads: Vec<_> = leads.collect();
     let documents = group_by(&leads, |it| (&it.0.target_lang, &it.0.document));
@@ -301,7 +271,7 @@ fn chance(values: &[Value]) -> Option<Range> {
             .collect(),
         false => leads.iter().map(|it| (it.1, 1.0)).collect(),
     };
-    (!leads.is_empty()).then(|| range(mean(&clusters), |it| it.clamp(-0.5, 0.5)))
+    (!leads.is_empty()).then(|| range(Estimate::ratio(&clusters), |it| it.clamp(-0.5, 0.5)))
 }
 
 /// The same from a cumulative logit, which takes the effect to be alike in every sentence.

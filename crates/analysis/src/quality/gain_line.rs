@@ -3,9 +3,10 @@
 //! His method says that the gain rises with the score, and gives no slope. This fits one to the
 //! user's own times: the log of the ratio of times, passage by passage, on the passage's score.
 
+use foldhash::HashMap;
 use postedit_core::group_by;
 use postedit_review::{Evidence, Forecast, Measure};
-use postedit_stats::Estimate;
+use postedit_stats::{Estimate, mean, sum_pairs};
 use serde::Serialize;
 
 use super::predictors::judged;
@@ -78,18 +79,9 @@ impl Regression {
 
     /// A log ratio of times, whose variance is a multiple of the residual one, as time saved.
     fn saving(self, estimate: f64, multiple: f64) -> Range {
-        let se = (self.variance * multiple).sqrt();
-        let (low, high) = Estimate {
-            estimate,
-            se,
-            df: self.count - 2.0,
-        }
-        .interval(CONFIDENCE);
-        Range {
-            estimate: saved(estimate),
-            low: Some(saved(high)),
-            high: Some(saved(low)),
-        }
+        let (se, df) = ((self.variance * multiple).sqrt(), self.count - 2.0);
+        let ends = Estimate { estimate, se, df }.interval(CONFIDENCE);
+        Range::new(estimate, Some(ends)).map_falling(saved)
     }
 
     fn predict(self, score: f64) -> Range {
@@ -113,10 +105,8 @@ impl GainLine {
     }
 }
 
-fn pace<'a>(rows: impl IntoIterator<Item = &'a Row<'a>>) -> f64 {
-    let (seconds, words) = rows
-        .into_iter()
-        .fold((0.0, 0.0), |sum, it| (sum.0 + it.seconds, sum.1 + it.size));
+fn pace(rows: &[&Row]) -> f64 {
+    let (seconds, words) = sum_pairs(rows.iter().map(|row| (row.seconds, row.size)));
     seconds / words
 }
 
@@ -128,29 +118,14 @@ pub(crate) fn fit(data: &Dataset, rows: &[Row], evidence: &Evidence) -> Option<G
     ];
     // A person's slowness is their time over what the whole team takes in the same conditions.
     let usual = group_by(rows, |it| (it.lang, it.condition));
-    let usual: foldhash::HashMap<_, _> = usual
-        .into_iter()
-        .map(|(key, all)| (key, pace(all)))
-        .collect();
-    let slowness = group_by(rows, |it| it.worker)
-        .into_iter()
-        .map(|(worker, all)| {
-            let expected: f64 = all
-                .iter()
-                .map(|it| it.size * usual[&(it.lang, it.condition)])
-                .sum();
-            (
-                worker,
-                all.iter().map(|it| it.seconds).sum::<f64>() / expected,
-            )
-        });
-    let slowness: foldhash::HashMap<_, _> = slowness.collect();
-    let time = |all: &[&Row]| {
-        all.iter()
-            .map(|it| it.seconds / slowness[&it.worker])
-            .sum::<f64>()
-            / all.len() as f64
+    let usual = HashMap::from_iter(usual.into_iter().map(|(key, all)| (key, pace(&all))));
+    let slowness = |(worker, all): (usize, Vec<&Row>)| {
+        let expected = |row: &Row| row.size * usual[&(row.lang, row.condition)];
+        let (seconds, expected) = sum_pairs(all.iter().map(|row| (row.seconds, expected(row))));
+        (worker, seconds / expected)
     };
+    let slowness = HashMap::from_iter(group_by(rows, |row| row.worker).into_iter().map(slowness));
+    let time = |all: &[&Row]| mean(all.iter().map(|row| row.seconds / slowness[&row.worker]));
     let of_kind = |kind| rows.iter().filter(move |it| data.kind(it) == kind);
     let scratch = group_by(of_kind(ConditionKind::FromScratch), |it| (it.lang, it.text));
 
@@ -163,7 +138,7 @@ pub(crate) fn fit(data: &Dataset, rows: &[Row], evidence: &Evidence) -> Option<G
         // Words, each scale times words, and the times with and without MT.
         let mut passages = vec![[0.0; 5]];
         for (text, all) in group_by(edited, |it| (it.lang, it.text)) {
-            let scores = scales.each_ref().map(|it| (it.score)(all[0].segment));
+            let scores = scales.each_ref().map(|score| score(all[0].segment));
             let ([Some(adequacy), Some(intelligibility)], Some(without)) =
                 (scores, scratch.get(&text))
             else {

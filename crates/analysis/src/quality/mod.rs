@@ -4,10 +4,9 @@ mod difference;
 mod gain_line;
 mod predictors;
 
-use postedit_core::{ConditionId, Lang, Segment, group_by};
-use postedit_review::{Author, Evidence, Judgement, Measure, Place, Profile, Results, Translation};
+use postedit_core::{ConditionId, EngineId, Lang, Segment, group_by};
+use postedit_review::{Author, Evidence, Judgement, Place, Profile, Results};
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 
 pub use difference::{QualityDifference, QualityUnit};
 pub(crate) use gain_line::fit as fit_gain_line;
@@ -15,7 +14,7 @@ pub use gain_line::{GainForecast, GainLine};
 pub(crate) use predictors::columns;
 
 use crate::conditions::means_post_editing;
-use crate::{AnalysisError, Comparison, Condition, ConditionKind, Findings};
+use crate::{AnalysisError, Comparison, Condition, ConditionKind, Findings, fingerprint};
 
 /// The human judgements of a study's MT and final texts.
 #[derive(Debug, Clone, Default)]
@@ -142,14 +141,14 @@ pub(crate) fn check(
                 [&scratch, &edited].map(|side| Vec::from_iter(side.iter().map(|it| it.judgement)));
             let measures = difference::on_each_measure(sides, &profile);
             let verdict = measures.iter().map(|it| it.verdict).min();
-            checks.extend(verdict.zip(condition.cloned()).map(|(verdict, condition)| {
-                QualityCheck {
-                    condition,
+            if let (Some(verdict), Some(condition)) = (verdict, condition) {
+                checks.push(QualityCheck {
+                    condition: condition.clone(),
                     target_lang: lang.cloned(),
                     verdict,
                     measures,
-                }
-            }));
+                });
+            }
         }
     }
     findings.quality.unmatched = finals.len() - placed.len();
@@ -171,27 +170,13 @@ pub(crate) fn check(
 
 /// A judgement of each segment's translation that has a rank.
 pub(crate) fn rank_judgements(segments: &[Segment], ranks: &[Option<f64>]) -> Vec<Judgement> {
-    let judgement = |(it, rank): (&Segment, &Option<f64>)| {
-        let text = Translation {
-            place: Place {
-                target_lang: it.target_lang.as_ref().map(ToString::to_string),
-                document: it.document.as_ref().map(ToString::to_string),
-                segment: it.segment.as_ref().map(ToString::to_string),
-                sample: None,
-            },
-            author: Author {
-                system: it.condition.as_ref()?.to_string(),
-                translator: it.participant.as_ref().map(ToString::to_string),
-                is_raw: false,
-            },
-            ..Translation::default()
+    let judgement = |(row, rank): (&Segment, &Option<f64>)| {
+        let author = Author {
+            system: row.condition.as_ref()?.to_string(),
+            translator: row.participant.as_ref().map(ToString::to_string),
+            is_raw: false,
         };
-        Some(Judgement {
-            rater: String::new(),
-            text,
-            scores: vec![(Measure::Rank, (*rank)?)],
-            errors: None,
-        })
+        Some(Judgement::of_rank(Place::of(row), author, (*rank)?))
     };
     segments.iter().zip(ranks).filter_map(judgement).collect()
 }
@@ -204,11 +189,8 @@ fn place<'a>(
 ) -> Vec<Placed<'a>> {
     let conditions = || findings.conditions.iter().map(|it| &it.condition);
     let named = |name: &str| {
-        let goes_by = |it: &&Condition| {
-            it.engines
-                .iter()
-                .any(|it| it.as_str().eq_ignore_ascii_case(name))
-        };
+        let is_it = |engine: &EngineId| engine.as_str().eq_ignore_ascii_case(name);
+        let goes_by = |condition: &&Condition| condition.engines.iter().any(is_it);
         let name = ConditionId::from(name);
         conditions()
             .find(|it| it.id.is_named(&name))
@@ -282,9 +264,5 @@ fn hash(of_rows: &str, evidence: &Evidence) -> String {
         .map(|it| format!("{:?}\n", (&it.place, &it.pair, it.wins, it.ties)));
     let mut lines: Vec<_> = judgements.chain(votes).collect();
     lines.sort();
-    let digest = Sha256::new()
-        .chain_update(of_rows)
-        .chain_update(lines.concat())
-        .finalize();
-    digest.iter().map(|byte| format!("{byte:02x}")).collect()
+    fingerprint::sha256(of_rows.to_owned() + &lines.concat())
 }

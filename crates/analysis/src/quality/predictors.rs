@@ -5,24 +5,14 @@ use std::collections::BTreeMap;
 use postedit_checks::{Checker, Profile, points_by_group, score};
 use postedit_core::{Segment, group_by};
 use postedit_estimate::Model;
-use postedit_metrics::{Basis, External};
+use postedit_metrics::Basis;
 use postedit_review::{Evidence, Judgement, Measure};
 use rayon::prelude::*;
 
 use crate::Options;
 use crate::conditions::means_post_editing;
 use crate::dataset::Row;
-use crate::row_scores::ScoreColumn;
-
-/// The raters' score of a segment's MT, which might foretell how long editing it takes.
-pub(super) struct Predictor {
-    pub name: String,
-    lower_is_better: bool,
-    /// The score of a post-edited row, if it has one.
-    pub score: Box<Score>,
-}
-
-type Score = dyn Fn(&Segment) -> Option<f64> + Send + Sync;
+use crate::row_scores::{ScoreColumn, edited_engine};
 
 /// A way to know that a judged text is a row's MT.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -75,11 +65,7 @@ fn keys_of_row(row: &Segment) -> impl Iterator<Item = Key> {
         .flat_map(|(source, mt)| {
             [false, true].map(|is_sample| Key::Texts(words_of(source), words_of(mt), is_sample))
         });
-    let name = row
-        .engine
-        .as_ref()
-        .map(AsRef::as_ref)
-        .or(row.condition.as_ref().map(AsRef::as_ref));
+    let name = edited_engine(row);
     let names = [row.segment.as_ref(), None]
         .into_iter()
         .flat_map(move |segment| {
@@ -96,39 +82,27 @@ fn keys_of_row(row: &Segment) -> impl Iterator<Item = Key> {
     texts.chain(names)
 }
 
-/// The raters' mean of one measure of the raw MT, unless nobody gave it. Errors are per source word.
-pub(super) fn judged(evidence: &Evidence, measure: Measure) -> Option<Predictor> {
-    let raw = evidence
-        .judgements
-        .iter()
-        .filter(|it| it.text.author.is_raw);
-    let values = raw.filter_map(|it| Some((it, it.value(measure)?)));
-    let keyed = values.flat_map(|(it, value)| {
-        keys_of_judgement(it)
-            .into_iter()
-            .map(move |key| (key, value))
-    });
-    let mut totals: foldhash::HashMap<Key, (f64, f64)> = foldhash::HashMap::default();
-    for (key, value) in keyed {
-        let total = totals.entry(key).or_default();
-        *total = (total.0 + value, total.1 + 1.0);
+/// The raters' mean of one measure for a row's MT, unless nobody gave that measure of any raw MT.
+/// Errors are per source word.
+pub(super) fn judged(
+    evidence: &Evidence,
+    measure: Measure,
+) -> Option<impl Fn(&Segment) -> Option<f64>> {
+    let mut totals = foldhash::HashMap::<Key, (f64, f64)>::default();
+    for judgement in &evidence.judgements {
+        let is_raw = judgement.text.author.is_raw;
+        let Some(value) = judgement.value(measure).filter(|_| is_raw) else {
+            continue;
+        };
+        for key in keys_of_judgement(judgement) {
+            let total = totals.entry(key).or_default();
+            *total = (total.0 + value, total.1 + 1.0);
+        }
     }
-    (!totals.is_empty()).then(|| Predictor {
-        name: format!(
-            "{}{}",
-            measure.name(),
-            if measure.counts_errors() {
-                " per word"
-            } else {
-                ""
-            }
-        ),
-        lower_is_better: measure.lower_is_better(),
-        score: Box::new(move |row| {
-            let (sum, count) = keys_of_row(row).find_map(|it| totals.get(&it))?;
-            let words = row.source_words().filter(|_| measure.counts_errors());
-            Some(sum / count / words.unwrap_or(1.0).max(1.0))
-        }),
+    (!totals.is_empty()).then_some(move |row: &Segment| {
+        let (sum, count) = keys_of_row(row).find_map(|it| totals.get(&it))?;
+        let words = row.source_words().filter(|_| measure.counts_errors());
+        Some(sum / count / words.unwrap_or(1.0).max(1.0))
     })
 }
 
@@ -165,29 +139,24 @@ fn unaided(rows: &[Row]) -> Vec<(Option<f64>, Option<f64>)> {
 
 /// A column of scores for each judged measure, for the rule checks, and for the built-in estimate.
 pub(crate) fn columns(rows: &[Row], options: &Options) -> Vec<ScoreColumn> {
-    let column = |name, lower_is_better, scores| ScoreColumn {
-        scores,
-        metric: External {
-            name,
-            lower_is_better,
-            basis: Basis::Other,
-        },
-        is_given: false,
-    };
     let evidence = &options.reviewed.evidence;
     let measures = group_by(
         evidence.judgements.iter().flat_map(Judgement::measures),
         |it| it.0,
     );
-    let judged = measures.into_keys().filter_map(|it| judged(evidence, it));
-    let judged = judged.map(|predictor| {
-        let scores = rows.par_iter().map(|it| (predictor.score)(it.segment));
-        column(predictor.name, predictor.lower_is_better, scores.collect())
+    let judged = measures.into_keys().filter_map(|measure| {
+        let score = judged(evidence, measure)?;
+        let name = match measure.counts_errors() {
+            true => format!("{} per word", measure.name()),
+            false => measure.name().into(),
+        };
+        let scores = rows.par_iter().map(|row| score(row.segment)).collect();
+        let metric = (&*name, measure.lower_is_better(), Basis::Other);
+        Some(ScoreColumn::computed(metric, scores))
     });
     let (checks, estimates): (Vec<_>, Vec<_>) = unaided(rows).into_iter().unzip();
     let unaided = [("Rule checks", checks), ("Built-in estimate", estimates)].into_iter();
     let unaided = unaided.filter(|(_, scores)| !scores.is_empty());
-    judged
-        .chain(unaided.map(|(name, scores)| column(name.into(), true, scores)))
-        .collect()
+    let column = |(name, scores)| ScoreColumn::computed((name, true, Basis::Other), scores);
+    judged.chain(unaided.map(column)).collect()
 }

@@ -26,22 +26,15 @@ const NAMED: usize = 5;
 
 pub(super) fn take_out(segments: &mut Vec<Segment>, repeats: &mut Repeats) {
     let person = |it: &Segment| it.participant.as_ref().map(|it| it.to_string());
-    let document = |it: &Segment| {
-        Some(
-            it.document
-                .as_ref()
-                .filter(|_| it.layout.is_some())?
-                .to_string(),
-        )
+    let document = |row: &Segment| {
+        let document = row.document.as_ref().filter(|_| row.layout.is_some());
+        document.map(ToString::to_string)
     };
     let mut pairs = Vec::new();
-    for by_person in [true, false] {
-        let marks = match by_person {
-            true => find(segments, person, |_| (), &mut pairs),
-            false => find(segments, document, |it| it.participant.clone(), &mut pairs),
-        };
-        repeats.dropped.extend(extract(segments, &marks));
-    }
+    let marks = find(segments, person, |_| (), &mut pairs);
+    repeats.dropped.extend(extract(segments, &marks));
+    let marks = find(segments, document, |it| it.participant.clone(), &mut pairs);
+    repeats.dropped.extend(extract(segments, &marks));
     if !pairs.is_empty() {
         let more = pairs.split_off(pairs.len().min(NAMED)).len();
         pairs.extend((more > 0).then(|| format!("and {more} more")));
@@ -117,19 +110,14 @@ fn find<S: Ord + Hash + Clone>(
             .filter_map(|(_, work)| first_owner.get(work).copied());
         let mut candidates = Vec::from_iter(group_by(earlier, |&it: &usize| it));
         candidates.sort_by_key(|(_, rows)| Reverse(rows.len()));
-        copies.extend(
-            candidates
-                .iter()
-                .take(CANDIDATES)
-                .find_map(|&(original, _)| {
-                    let equal = owner
-                        .rows
-                        .iter()
-                        .filter(|(_, work)| owned.contains(&(original, *work)));
-                    let equal: Vec<_> = equal.copied().collect();
-                    is_a_copy(owner, &equal).then(|| (owner, &owners[original], equal))
-                }),
-        );
+        for &(original, _) in candidates.iter().take(CANDIDATES) {
+            let mut equal = owner.rows.clone();
+            equal.retain(|&(_, work)| owned.contains(&(original, work)));
+            if is_a_copy(owner, &equal) {
+                copies.push((owner, &owners[original], equal));
+                break;
+            }
+        }
         for &(_, work) in &owner.rows {
             first_owner.entry(work).or_insert(number);
             owned.insert((number, work));

@@ -85,11 +85,7 @@ fn milliseconds(segment: &Segment) -> Option<i64> {
 fn extract<T: Copy>(segments: &mut Vec<Segment>, marks: &[Option<T>]) -> Vec<(Segment, T)> {
     let mut each = marks.iter();
     let taken = segments.extract_if(.., |_| each.next().is_some_and(Option::is_some));
-    let taken: Vec<_> = taken.collect();
-    taken
-        .into_iter()
-        .zip(marks.iter().flatten().copied())
-        .collect()
+    taken.zip(marks.iter().flatten().copied()).collect()
 }
 
 #[cfg(test)]

@@ -92,13 +92,10 @@ pub(super) fn add_up(
     mark_duplicates(segments, &named, timed as usize, &mut marks)?;
     for group in named {
         let visits = Vec::from_iter(group.iter().copied().filter(|&it| marks[it].is_none()));
-        let &[first, ref later @ ..] = &visits[..] else {
+        let &[first, _, ..] = &visits[..] else {
             continue;
         };
-        if later.is_empty() {
-            continue;
-        }
-        for &index in later {
+        for &index in &visits[1..] {
             let visit = std::mem::take(&mut segments[index]);
             add_visit(&mut segments[first], visit);
             marks[index] = Some(Fate::Summed);
@@ -221,15 +218,8 @@ fn id(row: &Segment) -> Option<&SegmentId> {
 
 /// Whether rows with ids of their own follow each other directly.
 fn is_a_run(segments: &[Segment], group: &[usize]) -> bool {
-    let number = |index: usize| {
-        segments[index]
-            .segment
-            .as_ref()?
-            .as_str()
-            .parse::<usize>()
-            .ok()
-    };
-    let place = |index: usize| number(index).unwrap_or(index);
+    let number = |row: &Segment| row.segment.as_ref()?.as_str().parse().ok();
+    let place = |index: usize| number(&segments[index]).unwrap_or(index);
     has_row_id(&segments[group[0]])
         && group
             .windows(2)
@@ -301,13 +291,9 @@ fn times(segments: &[Segment], group: &[usize]) -> HashSet<Option<i64>> {
 /// table does not name.
 fn is_one_text(segments: &[Segment], group: &[usize], has_telling_lengths: bool) -> bool {
     let rows = || group.iter().map(|&it| &segments[it]);
-    let is_known = match rows().any(|it| it.source.is_some()) {
-        true => true,
-        false => {
-            rows().filter_map(length).collect::<HashSet<_>>().len() <= 1
-                && (has_telling_lengths || rows().all(|it| it.document.is_some()))
-        }
-    };
+    let is_known = rows().any(|it| it.source.is_some())
+        || rows().filter_map(length).collect::<HashSet<_>>().len() <= 1
+            && (has_telling_lengths || rows().all(|it| it.document.is_some()));
     // A later visit starts from the MT, or from what another visit made of it.
     let targets: HashSet<_> = (rows().filter_map(|it| it.target.as_deref()))
         .map(text_key)
