@@ -8,6 +8,9 @@ use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, Connection, Transaction};
 
 use crate::StoreError;
 
+/// The result code for a file that is no database.
+const SQLITE_NOTADB: &str = "26";
+
 /// `synchronous = FULL` makes a commit survive a power cut. `secure_delete` overwrites what is
 /// deleted. Another process, such as an export, may hold the lock for a while.
 const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 30000; PRAGMA synchronous = FULL; \
@@ -80,7 +83,23 @@ impl Backend {
     pub(crate) async fn exists(self, place: &str) -> Result<bool, sqlx::Error> {
         sqlx::any::install_default_drivers();
         if self == Self::Sqlite {
-            return Ok(Path::new(place).exists());
+            if !Path::new(place).exists() {
+                return Ok(false);
+            }
+            // The pool would take another kind of file for a busy database, and try for a minute.
+            let mut connection = AnyConnection::connect(&sqlite_url(place)).await?;
+            let read = sqlx::raw_sql("PRAGMA schema_version")
+                .execute(&mut connection)
+                .await;
+            connection.close().await?;
+            return match read {
+                Err(sqlx::Error::Database(cause))
+                    if cause.code().as_deref() == Some(SQLITE_NOTADB) =>
+                {
+                    Err(sqlx::Error::Database(cause))
+                }
+                _ => Ok(true),
+            };
         }
         let connecting =
             tokio::time::timeout(Duration::from_secs(15), AnyConnection::connect(place));
@@ -106,10 +125,8 @@ impl Backend {
         place: &str,
         connections: u32,
     ) -> Result<AnyPool, sqlx::Error> {
-        // Every byte is escaped, so that no path can be taken for a host or a query.
-        let escaped = || String::from_iter(place.bytes().map(|byte| format!("%{byte:02X}")));
         let (url, settings) = match self {
-            Self::Sqlite => (format!("sqlite:{}", escaped()), SQLITE_SETTINGS),
+            Self::Sqlite => (sqlite_url(place), SQLITE_SETTINGS),
             Self::Postgres => (place.into(), POSTGRES_SETTINGS),
         };
         AnyPoolOptions::new()
@@ -223,6 +240,12 @@ async fn comes_to_zero(query: String, pool: &AnyPool) -> Result<bool, sqlx::Erro
 /// Text from outside, without the one character that PostgreSQL refuses.
 pub(crate) fn storable(text: &str) -> String {
     text.replace('\0', "\u{FFFD}")
+}
+
+/// Every byte is escaped, so that no path can be taken for a host or a query.
+fn sqlite_url(path: &str) -> String {
+    let escaped = path.bytes().map(|byte| format!("%{byte:02X}"));
+    format!("sqlite:{}", String::from_iter(escaped))
 }
 
 #[cfg(test)]

@@ -251,3 +251,10 @@ fn the_binary_carries_its_example_completions_and_manual() {
             .contains("participants")
     );
 }
+
+#[test]
+fn a_file_that_is_no_database_is_named_as_such() {
+    let sandbox = Sandbox::new().with("a.csv", "source,target\nHello.,Hallo.\n");
+    let refusal = sandbox.refusal(&["study", "status", "--db", "a.csv"]);
+    assert!(refusal.contains("not a database"), "{refusal}");
+}
