@@ -14,6 +14,9 @@ Value: TypeAlias = bool | str | tuple[str, bytes]
 #: A command, its arguments, and its keywords.
 Call: TypeAlias = tuple[str, list[Value], list[tuple[str, Value]]]
 
+#: The keywords that take tables, so that a dict or a list of rows is one.
+_TABLES = frozenset({"content", "enlarge", "glossary", "join", "judgements", "pilot", "pretranslated", "sites"})
+
 
 class Arguments:
     """Gathers one call, in which each input in memory has a name of its own."""
@@ -23,8 +26,13 @@ class Arguments:
 
     def call(self, command: str, inputs: Any, options: Mapping[str, Any]) -> Call:
         arguments = self._inputs(inputs)
-        given = {name: _joined(it) if name == "langs" else it for name, it in options.items() if it is not None}
-        return command, arguments, [(name, value) for name, it in given.items() for value in self._values(it)]
+        keywords = []
+        for name, given in options.items():
+            if given is not None:
+                is_table = name in _TABLES and given is not False
+                values = self._inputs(given) if is_table else self._values(_joined(given) if name == "langs" else given)
+                keywords += [(name, value) for value in values]
+        return command, arguments, keywords
 
     def lines(self, name: str, sentences: Any) -> Value:
         """A path as it is, or else a text with a sentence on each line."""

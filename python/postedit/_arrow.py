@@ -72,7 +72,14 @@ def from_records(records: list[dict[str, Any]]) -> pyarrow.Table:
 
     rows = [_flat(record) for record in records]
     names = dict.fromkeys(name for row in rows for name in row)
-    return pyarrow.table({name: [row.get(name) for row in rows] for name in names})
+    columns = {}
+    for name in names:
+        try:
+            # pandas writes a missing text as NaN.
+            columns[name] = pyarrow.array([row.get(name) for row in rows], from_pandas=True)
+        except pyarrow.ArrowException as error:
+            raise InputError(f"the column {name} cannot be read ({error}); give it one type") from error
+    return pyarrow.table(columns)
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -110,7 +110,7 @@ def test_lists_of_sentences_are_aligned():
 
 
 def test_each_kind_of_failure_has_its_exception(example, corpus, tmp_path):
-    with pytest.raises(postedit.UsageError, match="^offer="):
+    with pytest.raises(postedit.UsageError, match="no option ofer; .* offer,"):
         postedit.analyze(example, ofer="35%")
     with pytest.raises(postedit.InputError, match=r"^frame.arrow, line 2"):
         postedit.analyze(pandas.read_csv(example, dtype=str).assign(seconds=lambda it: ["5", "soon", *it.seconds[2:]]))
@@ -160,3 +160,25 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
             exec(block, names)
     assert len(names["people"]) == 18 * 3
     assert "estimated_hter" in names["rows"].schema.names
+
+
+def test_options_are_named_by_their_keywords(example):
+    for options, words in [
+        ({"offer": "lots"}, '^offer="lots"'),
+        ({"offer": pandas.DataFrame({"a": [1]})}, "^offer takes no table"),
+        ({"study": "pilot"}, "^(study|an input) cannot be used with (an input|study)$"),
+        ({"help": True}, "no option help"),
+    ]:
+        with pytest.raises(postedit.UsageError, match=words):
+            postedit.analyze(example, **options)
+    with pytest.raises(postedit.InputError, match=r'column=\{"seconds"'):
+        postedit.analyze(pandas.read_csv(example).drop(columns=["seconds", "len_pause_geq_1000"]))
+
+
+def test_rows_and_columns_are_tables_wherever_one_is_taken(example):
+    frame = pandas.read_csv(example, dtype={"document": str})
+    assert postedit.analyze(frame.to_dict("records"))["advice"] == postedit.analyze(frame)["advice"]
+    with pytest.raises(postedit.InputError, match="column a "):
+        postedit.analyze([{"a": 1}, {"a": "x"}])
+    row, terms = [{"source": "A bike.", "mt": "Ein Rad."}], {"source": ["bike"], "target": ["Velo"]}
+    assert postedit.check(row, langs="en,de", glossary=terms)["versions"][0]["findings"]["terminology"] == 1

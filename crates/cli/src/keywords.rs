@@ -72,7 +72,11 @@ impl Call {
                         .get_all_aliases()
                         .is_some_and(|aliases| aliases.contains(&&*long))
             };
-            let Some(arg) = declared.get_arguments().find(is_named) else {
+            let Some(arg) = declared
+                .get_arguments()
+                .find(is_named)
+                .filter(|_| long != "help")
+            else {
                 let known =
                     Vec::from_iter(declared.get_arguments().filter_map(keyword_of)).join(", ");
                 return Err(FailureKind::Usage.with(format!(
@@ -147,7 +151,7 @@ fn describe(error: &clap::Error, declared: &Command) -> String {
             let arg = declared
                 .get_arguments()
                 .find(|arg| arg.to_string() == shown);
-            arg.and_then(keyword_of).unwrap_or(shown)
+            arg.map_or(shown, |arg| keyword_of(arg).unwrap_or("an input".into()))
         };
         Vec::from_iter(values(kind).into_iter().map(name)).join(", ")
     };
@@ -156,6 +160,9 @@ fn describe(error: &clap::Error, declared: &Command) -> String {
         values(ContextKind::InvalidValue).concat(),
     );
     match (error.kind(), error.source()) {
+        _ if value.starts_with('\0') && error.kind() != ErrorKind::UnknownArgument => {
+            format!("{name} takes no table")
+        }
         (_, Some(cause)) => format!("{name}={value:?}: {cause}"),
         (ErrorKind::InvalidValue, _) if !name.is_empty() => format!(
             "{name}={value:?}: choose one of: {}",

@@ -68,8 +68,9 @@ pub(crate) fn of(web: &Web, kind: Kind, response: &Response, body: &Value) -> Op
     let over_quota = stop("raise the account's quota, or wait until it is renewed");
     let wrong_key = match web::key_variable(kind) {
         Some(name) => Failure::Stop(
-            Message::new(format!("{reason}; check the key ({name})"))
-                .or(EngineSetting::KeyEnv.fix(Change::Check)),
+            Message::new(format!("{reason}; check the key")).or(EngineSetting::KeyEnv
+                .fix(Change::Give)
+                .when(format!("if it is not in {name}"))),
         ),
         None => stop("check the key"),
     };

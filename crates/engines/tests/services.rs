@@ -141,7 +141,8 @@ fn deepl() {
         reply(403, json!({ "message": "Wrong key s3cret" })),
     );
     assert!(
-        message.contains("Wrong key [key]; check the key (DEEPL_AUTH_KEY"),
+        message.contains("Wrong key [key]; check the key, or ")
+            && message.ends_with("not in DEEPL_AUTH_KEY"),
         "{message}"
     );
     assert!(

@@ -228,7 +228,14 @@ impl Plan {
             self.folders
                 .retain(|it| Some(it) != candidate.folder.as_ref());
         }
-        let empty = self.folders.iter().map(|it| it.display().to_string());
+        // A folder of uploads has no name, so that its files go by their own.
+        let empty = self
+            .folders
+            .iter()
+            .map(|name| match name.display().to_string() {
+                name if name.is_empty() => "what was given".into(),
+                name => name,
+            });
         reading.failures.extend(empty.map(InputError::EmptyFolder));
         match reading.files.is_empty() {
             true => Err(FileError::NothingRead(reading.failures)),

@@ -78,7 +78,7 @@ pub enum Problem {
         second: String,
     },
     #[error(
-        "the column {column:?} looks like the {}, and would not be read; remove it if it is not",
+        "the column {column:?} looks like the {}, and would not be read",
         role_in_words(role)
     )]
     UnreadColumn { role: &'static str, column: String },
@@ -261,9 +261,14 @@ impl Explain for Problem {
             Self::MissingColumns { wanted, found } => missing_columns(wanted, found),
             Self::NoSuchColumn { .. } => text.with(Setting::Column.fix(Change::Check)),
             Self::TwoColumns { role, .. } => text.or(Remedy::name_column(role)),
-            Self::UnreadColumn { role, .. } => text
-                .or(Fix::IgnoreColumn(role.to_string()))
-                .or(Remedy::name_column(role).when("if it is")),
+            Self::UnreadColumn { role, column } => {
+                let name = Fix::NameColumn {
+                    role: Some(role.to_string()),
+                    header: Some(column.clone()),
+                };
+                text.with(Remedy::from(name).when("if it is"))
+                    .or(Remedy::from(Fix::IgnoreColumn(role.to_string())).when("if it is not"))
+            }
             Self::AmbiguousNumber { .. } => text
                 .with(Setting::Decimal.set("comma"))
                 .or(Setting::Decimal.set("point")),

@@ -57,7 +57,7 @@ impl Project {
     }
 
     pub(crate) fn rows(&self, file: &str) -> Result<Rows, ProjectError> {
-        let rows = Rows::read(&Input::from(self.path(file)).named(file).into())?;
+        let rows = Rows::read(&Input::from(self.path(file)).named("the sample").into())?;
         // The file is the project's own, and is written again.
         Ok(Rows::of(rows.segments))
     }

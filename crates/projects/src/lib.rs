@@ -103,15 +103,17 @@ impl Projects {
             let _lock = StepLock::take(project.folder())?;
             project = self.get(id)?;
             project.save()?;
-            if project.outlooks.is_none() {
-                project = calculate(move || {
-                    if design::compare_teams(&mut project).is_err() {
-                        project.outlooks = Some(Vec::new());
-                    }
-                    project.save().map(|()| project)
-                })
-                .await?;
-            }
+            project = calculate(move || {
+                // An earlier format's report on the checks names flags. If this fails, that one stays.
+                if let Ok(rows) = project.rows(content::SAMPLE) {
+                    _ = outputs::screen(&mut project.clone(), &rows);
+                }
+                if project.outlooks.is_none() && design::compare_teams(&mut project).is_err() {
+                    project.outlooks = Some(Vec::new());
+                }
+                project.save().map(|()| project)
+            })
+            .await?;
         }
         let is_answered = project.screen == Screen::Answer && project.trouble.is_none();
         if is_answered && project.answer().is_none() {

@@ -61,7 +61,7 @@ pub(crate) fn answer(
     // Of several files some may be irrelevant, as in any folder.
     let files = match &project.files()[..] {
         [file] => project.upload(file),
-        _ => Input::from(project.path(FILES)).named(FILES),
+        _ => Input::from(project.path(FILES)).named(""),
     };
     let request = Request {
         inputs: Inputs {

@@ -8,6 +8,7 @@ use postedit_core::{ConditionId, EngineId, Lang, Segment, group_by, group_in_ord
 use postedit_engines::{Kind, SpecError};
 use postedit_files::{Destination, Input, Rows, file_name, provenance_column};
 use postedit_formats::Format;
+use postedit_report::Screening;
 use postedit_review::{Content, Protocol, Use as Purpose};
 use postedit_studies::{NewReview, ReviewOptions, Studies};
 use postedit_test_sets::{TestSetError, Translation};
@@ -36,7 +37,13 @@ pub(crate) fn engine_of(header: &str) -> EngineId {
 
 /// Makes these rows the project's sample, and screens their engines.
 pub(crate) fn adopt(project: &mut Project, rows: Rows) -> Result<(), ProjectError> {
-    // Engines are compared on the segments that all of them have.
+    project.screening = screen(project, &rows)?;
+    (project.sample, project.outlooks) = (SampleSize::of(&rows.segments), Some(Vec::new()));
+    project.save_rows(SAMPLE, &rows)
+}
+
+/// Compares the engines on the segments that all of them have, and writes the report on their checks.
+pub(crate) fn screen(project: &mut Project, rows: &Rows) -> Result<Screening, ProjectError> {
     let mut shared = Vec::new();
     for mut rows in group_in_order(rows.segments.iter().cloned(), |it| it.target_lang.clone()) {
         if let gaps @ 1.. = keep_complete(&mut rows)? {
@@ -47,12 +54,10 @@ pub(crate) fn adopt(project: &mut Project, rows: Rows) -> Result<(), ProjectErro
         }
         shared.extend(rows.into_iter().filter(|it| !it.outputs.is_empty()));
     }
-    project.screening = match shared.is_empty() {
+    Ok(match shared.is_empty() {
         true => Default::default(),
         false => screening::screen(&Rows::of(shared), Some(&project.path(CHECKS)))?,
-    };
-    (project.sample, project.outlooks) = (SampleSize::of(&rows.segments), Some(Vec::new()));
-    project.save_rows(SAMPLE, &rows)
+    })
 }
 
 /// Gives a new sample the outputs that were added to the one before.

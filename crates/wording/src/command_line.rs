@@ -38,6 +38,7 @@ pub(crate) fn of(request: &Request) -> String {
             .items
             .iter()
             .map(|input| match input.to_string() {
+                name if name.is_empty() => ".".into(),
                 name if name.starts_with('-') && !input.is_standard_input() => format!("./{name}"),
                 name => name,
             }),

@@ -21,11 +21,12 @@ pub(crate) fn word(fix: &Fix) -> Option<String> {
             role: Some(role), ..
         } => return Some(format!("rename yours to {role}")),
         Fix::NameColumn { role: None, .. } => "rename yours",
-        Fix::Resume => "the same button goes on from there",
+        Fix::Resume => "the same button goes on from there, once any key is typed in again",
         Fix::Run(Command::StudyNew) => {
             "choose “Run an experiment” on the first page, with one translator"
         }
-        Fix::AdjustEngine(..) | Fix::IgnoreColumn(_) | Fix::ListLevels(..) | Fix::Run(_) => {
+        Fix::IgnoreColumn(_) => "remove it",
+        Fix::AdjustEngine(..) | Fix::ListLevels(..) | Fix::Run(_) => {
             return None;
         }
     };
@@ -46,7 +47,7 @@ fn control(setting: Setting, change: &Change) -> Option<&'static str> {
         (Setting::Randomised, _) => "tick “MT was withheld at random”",
         (Setting::Scratch, Change::Give) => "call it ht in the file",
         (Setting::Warmup, _) => {
-            "allow fewer segments in a document, or lower “Documents to warm up”"
+            "draw more words, or allow fewer segments in a document, or lower “Documents to warm up”"
         }
         _ => return None,
     })

@@ -56,6 +56,8 @@ async fn engines_of_format_1_keep_their_figures_lose_their_key_and_go_on() {
     let project = desk.open("manual").await;
     assert!(!desk.holds("key-in-the-address"));
     assert!(trouble(&project).contains("answered 403"));
+    let checks = String::from_utf8(project.download("check.html").unwrap()).unwrap();
+    assert!(!checks.contains("--dictionary") && !checks.contains("sample.jsonl"));
     assert_eq!(json!(project.screening), old["screening"]);
     assert_eq!(project.forecasts, ["manual-forecast"]);
     assert!(project.is_chosen("own") && !project.is_chosen("DeepL"));

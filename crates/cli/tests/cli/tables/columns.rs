@@ -93,7 +93,10 @@ fn timed_post_edits_need_no_condition() {
 #[test]
 fn a_likely_column_is_asked_about() {
     let sandbox = job("Bearbeitungszeit", |_| "18".into());
-    refused(&sandbox, &["\"Bearbeitungszeit\"", "--column seconds=NAME"]);
+    refused(
+        &sandbox,
+        &["\"Bearbeitungszeit\"", "--column seconds=Bearbeitungszeit"],
+    );
     sandbox.json(&["analyze", "a.csv", "--column", "seconds="]);
     let said = job("Kesto", |_| "18".into())
         .run(&["analyze", "a.csv"])
