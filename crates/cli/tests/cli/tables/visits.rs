@@ -82,7 +82,10 @@ fn a_running_id_does_not_hide_visits() {
     refused(&sandbox, &["may be visits", "--column segment=id"]);
     sandbox.json(&["analyze", "a.csv", "--column", "segment=id"]);
     let sandbox = with_row_ids("Sentence Nr", true);
-    refused(&sandbox, &["\"Sentence Nr\"", "--column segment=NAME"]);
+    refused(
+        &sandbox,
+        &["\"Sentence Nr\"", "--column 'segment=Sentence Nr'"],
+    );
     saves_a_quarter(&sandbox, &["--column", "segment=Sentence Nr"]);
     let sandbox = job("seconds,id", |it| format!("18,{it}"));
     let said = sandbox.run(&["analyze", "a.csv"]).stderr;
