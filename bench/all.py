@@ -25,6 +25,7 @@ FORMULA = "log(seconds) ~ condition + (1 + condition | participant) + (1 | segme
 FEATURES = {
     "analyze, with its folder": ("analyze study.csv --out out", "analyze('study.csv', out='out')"),
     "analyze, own files": ("analyze job.mxliff --offer 35%", "analyze('job.mxliff', offer='35%')"),
+    "analyze, many languages": ("analyze languages.csv", "analyze('languages.csv')"),
     "convert, to Parquet": ("convert study.csv --to parquet --out o.parquet", "read('study.csv')"),
     "convert, to xlsx": (
         "convert job.mxliff --to xlsx --out o.xlsx",
@@ -42,6 +43,7 @@ FEATURES = {
     ),
     "rank": ("rank votes.csv", "rank('votes.csv')"),
     "lqa": ("lqa scores.csv", "run('lqa', 'scores.csv')"),
+    "agreement": ("agreement values.csv", "run('agreement', 'values.csv')"),
     "align": (
         "align en.txt de.txt --langs en,de --presplit",
         "align('en.txt', 'de.txt', langs='en,de', presplit=True)",
@@ -74,12 +76,12 @@ def folder(size):
     return path
 
 
-def run(command, size, is_call=False):
+def run(command, size, is_call=False, may_refuse=False):
     """CPU seconds and peak megabytes. A child's peak starts from this process's, which stays small."""
     with tempfile.TemporaryFile() as printed, tempfile.TemporaryFile() as errors:
         child = subprocess.Popen(command, cwd=folder(size), stdout=printed, stderr=errors)
         _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0, (command, errors.seek(0), errors.read()[-500:])
+        assert status == 0 or may_refuse, (command, errors.seek(0), errors.read()[-500:])
         printed.seek(0)
         return float(printed.read()) if is_call else usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
@@ -134,6 +136,9 @@ def features():
                     "Python",
                     lambda size, it=call: run([sys.executable, "-c", CALL.format(sized(it, size))], size, True),
                 )
+    if is_wanted("align"):
+        unrelated = [BINARY, *"align en.txt unrelated.txt --langs en,de --presplit --json".split()]
+        show("align, unrelated texts", "Command", lambda size: run(unrelated, size, may_refuse=True))
     if is_wanted("web"):
         show("An offer's answer", "Pages", through_pages(offer))
         show("From a file to the links", "Pages", through_pages(links))

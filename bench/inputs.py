@@ -51,6 +51,19 @@ def study():
             yield [f"p{person}", "en", "de", f"d{number // 5}", number, condition, seconds, source, draft, edited]
 
 
+def languages():
+    """Three translators for each language do the same 120 segments."""
+    tags = [f"{code}-{region:03}" for region in range(1, 31) for code in "de fr es it pt nl pl sv da fi".split()]
+    lengths = [draw.randint(5, 30) for _ in range(120)]
+    for lang in tags[: max(1, round(3 * TIMES))]:
+        for person in range(3):
+            pace, gain = draw.gauss(1.8, 0.3), draw.gauss(0.25, 0.1)
+            for number, words in enumerate(lengths):
+                condition = ["ht", "alpha", "beta"][(person + number // 5) % 3]
+                seconds = round(words * math.exp(pace + draw.gauss(0, 0.4) - gain * (condition != "ht")), 1)
+                yield [f"{lang}/{person}", lang, f"d{number // 5}", number, condition, words, seconds]
+
+
 def phrase_unit(number, texts):
     source, mt, edited = map(escape, texts)
     origin, proposal = ("mt", f'<alt-trans origin="machine-trans"><target>{mt}</target></alt-trans>')
@@ -95,6 +108,12 @@ write(
     "segment rater system adequacy fluency",
     ([n // 4, f"r{n % 2}", "ab"[n // 2 % 2], draw.randint(2, 5), draw.randint(2, 5)] for n in range(len(TEXTS))),
 )
+write(
+    "values.csv",
+    "unit rater value",
+    ([n // 2, n % 2, round(50 + n // 2 % 30 + draw.gauss(0, 4), 6)] for n in range(len(TEXTS) // 2)),
+)
+write("languages.csv", "participant target_lang document segment condition source_words seconds", languages())
 (FOLDER / "job.mxliff").write_text(
     '<xliff version="1.2" xmlns:m="http://www.memsource.com/mxlf/2.0">'
     '<file original="job" source-language="en" target-language="de"><body>'
@@ -103,4 +122,5 @@ write(
 )
 (FOLDER / "en.txt").write_text("".join(f"{it[0]}\n" for it in TEXTS[::2]))
 (FOLDER / "de.txt").write_text("".join(f"{it[2]}\n" for it in TEXTS[::2] if draw.random() > 0.02))
+(FOLDER / "unrelated.txt").write_text("".join(f"{sentence()[2]}\n" for _ in TEXTS[::2]))
 site()

@@ -6,6 +6,9 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
 WINDOWS, NATIVE, STUDIES = sys.argv[1:]
@@ -29,6 +32,69 @@ def data_goes_to_the_users_folder_unless_the_current_one_has_some():
     with tempfile.TemporaryDirectory() as folder:
         open_and_interrupt(folder)
         assert own() and not os.listdir(folder)
+
+
+class Typist:
+    """Sends numbered keys, and after a lost reply sends them again, as the editor does."""
+
+    def __init__(self, path):
+        self.path, self.saved = path, 0
+
+    def post(self, address, to, body, kind="json"):
+        connection = HTTPConnection(address, timeout=30)
+        connection.request("POST", self.path + to, body, {"Content-Type": f"application/{kind}"})
+        reply = connection.getresponse()
+        assert reply.status in (200, 303), (to, reply.status, reply.read())
+
+    def type_until_killed(self, address):
+        try:
+            for stage in ["consent", "guidelines"] if self.saved == 0 else []:
+                self.post(address, f"?stage={stage}", "", "x-www-form-urlencoded")
+            self.post(address, "/session", json.dumps({"session": "a", "take_over": False}))
+            while True:
+                keys = [{"t": at, "type": "key", "key": "editing"} for at in range(self.saved, self.saved + 50)]
+                batch = {"session": "a", "first": self.saved, "events": keys, "drafts": []}
+                self.post(address, "/events", json.dumps(batch))
+                self.saved += len(keys)
+        except (OSError, HTTPException):
+            return
+
+
+def a_killed_server_or_backup_loses_nothing(folder):
+    def run(words):
+        return subprocess.check_output([WINDOWS, *words.split()], cwd=folder, stderr=subprocess.DEVNULL, text=True)
+
+    def start(words):
+        return subprocess.Popen([WINDOWS, *words.split()], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+
+    (folder / "content.csv").write_text("source,mt\n" + "".join(f"Text {it}.,Satz {it}.\n" for it in range(200)))
+    team = json.loads(run("study new s --content content.csv --participants 8 --no-questionnaires --json"))
+    typists = {it["id"]: Typist(it["path"]) for it in team["participants"]}
+    for seconds in [2.0, 0.3, 0.7, 1.1, 0.5]:
+        with start("serve --listen 127.0.0.1:0 --json") as server, ThreadPoolExecutor(8) as pool:
+            address = json.loads(server.stdout.readline())["url"].removeprefix("http://")
+            typing = pool.map(Typist.type_until_killed, typists.values(), [address] * 8)
+            time.sleep(seconds)
+            server.kill()
+            list(typing)
+        log = run("study events s")
+        stored = [json.loads(line) for line in log.splitlines()]
+        for name, typist in typists.items():
+            own = [it["event"]["t"] for it in stored if it["participant"] == name]
+            assert own == list(range(len(own))) and len(own) >= typist.saved > 0, name
+    print(f"Five kills lost none of {len(stored)} events.")
+
+    backups = folder / "backups"
+    backups.mkdir()
+    with start("study backup s --out backups/monday.gz") as backup:
+        while not os.listdir(backups):
+            assert backup.poll() is None
+        backup.kill()
+    assert os.listdir(backups) != ["monday.gz"], "the backup ended before it could be killed"
+    run("study backup s --out backups/tuesday.gz")
+    assert os.listdir(backups) == ["tuesday.gz"]
+    run("study restore backups/tuesday.gz --db other.db")
+    assert run("study events s --db other.db") == log
 
 
 def largest_gap(one, other):
@@ -56,4 +122,6 @@ def the_real_studies_give_the_same_figures():
 
 
 data_goes_to_the_users_folder_unless_the_current_one_has_some()
+with tempfile.TemporaryDirectory() as scratch:
+    a_killed_server_or_backup_loses_nothing(Path(scratch))
 the_real_studies_give_the_same_figures()

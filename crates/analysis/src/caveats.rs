@@ -8,7 +8,7 @@ use crate::comparisons::langs_with_both;
 use crate::dataset::{Dataset, Row, distinct};
 use crate::design::has_few_documents;
 use crate::effort::RowEdits;
-use crate::{Comparison, ConditionKind, Design, Exclusion, Options, Reason};
+use crate::{Comparison, ConditionKind, Design, Exclusion, Findings, Options, Reason};
 
 /// Under this many translators, the interval for new ones rests mostly on what is borrowed.
 const FEW_PARTICIPANTS: usize = 6;
@@ -21,6 +21,9 @@ const MANY_INSTANT: f64 = 0.01;
 
 /// The share of a condition's rows whose loss could bend the result.
 const MANY_EXCLUDED: f64 = 0.1;
+
+/// A row with this many words and no segment id is a whole job.
+const WORDS_OF_A_JOB: f64 = 100.0;
 
 /// A limit of the data.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -59,6 +62,16 @@ impl Caveat {
     pub const SAVING_FELL: &str = "saving-fell";
     /// The id of the caveat that options about a price were not used, since the design gives none.
     pub const NO_PRICE: &str = "no-price";
+    /// The id of the caveat that much of the work is in no period.
+    pub const UNDATED: &str = "undated";
+    /// The id of the caveat that only some engines have a price.
+    pub const UNPRICED: &str = "unpriced-engine";
+    /// The id of the caveat that whole jobs were left out for lack of a time.
+    pub const UNTIMED_JOBS: &str = "untimed-jobs";
+    /// The id of the caveat that nobody works at a speed that was measured.
+    pub const UNUSUAL_SPEED: &str = "unusual-speed";
+    /// The id of the caveat that a speed rests on a few sentences.
+    pub const LITTLE_WORK: &str = "little-work";
     pub(crate) const GRID_BANDS: &str = "grid-bands";
     pub(crate) const MT_IN_HOLD_OUT: &str = "mt-in-hold-out";
     pub(crate) const STRAY_PARTICIPANTS: &str = "stray-participants";
@@ -246,6 +259,25 @@ pub(crate) fn find(
         );
     }
     caveats
+}
+
+/// One forgotten job among a few moves the result, where one segment does not.
+pub(crate) fn untimed_jobs(findings: &Findings) -> Vec<Caveat> {
+    let is_an_untimed_job = |row: &&Exclusion| {
+        row.seconds.is_none()
+            && row.segment.is_none()
+            && row.condition.is_some()
+            && row.source_words >= Some(WORDS_OF_A_JOB)
+    };
+    let untimed = findings.excluded.iter().filter(is_an_untimed_job).count();
+    let text = format!(
+        "Jobs with no time are left out: {untimed}. Fill in the time of every job that is done."
+    );
+    Caveat::those_that_hold([(
+        Caveat::UNTIMED_JOBS,
+        untimed > 0 && findings.scope.seconds > 0.0,
+        text,
+    )])
 }
 
 /// Takes out what is about savings, and names the options that a design without a price cannot use.

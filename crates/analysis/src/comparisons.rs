@@ -15,8 +15,7 @@ use crate::findings::{Pooling, source_size};
 use crate::personal::{PersonalSavings, personal_savings, spread};
 use crate::rules::doubtful_breaks;
 use crate::savings::{Comparison, Duel, Range, Sensitivity, Verdict, saved};
-use crate::typical_segment::TypicalSegment;
-use crate::{ConditionKind, Options, Rule, Withheld, duels, sample_size};
+use crate::{ConditionKind, Options, Rule, Withheld, duels, sample_size, typical_segment};
 
 #[derive(Default)]
 pub(crate) struct Compared {
@@ -27,13 +26,12 @@ pub(crate) struct Compared {
 }
 
 pub(crate) fn compare(data: &Dataset, used: &[Row], options: &Options) -> Compared {
-    let with_damaged = [&data.rows[..], &data.damaged].concat();
+    let with_damaged = (!data.damaged.is_empty()).then(|| [&data.rows[..], &data.damaged].concat());
     let under_rule = |rule: Rule| match rule {
         _ if options.is_brief || !rule.suits(used) => None,
-        Rule::KeepDamaged if data.damaged.is_empty() => None,
-        Rule::KeepDamaged => Some((rule, rule.partition(&with_damaged).0)),
-        Rule::KeepBreaks => Some((rule, [&data.rows[..], &data.instant].concat())),
-        _ => Some((rule, rule.partition(&data.rows).0)),
+        Rule::KeepDamaged => Some((rule, rule.partition_borrowed(with_damaged.as_ref()?).0)),
+        Rule::KeepBreaks => Some((rule, data.rows.iter().chain(&data.instant).collect())),
+        _ => Some((rule, rule.partition_borrowed(&data.rows).0)),
     };
     let study = Study {
         under_rules: Rule::VARIANTS
@@ -72,20 +70,20 @@ pub(crate) fn langs_with_both(data: &Dataset, rows: &[Row]) -> BTreeSet<usize> {
 struct Study<'s, 'a> {
     data: &'s Dataset<'a>,
     used: &'s [Row<'a>],
-    under_rules: Vec<(Rule, Vec<Row<'a>>)>,
+    under_rules: Vec<(Rule, Vec<&'s Row<'a>>)>,
     /// The rows that were left out, but whose times may be true.
     doubtful: Vec<Row<'a>>,
     options: &'s Options,
 }
 
 /// The rows of one language, or of all that can be compared.
-struct Scope<'a> {
+struct Scope<'s, 'a> {
     models: Models<'a>,
-    under_rules: Vec<(Rule, Models<'a>)>,
+    under_rules: Vec<(Rule, Vec<&'s Row<'a>>)>,
     doubtful: Vec<Row<'a>>,
 }
 
-impl<'a> Study<'_, 'a> {
+impl<'s, 'a> Study<'s, 'a> {
     /// The conditions of one kind.
     fn compare(&self, kind: ConditionKind) -> Compared {
         let (data, used) = (self.data, self.used);
@@ -152,29 +150,27 @@ impl<'a> Study<'_, 'a> {
     }
 
     /// The used rows that share each key. Those with no key are in no scope.
-    fn scopes(&self, kind: ConditionKind, key: impl Fn(&Row) -> Option<usize>) -> Vec<Scope<'a>> {
-        let split = |rows: &[Row<'a>]| {
-            let rows = rows.iter().filter(|row| self.data.kind(row) <= kind);
-            group_by(rows.copied(), &key)
-        };
-        let mut doubtful = split(&self.doubtful);
-        let mut under_rules =
-            Vec::from_iter(self.under_rules.iter().map(|it| (it.0, split(&it.1))));
-        let scope = |(key, rows): (Option<usize>, Vec<Row<'a>>)| Scope {
-            models: Models::new(rows),
+    fn scopes(
+        &self,
+        kind: ConditionKind,
+        key: impl Fn(&Row) -> Option<usize>,
+    ) -> Vec<Scope<'s, 'a>> {
+        let key = |row: &Row| key(row).filter(|_| self.data.kind(row) <= kind);
+        let mut doubtful = group_by(self.doubtful.iter().copied(), key);
+        let mut under_rules = Vec::from_iter(
+            (self.under_rules.iter())
+                .map(|(rule, kept)| (*rule, group_by(kept.iter().copied(), |row| key(row)))),
+        );
+        let scope = |(key, rows): (Option<usize>, Vec<&Row<'a>>)| Scope {
+            models: Models::new(rows.into_iter().copied()),
             under_rules: (under_rules.iter_mut())
-                .map(|(rule, kept)| {
-                    (
-                        *rule,
-                        Models::new(kept.swap_remove(&key).unwrap_or_default()),
-                    )
-                })
+                .map(|(rule, kept)| (*rule, kept.swap_remove(&key).unwrap_or_default()))
                 .collect(),
             doubtful: doubtful.swap_remove(&key).unwrap_or_default(),
         };
-        split(self.used)
+        group_by(self.used, |row| key(row))
             .into_iter()
-            .filter(|it| it.0.is_some())
+            .filter(|(key, _)| key.is_some())
             .map(scope)
             .collect()
     }
@@ -232,19 +228,15 @@ impl<'a> Study<'_, 'a> {
         concluded: &[Concluded],
     ) -> (Vec<Comparison>, PersonalSavings) {
         let (models, is_full) = (&scope.models, !self.options.is_brief);
+        let contrasts = Vec::from_iter(concluded.iter().map(|(ratio, _)| ratio.contrast));
         let typical =
             (is_full && !concluded.is_empty() && models.rows()[0].segment.summed.is_none())
-                .then(|| TypicalSegment::fit(models.rows(), models.passages()))
+                .then(|| typical_segment::log_ratios(models.rows(), models.passages(), &contrasts))
                 .flatten();
         let (mut comparisons, mut all_personal) = (Vec::new(), PersonalSavings::new());
-        for &(ratio, conclusions) in concluded {
+        for (index, &(ratio, conclusions)) in concluded.iter().enumerate() {
             let personal = personal_savings(models, ratio);
-            let typical = typical.as_ref().and_then(|it| it.log_ratio(ratio.contrast));
-            let under = |(rule, models): &(Rule, Models)| Sensitivity {
-                rule: *rule,
-                estimate: models.log_ratio(ratio.controls, ratio.contrast).map(saved),
-                rows: models.rows().len(),
-            };
+            let typical = typical.as_ref().and_then(|all| all[index]);
             comparisons.push(Comparison {
                 time_saved_alone: Range::saved(
                     ratio.log_ratio,
@@ -253,10 +245,24 @@ impl<'a> Study<'_, 'a> {
                 typical_segment_saved: typical
                     .map(|it| Range::saved(it.estimate, conclusions.map(|_| it))),
                 spread: spread(models.rows(), &personal, ratio.contrast.treatment),
-                sensitivity: scope.under_rules.iter().map(under).collect(),
                 ..self.comparison(models, (ratio, conclusions))
             });
             all_personal.extend(personal);
+        }
+        // One rule at a time, since its rows and models take as much memory as the study's own.
+        for (rule, kept) in &scope.under_rules {
+            let is_same = kept.len() == models.rows().len()
+                && (kept.iter().zip(models.rows()))
+                    .all(|(a, b)| std::ptr::eq(a.segment, b.segment));
+            let other = (!is_same).then(|| Models::new(kept.iter().map(|&&row| row)));
+            let models = other.as_ref().unwrap_or(models);
+            for (comparison, (ratio, _)) in comparisons.iter_mut().zip(concluded) {
+                comparison.sensitivity.push(Sensitivity {
+                    rule: *rule,
+                    estimate: models.log_ratio(ratio.controls, ratio.contrast).map(saved),
+                    rows: kept.len(),
+                });
+            }
         }
         (comparisons, all_personal)
     }

@@ -13,9 +13,6 @@ const WORDS: f64 = 1000.0;
 /// The characters that an engine's price is for.
 const PRICED_CHARACTERS: f64 = 1e6;
 
-/// The id of the caveat that only some engines have a price.
-const UNPRICED: &str = "unpriced-engine";
-
 /// The cost of 1,000 source words, in the currency of the rate.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Cost {
@@ -81,10 +78,10 @@ pub(crate) fn add(findings: &mut Findings, segments: &[Segment], prices: &[(Engi
         });
     }
     let is_unpriced = |it: &Condition| it.kind == ConditionKind::PostEdit && price(it).is_none();
-    findings.caveats.retain(|it| it.id != UNPRICED);
+    findings.caveats.retain(|it| it.id != Caveat::UNPRICED);
     findings.caveats.extend(Caveat::those_that_hold([(
-        UNPRICED,
+        Caveat::UNPRICED,
         !prices.is_empty() && conditions().any(is_unpriced),
-        "An engine whose price was not given counts as free.",
+        "An engine whose price was not given counts as free, which favours it. Give every engine’s price, or 0.",
     )]));
 }

@@ -109,6 +109,7 @@ impl<'a> Dataset<'a> {
                 .then(a.seconds.total_cmp(&b.seconds))
         });
         let mut last = None;
+        self.rows.reserve_exact(rows.len());
         for row in rows {
             let reason = if options
                 .hold_out

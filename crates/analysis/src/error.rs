@@ -111,7 +111,7 @@ pub enum AnalysisError {
         value: String,
     },
     #[error(
-        "{origin}: {value:?} in column {column:?} may begin with the day or with the month, and no other date shows which; write the dates as 2027-01-31"
+        "{origin}: {value:?} in column {column:?} may begin with the day or with the month, and no other date of that file shows which; write the dates as 2027-01-31"
     )]
     AmbiguousDate {
         origin: Origin,

@@ -102,6 +102,8 @@ pub struct Options {
     pub baseline: Option<f64>,
     /// Whether more work is still to come, so that this look at the data may not be the last.
     pub is_unfinished: bool,
+    /// Whether a table with conditions is everyday work too, unless its people shared texts.
+    pub is_everyday_work: bool,
     /// Whether everyday work had its MT withheld at random, so that it can carry a price.
     pub is_randomised: bool,
     /// What a split assigned, if these rows came back from one.
@@ -142,6 +144,7 @@ pub fn analyze(segments: &[Segment], options: &Options) -> Result<Findings, Anal
             analyze_study(segments, &Vec::from_iter(tasks), options)?
         }
     };
+    findings.caveats.extend(caveats::untimed_jobs(&findings));
     findings.decide(segments, options, &options.reviewed)?;
     Ok(findings)
 }
@@ -198,14 +201,18 @@ fn analyze_study(
         return Err(AnalysisError::nothing_usable(&excluded));
     }
 
-    let (mut compared, edits) = rayon::join(
+    let (mut compared, (edits, metric_tracking)) = rayon::join(
         || match options.is_unpriced() {
             true => Default::default(),
             false => comparisons::compare(&data, &used, options),
         },
         || match options.is_brief {
-            true => vec![None; used.len()],
-            false => effort::edit_counts(&data, &used),
+            true => (vec![None; used.len()], Vec::new()),
+            false => {
+                let edits = effort::edit_counts(&data, &used);
+                let tracking = tracking::track(&data, &used, &edits, options);
+                (edits, tracking)
+            }
         },
     );
     if let Some(speed) = options.baseline.filter(|_| !options.is_unpriced()) {
@@ -257,7 +264,7 @@ fn analyze_study(
         return Ok(brief);
     }
     let mut findings = Findings {
-        metric_tracking: tracking::track(&data, &used, &edits, options),
+        metric_tracking,
         quality: Quality {
             gain_line: quality::fit_gain_line(&data, &used, &options.reviewed.evidence),
             ..Quality::default()

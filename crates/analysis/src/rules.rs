@@ -98,6 +98,15 @@ impl Rule {
 
     /// The rows that the rule keeps, and those that it leaves out.
     pub fn partition<'a>(self, rows: &[Row<'a>]) -> (Vec<Row<'a>>, Vec<Row<'a>>) {
+        let copied = |part: Vec<&Row<'a>>| part.into_iter().copied().collect();
+        let (kept, left_out) = self.partition_borrowed(rows);
+        (copied(kept), copied(left_out))
+    }
+
+    pub(crate) fn partition_borrowed<'r, 'a>(
+        self,
+        rows: &'r [Row<'a>],
+    ) -> (Vec<&'r Row<'a>>, Vec<&'r Row<'a>>) {
         let split = |keep: &dyn Fn(&Row) -> bool| rows.iter().partition(|row| keep(row));
         match self {
             Self::Standard | Self::KeepDamaged => {

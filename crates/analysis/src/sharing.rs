@@ -23,6 +23,10 @@ impl Findings {
         let mut segments = Aliases::<SegmentId>::new("Segment");
         shared.is_shareable = true;
         shared.examples.clear();
+        if shared.scope.participants == 1 {
+            // It would tell a freelancer's client which bands could be paid less than was offered.
+            shared.production.rate_card.clear();
+        }
         let distances = shared
             .own_work
             .iter_mut()

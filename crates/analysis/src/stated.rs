@@ -24,7 +24,7 @@ pub(crate) fn compare(
         .copied()
         .filter(|&rule| rule != Rule::KeepDamaged && rule.suits(used));
     let under_rules: Vec<_> = under_rules
-        .map(|rule| (rule, rule.partition(&data.rows).0))
+        .map(|rule| (rule, rule.partition_borrowed(&data.rows).0))
         .collect();
     let mut comparisons = Vec::new();
     for lang in [None].into_iter().chain(named.map(Some)) {
@@ -43,10 +43,10 @@ pub(crate) fn compare(
             };
             let error = error_over_text(&rows).map(|(se, df)| Estimate { estimate, se, df });
             let time_saved = Range::saved(estimate, error);
-            let sensitivity = |(rule, kept): &(Rule, Vec<Row>)| Sensitivity {
+            let sensitivity = |(rule, kept): &(Rule, Vec<&Row>)| Sensitivity {
                 rule: *rule,
-                estimate: log_ratio(totals(kept.iter().filter(belongs))).map(saved),
-                rows: kept.iter().filter(belongs).count(),
+                estimate: log_ratio(totals(kept.iter().copied().filter(belongs))).map(saved),
+                rows: kept.iter().copied().filter(belongs).count(),
             };
             comparisons.push(Comparison {
                 langs: lang.map_or_else(Langs::default, |it| data.langs[it].clone()),

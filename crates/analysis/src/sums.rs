@@ -245,8 +245,9 @@ impl<'o> Sums<'o> {
         }
         (self.texts, self.places) = Default::default();
         let data_hash = fingerprint::of_hashes(std::mem::take(&mut self.hashes));
-        self.judge_long_rows();
         let mut repeats = Repeats::default();
+        repeats.unify_languages(&mut self.segments);
+        self.judge_long_rows();
         repeats.notes.push(format!("{rows} rows without text were added up job by job as they were read, so single segments are not listed"));
         if let Some(duplicates) = self.duplicates {
             let (count, first) = (duplicates.rows(), &duplicates.origin);

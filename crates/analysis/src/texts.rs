@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use foldhash::{HashMap, HashMapExt};
-use postedit_core::{DocumentId, Segment, SegmentId, text_key};
+use postedit_core::{DocumentId, Segment, SegmentId, group_in_order, text_key};
 
 use crate::names::ranks;
 
@@ -29,7 +29,12 @@ struct Key<'a> {
     source: Option<Cow<'a, str>>,
     /// Where segments have no id: how often the participant met this sentence before.
     repeat: usize,
+    /// Where there is no source: which of the clearly different lengths under this name it has.
+    length_class: usize,
 }
+
+/// Tools count one text's words a little differently, but not by this factor.
+const OTHER_TEXT_FACTOR: f64 = 1.25;
 
 pub(crate) fn identify(segments: &[&Segment], work: &[Work]) -> Texts {
     let (mut text, keys) = ranks(&keys(segments, work));
@@ -52,6 +57,7 @@ fn keys<'a>(segments: &[&'a Segment], work: &[Work]) -> Vec<Key<'a>> {
             segment: row.segment.as_ref(),
             source: row.source.as_deref().map(text_key),
             repeat: 0,
+            length_class: 0,
         };
         if key.segment.is_none() {
             let count = met.entry((*work, key.clone())).or_insert(0);
@@ -59,7 +65,29 @@ fn keys<'a>(segments: &[&'a Segment], work: &[Work]) -> Vec<Key<'a>> {
         }
         key
     };
-    segments.iter().zip(work).map(key).collect()
+    let mut keys = Vec::from_iter(segments.iter().zip(work).map(key));
+    part_by_length(&mut keys, segments);
+    keys
+}
+
+/// A job's typed words and its post-edited ones share the job's name, but are two texts.
+fn part_by_length(keys: &mut [Key], segments: &[&Segment]) {
+    let length = |row: usize| {
+        segments[row]
+            .stated_words
+            .filter(|_| segments[row].source.is_none())
+    };
+    let stated = (0..keys.len()).filter_map(|row| Some((row, length(row)?)));
+    for mut rows in group_in_order(stated, |&(row, _)| &keys[row]) {
+        rows.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let (mut class, mut shortest) = (0, rows[0].1);
+        for (row, words) in rows {
+            if words > OTHER_TEXT_FACTOR * shortest + 2.0 {
+                (class, shortest) = (class + 1, words);
+            }
+            keys[row].length_class = class;
+        }
+    }
 }
 
 /// For each text, the earlier text that it is a copy of, or itself.

@@ -17,70 +17,73 @@ const CONDITIONS_WITH_COVARIANCE: usize = 3;
 /// With more languages than this, their levels are random, since fixed ones cost their square.
 const FIXED_LANGS: usize = 24;
 
-pub(crate) struct TypicalSegment {
-    /// The literature's model. It weighs all segments alike, and gives the estimate.
-    by_segment: mixed::Fit,
-    /// The same with effects of documents, which new text would bring too. It gives the error.
-    with_documents: mixed::Fit,
-    /// The condition that the coefficients are relative to.
-    first: usize,
-}
+/// The log of the ratio of typical times, for each contrast. `None` where the rows are too few, or too
+/// regular, to estimate an error from.
+pub(crate) fn log_ratios(
+    rows: &[Row],
+    passages: &[usize],
+    contrasts: &[Contrast],
+) -> Option<Vec<Option<Estimate>>> {
+    let column = |key: fn(&Row) -> usize| rows.iter().map(key).collect::<Vec<_>>();
+    let (conditions, langs) = (column(|row| row.condition), column(|row| row.lang));
+    let (participants, texts) = (column(|row| row.participant), column(|row| row.text));
+    // A document's segments go faster or slower together for the person who sits at them.
+    let (sittings, _) = ranks(&participants.iter().zip(passages).collect::<Vec<_>>());
+    let frame = Frame::new()
+        .with_numeric("seconds", rows.iter().map(|row| row.seconds))
+        .with_numeric("words", rows.iter().map(|row| row.size))
+        .with_factor("condition", factor(&conditions)?)
+        .with_factor("lang", factor(&langs)?)
+        .with_factor("participant", factor(&participants)?)
+        .with_factor("segment", factor(&texts)?)
+        .with_factor("document", factor(passages)?)
+        .with_factor("sitting", factor(&sittings)?);
 
-impl TypicalSegment {
-    /// `None` where the rows are too few, or too regular, to estimate an error from.
-    pub(crate) fn fit(rows: &[Row], passages: &[usize]) -> Option<Self> {
-        let column = |key: fn(&Row) -> usize| rows.iter().map(key).collect::<Vec<_>>();
-        let (conditions, langs) = (column(|row| row.condition), column(|row| row.lang));
-        let (participants, texts) = (column(|row| row.participant), column(|row| row.text));
-        // A document's segments go faster or slower together for the person who sits at them.
-        let (sittings, _) = ranks(&participants.iter().zip(passages).collect::<Vec<_>>());
-        let frame = Frame::new()
-            .with_numeric("seconds", rows.iter().map(|row| row.seconds))
-            .with_numeric("words", rows.iter().map(|row| row.size))
-            .with_factor("condition", factor(&conditions)?)
-            .with_factor("lang", factor(&langs)?)
-            .with_factor("participant", factor(&participants)?)
-            .with_factor("segment", factor(&texts)?)
-            .with_factor("document", factor(passages)?)
-            .with_factor("sitting", factor(&sittings)?);
+    let mut formula = String::from("log(seconds) ~ condition + log(words)");
+    formula += match count(&langs) {
+        ..=1 => "",
+        2..=FIXED_LANGS => " + lang",
+        _ => " + (1 | lang)",
+    };
+    formula += &random_terms("participant", &participants, &conditions);
+    formula += &random_terms("segment", &texts, &conditions);
+    let first = *conditions.iter().min()?;
+    let estimates = |formula: &str| {
+        let fit = fit_linear(formula, &frame)?;
+        Some(Vec::from_iter(
+            contrasts
+                .iter()
+                .map(|&contrast| fit.contrast(&weights(contrast, first))),
+        ))
+    };
+    // The literature's model weighs all segments alike, and gives the estimate.
+    let by_segment = estimates(&formula)?;
 
-        let mut formula = String::from("log(seconds) ~ condition + log(words)");
-        formula += match count(&langs) {
-            ..=1 => "",
-            2..=FIXED_LANGS => " + lang",
-            _ => " + (1 | lang)",
-        };
-        formula += &random_terms("participant", &participants, &conditions);
-        formula += &random_terms("segment", &texts, &conditions);
-        let by_segment = fit_linear(&formula, &frame)?;
-
-        formula += &random_terms("document", passages, &conditions);
-        let is_crossed = count(&sittings) > count(passages).max(count(&participants));
-        if is_crossed && 2 * count(&sittings) <= rows.len() {
-            formula += " + (1 | sitting)";
-        }
-        Some(Self {
-            with_documents: fit_linear(&formula, &frame)?,
-            by_segment,
-            first: *conditions.iter().min()?,
-        })
+    formula += &random_terms("document", passages, &conditions);
+    let is_crossed = count(&sittings) > count(passages).max(count(&participants));
+    if is_crossed && 2 * count(&sittings) <= rows.len() {
+        formula += " + (1 | sitting)";
     }
-
-    /// The log of the ratio of typical times.
-    pub(crate) fn log_ratio(&self, contrast: Contrast) -> Option<Estimate> {
-        let weights: Vec<_> = [(contrast.treatment, 1.0), (contrast.against, -1.0)]
-            .into_iter()
-            .filter(|&(condition, _)| condition != self.first)
-            .map(|(condition, weight)| (format!("condition{condition}"), weight))
-            .collect();
-        let Estimate { se, df, .. } = self.with_documents.contrast(&weights)?;
+    // New text would bring effects of documents too, so this one gives the error.
+    let both = by_segment.into_iter().zip(estimates(&formula)?);
+    Some(Vec::from_iter(both.map(|(by_segment, with_documents)| {
+        let Estimate { se, df, .. } = with_documents?;
         Some(Estimate {
-            estimate: self.by_segment.contrast(&weights)?.estimate,
+            estimate: by_segment?.estimate,
             se,
             // Satterthwaite's approximation fails below one degree of freedom.
             df: df.max(1.0),
         })
-    }
+    })))
+}
+
+/// A contrast in coefficients that are relative to the condition `first`.
+fn weights(contrast: Contrast, first: usize) -> Vec<(String, f64)> {
+    [(contrast.treatment, 1.0), (contrast.against, -1.0)]
+        .into_iter()
+        .filter(|&(condition, _)| condition != first)
+        .map(|(condition, weight)| (format!("condition{condition}"), weight))
+        .collect()
 }
 
 /// The fullest terms for one grouping that its rows can tell from the residual.

@@ -221,6 +221,7 @@ impl Prepared {
             let (people, encoding) = (&mut options.process.people, inputs.options.encoding);
             reading.append(answers::add(people, table, &segments, encoding)?);
         }
+        options.reviewed.evidence.recognise_post_edits(&segments);
         postedit_work::stage("Analysing", None);
         options.process.parts_of_speech = tagged_text::tag(&segments, self.tagged.as_ref());
         let mut findings = match postedit_analysis::analyze(&segments, &options) {

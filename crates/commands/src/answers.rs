@@ -110,7 +110,8 @@ pub(crate) fn add(
             .iter()
             .filter(|number| matches!(number, Ok(Some(_))))
             .count();
-        let is_a_scale = count > numbers.iter().filter(|number| number.is_err()).count();
+        let others = Vec::from_iter(numbers.iter().filter_map(|number| number.err()));
+        let is_a_scale = count > others.len() && !others.iter().any(|cell| is_open_ended(cell));
         if !is_a_scale && !are_choices(&cells) {
             comments.extend(
                 cells
@@ -154,6 +155,7 @@ pub(crate) fn add(
                 is_after: has_speeds && is_a_scale,
                 text: cell.into(),
                 on_a_scale,
+                is_free_text: false,
             });
         }
     }
@@ -200,6 +202,13 @@ fn question_id(header: &str) -> String {
     let is_it = |name: &&str| postedit_core::names::is_same_name(name, header);
     let speed = (SPEEDS.iter().position(is_it)).or_else(|| DIVEMT_SPEEDS.iter().position(is_it));
     speed.map_or(header.trim(), |place| SPEEDS[place]).into()
+}
+
+/// Whether it is the first or last of some numbered choices, such as `3 or more`.
+fn is_open_ended(cell: &str) -> bool {
+    cell.contains(char::is_numeric)
+        && (cell.contains(['+', '<', '>'])
+            || postedit_core::names::has_word(cell, &["more", "less", "fewer", "over", "under"]))
 }
 
 /// Choices are short, and on average at least two people make each.

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use postedit_analysis::{Caveat, Person};
+use postedit_core::names::has_word;
 use postedit_core::{Value, group_by};
 use postedit_files::{FileError, output, segment_rows};
 use postedit_formats::{Record, TableFormat, write_table};
@@ -16,6 +17,17 @@ const README: &str = include_str!("deposit.txt");
 
 /// A larger number may be a telephone number, a postcode or a date of birth.
 const LARGEST_RATING: f64 = 100.0;
+
+/// Words in the id of a question whose small numbers add up to a date of birth.
+const PARTS_OF_A_BIRTHDAY: [&str; 7] = [
+    "birth",
+    "birthday",
+    "birthdate",
+    "born",
+    "dob",
+    "day",
+    "month",
+];
 
 /// The columns of words that are kept. They name the parts of the design, which its paper names too.
 const LABELS: [&str; 12] = [
@@ -47,22 +59,35 @@ const NAMES: [(&str, char); 8] = [
 
 /// Numbers the names of each kind in the order that they are met, alike in every table.
 #[derive(Default)]
-struct Aliases(HashMap<char, HashMap<String, usize>>);
+struct Aliases {
+    numbers: HashMap<char, HashMap<String, usize>>,
+    /// Whether languages use one id for different texts, which only the texts would tell apart.
+    are_ids_reused: bool,
+}
 
 impl Aliases {
     fn number(&mut self, letter: char, name: &str) -> usize {
-        let numbers = self.0.entry(letter).or_default();
+        let numbers = self.numbers.entry(letter).or_default();
         let next = numbers.len() + 1;
         *numbers.entry(name.into()).or_insert(next)
     }
 
     /// Whatever text is not known to be a label or a name is dropped.
     fn apply(&mut self, record: &mut Record) {
+        let lang = record
+            .cells_mut()
+            .find(|(column, _)| self.are_ids_reused && *column == "target_lang");
+        let lang = lang
+            .and_then(|(_, cell)| cell.as_ref().map(Value::to_text))
+            .unwrap_or_default();
         for (column, cell) in record.cells_mut() {
             let Some(Value::Text(text)) = cell else {
                 continue;
             };
             match NAMES.iter().find(|(name, _)| *name == column) {
+                Some(&(_, letter @ 'S')) => {
+                    *text = format!("{letter}{}", self.number(letter, &format!("{lang} {text}")))
+                }
                 Some(&(_, letter)) => *text = format!("{letter}{}", self.number(letter, text)),
                 None if LABELS.contains(&column) || column.starts_with("factor") => {}
                 None => *cell = None,
@@ -85,6 +110,7 @@ impl Analysis {
             answer
                 .on_a_scale
                 .is_some_and(|it| it.abs() > LARGEST_RATING)
+                || has_word(&answer.id, &PARTS_OF_A_BIRTHDAY)
         });
         let withheld = BTreeSet::from_iter(too_large.map(|answer| answer.id.as_str()));
         let mut answers = Vec::from_iter(people.iter().filter_map(|person| {
@@ -125,7 +151,11 @@ impl Analysis {
             } else {
                 ""
             };
-            write!(out, "{warning}{README}\nWritten by postedit {version}.\n")
+            let unfinished = match self.findings.is_unfinished {
+                true => "The study was not finished, so its own ranges are the wider ones of an unfinished study.\n",
+                false => "",
+            };
+            write!(out, "{warning}{README}{unfinished}\nWritten by postedit {version}.\n")
         })?;
         files.finish()?;
         output::zip(folder).map_err(FileError::Spool)
@@ -148,6 +178,15 @@ impl Analysis {
             seconds.to_bits()
         });
         let (mut aliases, mut records) = (Aliases::default(), Vec::new());
+        let mut sources = HashMap::new();
+        aliases.are_ids_reused = self
+            .segments
+            .iter()
+            .filter(|row| row.segment.is_some())
+            .any(|row| {
+                let first = *sources.entry((&row.document, &row.segment)).or_insert(row);
+                first.target_lang != row.target_lang && first.source != row.source
+            });
         for (participant, rows) in people {
             participant.inspect(|who| _ = aliases.number('T', who.as_str()));
             for (row, mut record) in rows {

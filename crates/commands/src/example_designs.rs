@@ -76,8 +76,7 @@ impl ExampleDesign {
 
     /// Its files as one zip file.
     pub fn zip(&self) -> Result<Vec<u8>, FileError> {
-        let folder = tempfile::tempdir().map_err(FileError::Spool)?;
-        self.save(folder.path())?;
-        output::zip(folder.path()).map_err(FileError::Spool)
+        let files = self.files.iter().map(|&(name, text)| (name, text.into()));
+        output::zip_of(files.collect()).map_err(FileError::Spool)
     }
 }

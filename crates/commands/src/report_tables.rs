@@ -25,9 +25,11 @@ pub(crate) fn write(
         writeln!(out)
     })?;
     for name in Analysis::tables() {
-        let (leading, records) = table(analysis, name).unwrap_or_default();
+        let Some((leading, records)) = table(analysis, name) else {
+            continue;
+        };
         files.add(&folder.join(format!("{name}.csv")), |out| {
-            write_table(leading, &records, TableFormat::Csv, out)
+            write_table(leading, records, TableFormat::Csv, out)
         })?;
     }
     Ok(())
@@ -50,11 +52,13 @@ impl Analysis {
     }
 }
 
+type Records<'a> = Box<dyn Iterator<Item = Record> + 'a>;
+
 /// A table's leading columns, and its rows.
-fn table(analysis: &Analysis, name: &str) -> Option<(&'static [&'static str], Vec<Record>)> {
+fn table<'a>(analysis: &'a Analysis, name: &str) -> Option<(&'static [&'static str], Records<'a>)> {
     const BY_LANG: &[&str] = &["target_lang", "condition"];
     let findings = &analysis.findings;
-    Some(match name {
+    let (leading, records): (&[&str], _) = match name {
         "advice" => (&["target_lang", "outcome", "engine"], advice(findings)),
         "comparisons" => (BY_LANG, flat(&findings.comparisons)),
         "engines" => (BY_LANG, flat(&findings.engine_comparisons)),
@@ -90,7 +94,7 @@ fn table(analysis: &Analysis, name: &str) -> Option<(&'static [&'static str], Ve
             &["target_lang", "origin", "band"],
             flat(&findings.production.rate_card),
         ),
-        "segments" => (&segment_rows::LEADING, segments(analysis)),
+        "segments" => return Some((&segment_rows::LEADING, Box::new(segments(analysis)))),
         "distances" => {
             let distances = findings.own_work.iter().flat_map(|it| &it.edit_distance);
             (
@@ -99,7 +103,8 @@ fn table(analysis: &Analysis, name: &str) -> Option<(&'static [&'static str], Ve
             )
         }
         _ => return None,
-    })
+    };
+    Some((leading, Box::new(records.into_iter())))
 }
 
 fn advice(findings: &Findings) -> Vec<Record> {
@@ -143,30 +148,33 @@ fn excluded(findings: &Findings) -> Vec<Record> {
 }
 
 /// Every row that was read, with its visits added up, and the reason if it was left out.
-pub(crate) fn segments(analysis: &Analysis) -> Vec<Record> {
+pub(crate) fn segments(analysis: &Analysis) -> impl Iterator<Item = Record> {
     // XML may have many segments on one line.
     let excluded = analysis.findings.excluded.iter();
     let reasons: HashMap<_, _> = excluded
         .map(|it| ((&it.origin, &it.segment), it.reason.id()))
         .collect();
     let scratch = analysis.options.scratch.as_ref();
-    let (mut records, _) =
-        segment_rows::records(&analysis.segments, |it| is_post_edit(it, scratch));
-    for (record, segment) in records.iter_mut().zip(&analysis.segments) {
-        record.text(
-            "excluded",
-            reasons.get(&(&segment.origin, &segment.segment)),
-        );
-        if segment.summed.is_some() {
-            record.number("rows", Some(segment.rows() as f64));
-        }
-    }
-    for (segment, reason) in &analysis.dropped {
+    let batches = analysis.segments.chunks(segment_rows::BATCH);
+    let records = batches
+        .flat_map(move |batch| segment_rows::records(batch, |it| is_post_edit(it, scratch)).0);
+    let read = records
+        .zip(&analysis.segments)
+        .map(move |(mut record, segment)| {
+            record.text(
+                "excluded",
+                reasons.get(&(&segment.origin, &segment.segment)),
+            );
+            if segment.summed.is_some() {
+                record.number("rows", Some(segment.rows() as f64));
+            }
+            record
+        });
+    read.chain(analysis.dropped.iter().map(|(segment, reason)| {
         let mut record = segment_rows::plain_record(segment);
         record.text("excluded", Some(reason.id()));
-        records.push(record);
-    }
-    records
+        record
+    }))
 }
 
 /// The judgements and the votes that the report rests on.

@@ -7,14 +7,14 @@ use icu_properties::CodePointMapData;
 use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 
 /// One stay in a segment, from opening it to leaving it.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Visit {
     /// What happened, in order.
     pub events: Vec<Event>,
 }
 
 /// One thing that happened during a visit.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Event {
     /// The time since the visit began.
     pub at: Duration,
@@ -23,7 +23,7 @@ pub struct Event {
 }
 
 /// The kinds of event.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Action {
     /// The clock starts.
     Start,
@@ -46,7 +46,7 @@ pub enum Action {
 }
 
 /// One change to the text.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Edit {
     /// The bytes that were replaced.
     pub range: Range<usize>,

@@ -66,6 +66,15 @@ impl Lang {
         extends(&self.0, &other.0) || extends(&other.0, &self.0)
     }
 
+    /// Whether they agree under any of their codes: `de-DE` with `de` and `deu`, but not with `de-CH`.
+    pub fn is_same_language(&self, other: &Self) -> bool {
+        let short = |lang: &Self| lang.short_tag().parse::<Self>().ok();
+        self.agrees_with(other)
+            || short(self)
+                .zip(short(other))
+                .is_some_and(|(one, other)| one.agrees_with(&other))
+    }
+
     /// The language's code without any script or region.
     pub fn code(&self) -> &str {
         self.parts().0

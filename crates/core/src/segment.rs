@@ -49,8 +49,8 @@ pub struct Segment {
     pub effort: Effort,
     /// Whether its place in the participant's work is only that in which it was read.
     pub is_order_assumed: bool,
-    /// The raw events, where a log had them.
-    pub visits: Vec<Visit>,
+    /// The raw events, where a log had them. They are many, so copies of the row share them.
+    pub visits: Arc<[Visit]>,
     /// Whether the log went on recording while other segments were edited.
     pub overlapping_log: Option<bool>,
     /// Whether the participant left the segment without finishing it.
@@ -97,6 +97,7 @@ impl Segment {
             };
             texts.insert(text.clone(), tags.unwrap_or_default());
         }
+        self.outputs.reserve_exact(1);
         self.outputs.push((engine.clone(), text));
     }
 

@@ -82,6 +82,14 @@ pub fn speed(text: &str) -> Result<f64, &'static str> {
     speed.ok_or("write the words that you translate in an hour, from 20 to 10,000, as in 350wph")
 }
 
+/// Whether some hours may be a clock's reading as well as a decimal: 2.30 may mean half past two.
+pub fn may_be_a_clock(hours: &str) -> bool {
+    let decimals = hours
+        .rsplit_once(['.', ','])
+        .map_or("", |(_, decimals)| decimals);
+    decimals.len() == 2 && decimals < "60" && !["00", "25", "50"].contains(&decimals)
+}
+
 /// A whole number, perhaps with its thousands grouped.
 pub fn whole_number(least: u32, most: u32) -> impl Fn(&str) -> Result<usize, String> + Clone {
     move |text| {

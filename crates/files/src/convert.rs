@@ -9,14 +9,12 @@ use postedit_core::{ConditionId, Origin, Segment, Start};
 use postedit_formats::{Record, Spool, TableFormat};
 use tempfile::SpooledTempFile;
 
+use crate::segment_rows::BATCH;
 use crate::segments::Receiver;
 use crate::{FileError, Inputs, Reading, output, segment_rows};
 
 /// Rows beyond this many bytes wait in a temporary file.
 const BYTES_IN_MEMORY: usize = 8_000_000;
-
-/// How many post-edits are aligned side by side.
-const BATCH: usize = 256;
 
 /// Segments that are ready to be written.
 pub struct Conversion {
@@ -111,16 +109,22 @@ pub fn is_post_edit(segment: &Segment, scratch: Option<&ConditionId>) -> bool {
 impl Conversion {
     /// Segments with their effort fields.
     pub fn of(segments: &[Segment], reading: Reading, scratch: Option<&ConditionId>) -> Self {
-        let (records, too_long) = segment_rows::records(segments, |it| is_post_edit(it, scratch));
+        let mut too_long = Vec::new();
+        let records = segments.chunks(BATCH).flat_map(|batch| {
+            let (records, more) = segment_rows::records(batch, |it| is_post_edit(it, scratch));
+            too_long.extend(more);
+            records
+        });
+        let table = Self::of_records(&segment_rows::LEADING, records);
         Self {
             reading,
             too_long,
-            ..Self::of_records(&segment_rows::LEADING, records)
+            ..table
         }
     }
 
     /// Any rows, with the `leading` columns first.
-    pub fn of_records(leading: &[&str], records: Vec<Record>) -> Self {
+    pub fn of_records(leading: &[&str], records: impl IntoIterator<Item = Record>) -> Self {
         let mut spool = Spool::new(leading, SpooledTempFile::new(usize::MAX));
         for record in records {
             spool.push(&record).expect("the spool is in memory");

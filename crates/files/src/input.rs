@@ -24,7 +24,7 @@ pub(crate) enum Content {
     Path(PathBuf),
     StandardInput,
     Bytes(Arc<[u8]>),
-    Segments(Arc<[Segment]>),
+    Segments(Arc<Vec<Segment>>),
     Files(Arc<[Input]>),
 }
 
@@ -36,7 +36,7 @@ impl Input {
     }
 
     /// Rows that need no parsing.
-    pub fn segments(name: impl Into<PathBuf>, segments: Vec<Segment>) -> Self {
+    pub fn segments(name: impl Into<PathBuf>, segments: impl Into<Arc<Vec<Segment>>>) -> Self {
         let (name, content) = (name.into(), Content::Segments(segments.into()));
         Self { name, content }
     }

@@ -78,7 +78,7 @@ impl Rows {
     /// The rows as [`save`](Self::save) writes them.
     pub fn table(&self) -> Conversion {
         let records = self.segments.iter().map(segment_rows::plain_record);
-        Conversion::of_records(&[], records.collect())
+        Conversion::of_records(&[], records)
     }
 }
 

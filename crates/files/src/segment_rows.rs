@@ -22,6 +22,9 @@ pub const LEADING: [&str; 13] = [
     "reference",
 ];
 
+/// How many segments to make rows of at once: enough for all cores, and few enough to take little memory.
+pub const BATCH: usize = 256;
+
 /// A row for each segment, and the segments that were too long for HTER.
 pub fn records(
     segments: &[Segment],

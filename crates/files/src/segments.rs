@@ -80,7 +80,7 @@ impl Inputs {
         }
         let mut completer = Completer::new(options);
         let read_one = |candidate| {
-            let outcome = read_file(candidate, options, &mut |mut segment| {
+            let outcome = read_file(candidate, options, &mut |mut segment: Segment| {
                 completer.complete(&mut segment);
                 receiver.add(segment);
             });
@@ -126,7 +126,7 @@ impl Inputs {
         let (mut completer, mut is_wanted) = (Completer::new(&options), true);
         let mut outcomes = Vec::new();
         for candidate in &plan.files {
-            let notes = read_file(candidate, &options, &mut |mut segment| {
+            let notes = read_file(candidate, &options, &mut |mut segment: Segment| {
                 completer.complete(&mut segment);
                 is_wanted = is_wanted && take(segment);
             });
@@ -177,7 +177,7 @@ fn read_whole(
     let mut plan = Plan::new(inputs, options);
     let read_one = |candidate: &Candidate| {
         let mut rows = Vec::new();
-        let outcome = read_file(candidate, options, &mut |it| rows.push(it));
+        let outcome = read_file(candidate, options, &mut rows);
         if outcome.is_ok() && candidate.is_irrelevant(&rows, options) {
             let error = candidate.input.unreadable(Problem::OnlyADocument);
             return (Err(error), Vec::new());
@@ -189,10 +189,7 @@ fn read_whole(
     let (outcomes, rows): (Vec<_>, Vec<_>) = read.into_iter().unzip();
     let mut segments = Vec::new();
     for (rows, _) in rows.into_iter().zip(&outcomes).filter(|(_, it)| it.is_ok()) {
-        match segments.is_empty() {
-            true => segments = rows,
-            false => segments.extend(rows),
-        }
+        segments.add_all(rows);
     }
     Ok((segments, plan.settle(outcomes, options)?))
 }
@@ -205,14 +202,14 @@ pub trait Receiver {
     fn end_file(&mut self, is_sound: bool);
 }
 
-fn read_file(candidate: &Candidate, options: &InputOptions, sink: &mut Sink) -> Outcome {
+fn read_file(candidate: &Candidate, options: &InputOptions, sink: &mut dyn Sink) -> Outcome {
     let input = &candidate.input;
     if let Content::Segments(segments) = &input.content {
-        segments.iter().cloned().for_each(sink);
+        segments.iter().for_each(|row| sink.add(row.clone()));
         return Ok(Vec::new());
     }
     if let Some(log) = input.path().filter(|path| action_logs::is_one(path)) {
-        action_logs::read(log)?.into_iter().for_each(sink);
+        sink.add_all(action_logs::read(log)?);
         return Ok(Vec::new());
     }
     let read_options = ReadOptions {
@@ -221,12 +218,7 @@ fn read_file(candidate: &Candidate, options: &InputOptions, sink: &mut Sink) -> 
         langs: &options.langs,
         takes_documents: candidate.may_be_a_document,
     };
-    let mut measure = |mut segment: Segment| {
-        postedit_work::checkpoint();
-        let visits = std::mem::take(&mut segment.visits);
-        postedit_study::apply_visits(&mut segment, &visits);
-        sink(segment);
-    };
+    let mut measure = Measuring(sink);
     let file = input.to_string().into();
     match candidate.plain_parquet() {
         Some(path) => {
@@ -236,6 +228,27 @@ fn read_file(candidate: &Candidate, options: &InputOptions, sink: &mut Sink) -> 
         None => postedit_formats::read(input.open()?, &file, read_options, &mut measure),
     }
     .map_err(|cause| input.unreadable(cause))
+}
+
+/// Works out each segment's effort from its events, and passes it on.
+struct Measuring<'a>(&'a mut dyn Sink);
+
+impl Sink for Measuring<'_> {
+    fn add(&mut self, mut segment: Segment) {
+        measure(&mut segment);
+        self.0.add(segment);
+    }
+
+    fn add_all(&mut self, mut rows: Vec<Segment>) {
+        rows.iter_mut().for_each(measure);
+        self.0.add_all(rows);
+    }
+}
+
+fn measure(segment: &mut Segment) {
+    postedit_work::checkpoint();
+    let visits = std::mem::take(&mut segment.visits);
+    postedit_study::apply_visits(segment, &visits);
 }
 
 /// Fills in what the user supplied, and numbers each participant's logged segments.

@@ -162,7 +162,7 @@ pub enum Problem {
     UnreadMinutes { column: String, minutes: String },
     #[error(
         "no time in column {column:?} has a fraction of .60 or more, so {value:?} may be a clock's \
-         reading ({unit}) and no decimal; write the times with a colon"
+         reading ({unit}) and no decimal; write the times with a colon, or put the word decimal into the header"
     )]
     Sixtieths {
         column: String,
@@ -330,6 +330,8 @@ fn missing_columns(roles: &[Role], found: &str) -> Message {
     let text = match (roles, roles.contains(&Role::Condition)) {
         ([Role::Participant], _) => text.or(Setting::Participant.fix(Change::Give).when("if one person did all the work")),
         ([Role::Source], _) => text.then(", or add a source_words column"),
+        ([Role::Origin], _) => text.then(", and write mt or typed in each of its rows"),
+        ([Role::Document], _) => text.then(", and name the job in each of its rows"),
         (_, true) if has_origin => text.then("; origin stands in for the condition only beside source and target, or beside times and word counts, so for your own work add what is missing"),
         (_, true) => text.then("; for your own work, an origin column that says mt or typed in each row will do"),
         _ => text,

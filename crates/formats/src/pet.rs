@@ -92,8 +92,8 @@ fn unit(
     }
     name_worker_and_engine(&mut segment, work.producer.as_deref());
     segment.seconds = work.editing.map(|time| time.as_millis() as f64 / 1000.0);
-    if segment.visits.iter().any(|visit| visit.events.is_empty()) {
-        segment.visits.clear();
+    if work.visits.iter().all(|visit| !visit.events.is_empty()) {
+        segment.visits = work.visits.into();
     }
     Ok(segment)
 }
@@ -110,6 +110,7 @@ fn numbered_engine(job: &str) -> Option<&str> {
 struct Work {
     producer: Option<String>,
     editing: Option<Duration>,
+    visits: Vec<Visit>,
 }
 
 fn annotation(xml: &mut Cursor, segment: &mut Segment, work: &mut Work) -> Result<(), ReadError> {
@@ -130,7 +131,7 @@ fn annotation(xml: &mut Cursor, segment: &mut Segment, work: &mut Work) -> Resul
         }
     }
     segment.effort.add(Measure::Visits, 1.0);
-    segment.visits.push(visit);
+    work.visits.push(visit);
     Ok(())
 }
 

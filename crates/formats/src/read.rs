@@ -1,5 +1,6 @@
 //! Finds out what a file is, and passes its segments on one by one.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{self, BufRead, Read};
 use std::sync::Arc;
@@ -32,7 +33,35 @@ pub struct ReadOptions<'a> {
 }
 
 /// Takes each segment.
-pub type Sink<'a> = dyn FnMut(Segment) + 'a;
+pub trait Sink {
+    /// Takes the next one.
+    fn add(&mut self, segment: Segment);
+
+    /// Takes a table's rows.
+    fn add_all(&mut self, rows: Vec<Segment>) {
+        rows.into_iter().for_each(|row| self.add(row));
+    }
+}
+
+impl<F: FnMut(Segment)> Sink for F {
+    fn add(&mut self, segment: Segment) {
+        self(segment);
+    }
+}
+
+impl Sink for Vec<Segment> {
+    fn add(&mut self, segment: Segment) {
+        self.push(segment);
+    }
+
+    /// A long table is not copied.
+    fn add_all(&mut self, rows: Vec<Segment>) {
+        match self.is_empty() {
+            true => *self = rows,
+            false => self.extend(rows),
+        }
+    }
+}
 
 /// Reads a file of any format into `sink`, and gives notes on what was left out.
 ///
@@ -41,7 +70,7 @@ pub fn read(
     input: impl BufRead,
     file: &Arc<str>,
     options: ReadOptions,
-    sink: &mut Sink,
+    sink: &mut dyn Sink,
 ) -> Result<Vec<Message>, ReadError> {
     let mut out = Output::new(file, options, sink);
     let (head, input) = peek(gunzip(input)?)?;
@@ -74,11 +103,11 @@ pub fn read(
         {
             let pieces = table::Pieces::new(input, options.encoding, options.table.only_figures)?;
             match pieces.whole() {
-                Some(text) => read_text(text, format, &mut out)?,
+                Some(text) => read_text(text.into(), format, &mut out)?,
                 None => pieces.read_table(&mut out)?,
             }
         }
-        _ => read_text(&decode(input, options.encoding)?, format, &mut out)?,
+        _ => read_text(decode(input, options.encoding)?.into(), format, &mut out)?,
     }
     out.finish()
 }
@@ -88,7 +117,7 @@ pub fn read_parquet(
     input: std::fs::File,
     file: &Arc<str>,
     options: ReadOptions,
-    sink: &mut Sink,
+    sink: &mut dyn Sink,
 ) -> Result<Vec<Message>, ReadError> {
     let mut out = Output::new(file, options, sink);
     table::Columnar::parquet(input)?.read(&mut out)?;
@@ -124,8 +153,8 @@ pub(crate) fn read_xml(
     Ok(())
 }
 
-fn read_text(text: &str, format: Option<Format>, out: &mut Output) -> Result<(), ReadError> {
-    let options = out.options.table;
+fn read_text(whole: Cow<str>, format: Option<Format>, out: &mut Output) -> Result<(), ReadError> {
+    let (text, options) = (&*whole, out.options.table);
     let segments = match format {
         _ if table::is_json_lines(text, format) => {
             table::read_json_lines(text, &out.file, options)?
@@ -139,7 +168,7 @@ fn read_text(text: &str, format: Option<Format>, out: &mut Output) -> Result<(),
             out.expect_document()?;
             return documents::read_text(text, out);
         }
-        _ => table::read_delimited(text, &out.file, options)?,
+        _ => table::read_delimited(whole, &out.file, options)?,
     };
     out.add_rows(segments)
 }
@@ -148,13 +177,17 @@ fn read_text(text: &str, format: Option<Format>, out: &mut Output) -> Result<(),
 pub(crate) struct Output<'a, 's> {
     pub(crate) file: Arc<str>,
     pub(crate) options: ReadOptions<'a>,
-    sink: &'a mut Sink<'s>,
+    sink: &'a mut (dyn Sink + 's),
     count: usize,
     notes: Vec<Message>,
 }
 
 impl<'a, 's> Output<'a, 's> {
-    pub(crate) fn new(file: &Arc<str>, options: ReadOptions<'a>, sink: &'a mut Sink<'s>) -> Self {
+    pub(crate) fn new(
+        file: &Arc<str>,
+        options: ReadOptions<'a>,
+        sink: &'a mut (dyn Sink + 's),
+    ) -> Self {
         Self {
             file: without_passwords(file).into(),
             options,
@@ -173,15 +206,21 @@ impl<'a, 's> Output<'a, 's> {
 
     pub(crate) fn add(&mut self, mut segment: Segment, line: u64) -> Result<(), ReadError> {
         segment.origin = Origin::new(self.file.clone(), line);
-        self.pass_on(segment)
+        self.check(&segment)?;
+        self.count += 1;
+        self.sink.add(segment);
+        Ok(())
     }
 
     /// Adds segments that know their place in the file.
     pub(crate) fn add_rows(&mut self, rows: Vec<Segment>) -> Result<(), ReadError> {
-        rows.into_iter().try_for_each(|it| self.pass_on(it))
+        rows.iter().try_for_each(|row| self.check(row))?;
+        self.count += rows.len();
+        self.sink.add_all(rows);
+        Ok(())
     }
 
-    fn pass_on(&mut self, segment: Segment) -> Result<(), ReadError> {
+    fn check(&self, segment: &Segment) -> Result<(), ReadError> {
         let texts = [
             &segment.source,
             &segment.mt,
@@ -194,8 +233,6 @@ impl<'a, 's> Output<'a, 's> {
         if self.options.table.only_figures && texts.iter().any(|text| text.is_some()) {
             return Err(Problem::NotOnlyFigures.into());
         }
-        self.count += 1;
-        (self.sink)(segment);
         Ok(())
     }
 

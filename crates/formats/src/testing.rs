@@ -41,7 +41,7 @@ fn read_with(
     options: ReadOptions,
 ) -> Result<(Vec<Segment>, Vec<String>), ReadError> {
     let mut segments = Vec::new();
-    let notes = crate::read(input, &name.into(), options, &mut |it| segments.push(it))?;
+    let notes = crate::read(input, &name.into(), options, &mut segments)?;
     Ok((segments, notes.iter().map(ToString::to_string).collect()))
 }
 

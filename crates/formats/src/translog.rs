@@ -79,7 +79,7 @@ pub(crate) fn read(xml: &mut Cursor, out: &mut Output) -> Result<(), ReadError> 
         segment.document = Some(session.text.into());
     }
     if !events.is_empty() {
-        segment.visits.push(Visit { events });
+        segment.visits = [Visit { events }].into();
     }
     let named = session.map(|it| it.task).filter(|it| !it.is_empty());
     settle_task(named, &setup, &mut segment);

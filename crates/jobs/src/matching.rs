@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use postedit_core::{Lang, Segment, text_key};
+use postedit_core::{Segment, text_key};
 
 use crate::JobError;
 
@@ -57,7 +57,7 @@ impl<'a> Index<'a> {
             .chain([(document, id, None), (None, id, None)])
             .chain(with_source(document, None).chain(with_source(None, None)));
         let agrees = |row: &&Segment| match (&row.target_lang, &segment.target_lang) {
-            (Some(own), Some(other)) => is_same_language(own, other),
+            (Some(own), Some(other)) => own.is_same_language(other),
             _ => true,
         };
         let index: &'s HashMap<Key<'s>, Vec<&'s Segment>> = &self.0;
@@ -89,14 +89,6 @@ pub(crate) fn check_ids<'a>(
         }
     }
     Ok(())
-}
-
-fn is_same_language(one: &Lang, other: &Lang) -> bool {
-    let short = |lang: &Lang| lang.short_tag().parse::<Lang>().ok();
-    one.agrees_with(other)
-        || short(one)
-            .zip(short(other))
-            .is_some_and(|(one, other)| one.agrees_with(&other))
 }
 
 fn names(segment: &Segment) -> (Option<&str>, Option<&str>) {

@@ -1,6 +1,6 @@
 //! The answer as a page shows it.
 
-use postedit_analysis::{Caveat, Verdict};
+use postedit_analysis::Verdict;
 use postedit_commands::analyze::Analysis;
 use postedit_commands::is_a_split;
 use postedit_core::{Explain, Message};
@@ -71,11 +71,9 @@ impl Answer {
 
     /// What a page says of an analysis's files, above its answer.
     pub fn notes(analysis: &Analysis) -> Vec<Message> {
-        let (reading, caveats) = (&analysis.reading, analysis.findings.caveats.iter());
-        let in_memory = caveats.filter(|caveat| caveat.id == Caveat::MT_IN_MEMORY);
+        let reading = &analysis.reading;
         let skipped = reading.skipped.iter().filter(|(path, _)| !is_a_split(path));
-        (in_memory.map(|caveat| caveat.cause.clone()))
-            .chain(reading.failures.iter().map(Explain::explain))
+        (reading.failures.iter().map(Explain::explain))
             .chain(skipped.map(crate::skipped))
             .chain(reading.notes.iter().cloned())
             .collect()

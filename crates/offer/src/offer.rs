@@ -71,6 +71,7 @@ impl Offer {
             options: Options {
                 terms: self.terms.clone(),
                 baseline: self.baseline,
+                is_everyday_work: true,
                 is_randomised: self.is_randomised,
                 is_unfinished: self.is_unfinished,
                 by: self.by.clone(),

@@ -7,6 +7,7 @@ use postedit_analysis::AnalysisError;
 use postedit_commands::analyze::{Analysis, AnalyzeError, FrontEnd, Request, analyze};
 use postedit_files::{Input, InputOptions, Inputs, Rows, file_name, output};
 use postedit_formats::Format;
+use postedit_formats::table::TimeUnit;
 use postedit_offer::{Answer, analyze_returned};
 
 use crate::content::FILES;
@@ -161,7 +162,11 @@ pub(crate) fn answer_from_hours(
     };
     let mut files = project.splits.iter().flat_map(|split| &split.whole_files);
     request.options.is_unfinished = files.any(|file| file.hours.is_none());
-    request.options.is_randomised = true;
+    request.inputs.options.table.time_unit = Some(TimeUnit::Hours);
+    (
+        request.options.is_everyday_work,
+        request.options.is_randomised,
+    ) = (true, true);
     request.options.terms = project.offer.terms.clone();
     let analysis = analyze(request, front_end)?;
     analysis.save(&folder)?;

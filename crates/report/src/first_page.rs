@@ -45,6 +45,11 @@ impl FirstPage {
                 Caveat::UNUSED_BASELINE,
                 Caveat::NEEDS_TIMES,
                 Caveat::NO_PRICE,
+                Caveat::UNDATED,
+                Caveat::UNPRICED,
+                Caveat::UNTIMED_JOBS,
+                Caveat::UNUSUAL_SPEED,
+                Caveat::LITTLE_WORK,
             ]
             .contains(&it.id)
         };

@@ -163,6 +163,34 @@ impl Author {
     }
 }
 
+impl Evidence {
+    /// A text called `mt` is raw, unless its translator worked in a condition of that name.
+    pub fn recognise_post_edits(&mut self, work: &[Segment]) {
+        let named_mt = work.iter().filter(|row| {
+            row.condition
+                .as_ref()
+                .is_some_and(|name| name.as_str().eq_ignore_ascii_case("mt"))
+        });
+        let editors = foldhash::HashSet::from_iter(
+            named_mt.filter_map(|row| Some(row.participant.as_ref()?.as_str())),
+        );
+        let judged = self
+            .judgements
+            .iter_mut()
+            .map(|judgement| &mut judgement.text.author);
+        for author in judged.chain(self.votes.iter_mut().flat_map(|vote| &mut vote.pair)) {
+            if is_same_name(&author.system, "mt")
+                && author
+                    .translator
+                    .as_deref()
+                    .is_some_and(|name| editors.contains(name))
+            {
+                author.is_raw = false;
+            }
+        }
+    }
+}
+
 impl Translation {
     /// The words that a span covers, if it fits the text.
     pub fn quote(&self, span: Span) -> Option<&str> {

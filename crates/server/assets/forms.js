@@ -1,6 +1,8 @@
 // Forms with files: dropping them in, asking for one before sending, and sending only once. Also the
 // dates of projects.
 
+const NAMED_FILES = 12;
+
 /** @param {Event} event */
 const zoneOf = ({ target }) => (target instanceof Element ? target.closest(".drop") : null);
 
@@ -24,7 +26,24 @@ document.addEventListener("drop", async (event) => {
   const [added, all] = [(await Promise.all(dropped)).flat(), new DataTransfer()];
   for (const file of [...(input.files ?? []), ...added]) all.items.add(file);
   input.files = all.files;
+  listFiles(input);
 });
+document.addEventListener("change", ({ target }) => {
+  if (target instanceof HTMLInputElement && target.closest(".drop")) listFiles(target);
+});
+
+/**
+ * Names the chosen files, of which a browser shows only the number.
+ * @param {HTMLInputElement} input
+ */
+function listFiles(input) {
+  const names = [...(input.files ?? [])].map((file) => file.name);
+  const list = input.parentElement?.querySelector(".chosen") ?? document.createElement("small");
+  const more = names.length > NAMED_FILES ? ` and ${names.length - NAMED_FILES} more` : "";
+  list.className = "chosen";
+  list.textContent = names.length > 1 ? names.slice(0, NAMED_FILES).join(", ") + more : "";
+  input.after(list);
+}
 
 /**
  * A file, or those of a folder at any depth, without the hidden ones.

@@ -12,6 +12,7 @@ const FILES: &[(&str, &str)] = &files![
     "style.css",
     "editor.css",
     "forms.css",
+    "manual.css",
     "review.css",
     "icon.svg",
     "aids.js",

@@ -191,10 +191,14 @@ async fn remember(server: &Server, name: &str, terms: &Terms) -> Fields {
 pub(crate) async fn report(
     State(server): State<Server>,
     Path(name): Path<String>,
-    terms: Terms,
+    mut terms: Terms,
 ) -> Result<Response, Failure> {
+    // The form sends its fields even if they are empty, and a plain link sends none.
+    if terms.is_empty() {
+        terms.extend(server.studies.terms(&name).await?);
+    }
     let fields = remember(&server, &name, &terms).await;
-    let report = async { results::report_of(&results::analyse(&server, &name, terms).await?) };
+    let report = async { results::report(&server, &name, &terms).await };
     answer(&server, &name, &fields, report).await
 }
 

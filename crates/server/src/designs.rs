@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::extract::{Multipart, Path, Query, State};
 use axum::response::{IntoResponse, Redirect, Response};
-use postedit_commands::{EXAMPLE_DESIGNS, ExampleDesign};
+use postedit_commands::{EXAMPLE_DESIGNS, ExampleDesign, study_file};
 use postedit_core::typed::whole_number;
 use postedit_files::Input;
 use postedit_report::Section;
@@ -45,12 +45,7 @@ pub(crate) async fn send(State(studies): State<Studies>, parts: Multipart) -> Re
 
 /// Makes the study of the example that the form names, or else of its files, and leads to its page.
 pub(crate) async fn create(studies: &Studies, fields: Fields, files: Vec<Input>) -> Response {
-    let field = |name| {
-        fields
-            .get(name)
-            .map(|text| text.trim())
-            .filter(|text| !text.is_empty())
-    };
+    let field = |name| postedit_offer::Fields::text(&fields, name);
     let made = async {
         let example = field("design").and_then(ExampleDesign::named);
         let files = example.map_or(files, ExampleDesign::files);
@@ -74,6 +69,15 @@ pub(crate) async fn create(studies: &Studies, fields: Fields, files: Vec<Input>)
         Ok(address) => Redirect::to(&address).into_response(),
         Err(failure) => show(&Sent::refused(fields, failure)),
     }
+}
+
+/// Whether it is a study file that says too little to skip a project's pages.
+pub(crate) fn only_adjusts_a_preset(file: &Input) -> bool {
+    file.name()
+        .extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("toml"))
+        && study_file::read(file)
+            .is_ok_and(|settings| !settings.has_contrasts() && settings.aids == Default::default())
 }
 
 fn team_size(text: &str) -> Result<usize, Failure> {

@@ -12,6 +12,7 @@ mod idempotency;
 mod limits;
 mod local;
 mod login;
+mod manual;
 mod operations;
 mod participant;
 mod projects;
@@ -203,6 +204,8 @@ fn guest_routes() -> Router<Server> {
             get(rater::ask_to_withdraw).post(rater::withdraw),
         )
         .route("/assets/{file}", get(assets::file))
+        .route("/manual", get(manual::contents))
+        .route("/manual/{*file}", get(manual::file))
         .layer(RequestBodyDeadlineLayer::new(BODY_DEADLINE))
 }
 

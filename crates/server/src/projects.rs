@@ -23,7 +23,7 @@ use postedit_studies::ReviewSummary;
 use postedit_wording::PAGES;
 
 use crate::dashboard::lang_name;
-use crate::failure::{Failure, not_found};
+use crate::failure::{Failure, bad_request, not_found};
 use crate::{Server, designs, results};
 use fields::{USES, field_for, hours_field};
 use form::{Button, Form};
@@ -101,6 +101,24 @@ impl ProjectPage<'_> {
         lines.any(|(line, _)| !self.value(&TypedGrid::field(line)).is_empty())
     }
 
+    /// Its part of the manual.
+    fn manual(&self) -> &'static str {
+        match (self.screen, self.project.question) {
+            (Screen::Text, _) => "manager.md#2-say-what-each-column-is",
+            (Screen::Engines, _) => "manager.md#3-add-and-screen-the-engines",
+            (Screen::Study | Screen::Links, Question::Experiment) => {
+                "researcher.md#3-adjust-the-design-and-check-its-power"
+            }
+            (Screen::Study | Screen::Links, _) => {
+                "manager.md#4-see-what-the-study-will-cost-and-detect"
+            }
+            (Screen::Answer, Question::Offer) => "freelancer.md#3-get-the-answer",
+            (Screen::Answer, _) => "real-jobs.md#4-read-the-rate-card",
+            (Screen::Split, _) => "real-jobs.md#1-split-a-job",
+            (Screen::Hours, _) => "split.md#without-recorded-times",
+        }
+    }
+
     /// Whether the last step was taken on this page, so that what it said belongs here.
     fn is_current(&self) -> bool {
         self.screen == self.project.screen
@@ -155,6 +173,17 @@ fn moment(ms: &i64) -> (String, String) {
     )
 }
 
+/// A file's name as messages have it. One that came after a namesake lies in a numbered folder.
+fn file_label(file: &std::path::Path) -> String {
+    let name = postedit_files::file_name(file);
+    match file.parent().map(postedit_files::file_name) {
+        Some(folder) if folder.parse::<usize>().is_ok() => {
+            format!("{folder}/{name} (dropped in later)")
+        }
+        _ => name,
+    }
+}
+
 fn file_names(files: &[PathBuf]) -> String {
     const NAMED: usize = 8;
     let names = files.iter().filter_map(|it| it.file_name()?.to_str());
@@ -184,6 +213,11 @@ pub(crate) async fn begin(
     let mut form = Form::receive(server.projects.uploads()?, parts).await?;
     // A study file says all that a project's pages would ask.
     if let (Question::Experiment, Some(files)) = (question, form.uploads.with_a_study_file()) {
+        if files.iter().any(designs::only_adjusts_a_preset) {
+            return Err(bad_request(
+                "This study file has no design of its own. Drop in the materials alone, choose the preset, and bring the file in on the page of the design.",
+            ));
+        }
         return Ok(designs::create(&server.studies, Default::default(), files).await);
     }
     if form.text("example").is_some() {

@@ -64,10 +64,14 @@ pub(crate) async fn analyse(
     Ok(server.studies.analyze(request, PAGES).await?)
 }
 
-pub(crate) fn report_of(analysis: &Analysis) -> Result<Response, Failure> {
-    let mut html = Vec::new();
-    analysis.write_html(&mut html).map_err(bad_request)?;
-    Ok(as_report(html))
+pub(crate) async fn report(
+    server: &Server,
+    study: &str,
+    terms: &Terms,
+) -> Result<Response, Failure> {
+    Ok(as_report(
+        server.studies.report(study, options(terms)?, PAGES).await?,
+    ))
 }
 
 /// The example's report, at an offer of 35% off.
@@ -78,7 +82,9 @@ pub(crate) async fn example() -> Result<Response, Failure> {
     };
     (request.options.terms.offer, request.options.terms.rate) = ("35%".parse().ok(), Some(0.1));
     let analysis = postedit_studies::calculate(|| analyze(request, PAGES)).await;
-    report_of(&analysis.map_err(bad_request)?)
+    let mut html = Vec::new();
+    (analysis.map_err(bad_request)?.write_html(&mut html)).map_err(bad_request)?;
+    Ok(as_report(html))
 }
 
 pub(crate) async fn export(

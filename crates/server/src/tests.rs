@@ -1,6 +1,7 @@
 //! The routes, called in memory on a temporary SQLite store.
 
 mod forms;
+mod manual;
 mod organiser;
 mod repeats;
 

@@ -7,6 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 
+use crate::tally::Tally;
+
 /// One rater's value for one unit. A rater has at most one for each unit.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[expect(missing_docs, reason = "the fields are their names")]
@@ -102,12 +104,13 @@ impl Ratings {
         let pairs = || self.units.iter().map(|it| (it[0].value, it[1].value));
         let first = Tally::of(pairs().map(|it| it.0));
         let second = Tally::of(pairs().map(|it| it.1));
-        let weighted = |cost: fn(f64) -> f64| {
+        let weighted = |cost: fn(f64) -> f64, of_all_pairs: f64| {
             let observed: f64 = pairs().map(|(a, b)| cost(a - b)).sum();
-            finite(1.0 - n * observed / first.cross(&second, |a, b| cost(a - b)))
+            finite(1.0 - n * observed / of_all_pairs)
         };
-        let kappa = weighted(|gap| f64::from(gap != 0.0))?;
-        let chance = first.cross(&second, |a, b| f64::from(a == b)) / (n * n);
+        let equal_pairs = first.equal_pairs(&second);
+        let kappa = weighted(|gap| f64::from(gap != 0.0), n * n - equal_pairs)?;
+        let chance = equal_pairs / (n * n);
         let influence = |(a, b): (f64, f64)| {
             f64::from(a == b) - (second.count(a) + first.count(b)) / n * (1.0 - kappa)
         };
@@ -116,8 +119,8 @@ impl Ratings {
         Some(Cohen {
             kappa,
             se: (variance.max(0.0) / n).sqrt() / (1.0 - chance),
-            linear: weighted(f64::abs)?,
-            quadratic: weighted(|gap| gap * gap)?,
+            linear: weighted(f64::abs, first.gaps(&second))?,
+            quadratic: weighted(|gap| gap * gap, first.squared_gaps(&second))?,
         })
     }
 
@@ -149,9 +152,7 @@ impl Ratings {
         let distances = |tally: Tally| match level {
             Level::Nominal => tally.total().powi(2) - tally.squares(),
             Level::Ordinal | Level::Interval => 2.0 * tally.total() * tally.sum_of_squares(),
-            Level::Ratio => tally.cross(&tally, |a, b| {
-                ((a - b) / (a + b).max(f64::MIN_POSITIVE)).powi(2)
-            }),
+            Level::Ratio => tally.squared_relative_gaps(),
         };
         let within = |unit: &Vec<Rating>| {
             distances(Tally::of(unit.iter().map(place))) / (unit.len() - 1) as f64
@@ -246,43 +247,6 @@ fn f_quantile(df1: f64, df2: f64) -> Option<f64> {
 
 fn finite(value: f64) -> Option<f64> {
     value.is_finite().then_some(value)
-}
-
-/// Each distinct value and how often it occurs, from the least.
-struct Tally(Vec<(f64, f64)>);
-
-impl Tally {
-    fn of(values: impl Iterator<Item = f64>) -> Self {
-        let mut values: Vec<_> = values.collect();
-        values.sort_by(f64::total_cmp);
-        let runs = values.chunk_by(|a, b| a == b);
-        Self(runs.map(|it| (it[0], it.len() as f64)).collect())
-    }
-
-    fn count(&self, value: f64) -> f64 {
-        let found = self.0.get(self.0.partition_point(|it| it.0 < value));
-        found.filter(|it| it.0 == value).map_or(0.0, |it| it.1)
-    }
-
-    fn total(&self) -> f64 {
-        self.0.iter().map(|it| it.1).sum()
-    }
-
-    /// The number of ordered pairs of equal values, each value with itself included.
-    fn squares(&self) -> f64 {
-        self.0.iter().map(|it| it.1 * it.1).sum()
-    }
-
-    fn sum_of_squares(&self) -> f64 {
-        let mean = self.0.iter().map(|it| it.0 * it.1).sum::<f64>() / self.total();
-        self.0.iter().map(|it| it.1 * (it.0 - mean).powi(2)).sum()
-    }
-
-    /// The cost of all pairs of a value from here and one from `other`.
-    fn cross(&self, other: &Self, cost: impl Fn(f64, f64) -> f64) -> f64 {
-        let against = |a| other.0.iter().map(|&(b, n)| n * cost(a, b)).sum::<f64>();
-        self.0.iter().map(|&(a, n)| n * against(a)).sum()
-    }
 }
 
 #[cfg(test)]

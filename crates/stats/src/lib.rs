@@ -16,6 +16,7 @@ pub mod pooling;
 mod quantile;
 pub mod ranking;
 mod sums;
+mod tally;
 
 pub use distributions::{HalfT, truncated_mean};
 pub use estimate::{Estimate, holm};

@@ -1,11 +1,14 @@
-//! What is kept for a study's dashboard and concordance, which are asked for again and again.
+//! What is kept for a study's dashboard, report and concordance, which are asked for again and again.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use postedit_study::{Concordance, Sign};
+use postedit_store::Activity;
+use postedit_study::{Concordance, Sign, WorkRow};
 
+use crate::Participant;
+use crate::report::Written;
 use crate::standing::{Standing, Version};
 
 /// How long a page waits for a calculation before it shows the last result.
@@ -21,6 +24,38 @@ pub(crate) struct Cache {
     pub(crate) standing: Cached<(Version, Option<Standing>)>,
     /// For each language.
     pub(crate) concordances: OnceLock<Vec<Concordance>>,
+}
+
+/// The rows and the report of the study that was looked at last. A million events take most of a second to replay,
+/// and 100 MB to keep.
+#[derive(Debug, Default)]
+pub(crate) struct Replayed {
+    rows: Cached<(String, HashMap<String, Rows>)>,
+    pub(crate) report: Cached<Option<Arc<Written>>>,
+}
+
+/// A participant's rows, after the state of the log that gave them.
+type Rows = (Activity, Vec<WorkRow>);
+
+impl Replayed {
+    pub(crate) fn get(&self, participant: &Participant, now: Activity) -> Option<Vec<WorkRow>> {
+        let kept = self.rows.lock();
+        let (then, rows) = kept.1.get(&participant.record.id)?;
+        (*then == now).then(|| rows.clone())
+    }
+
+    pub(crate) fn keep(&self, participant: &Participant, now: Activity, rows: Vec<WorkRow>) {
+        let (study, team) = &mut *self.rows.lock();
+        if *study != participant.study.name {
+            (*study, *team) = (participant.study.name.clone(), HashMap::new());
+        }
+        team.insert(participant.record.id.clone(), (now, rows));
+    }
+
+    pub(crate) fn forget(&self, participant: &Participant) {
+        self.rows.lock().1.remove(&participant.record.id);
+        *self.report.lock() = None;
+    }
 }
 
 /// A value that one background task at a time brings up to date.

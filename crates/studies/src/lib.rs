@@ -13,6 +13,7 @@ mod organiser;
 mod own_design;
 mod participant;
 mod preview;
+mod report;
 mod report_inputs;
 mod results;
 mod reviews;
@@ -49,6 +50,7 @@ pub struct Studies {
     store: Store,
     /// A study never changes, so each is parsed once.
     loaded: Arc<cache::Cached<HashMap<String, Arc<Study>>>>,
+    replayed: Arc<cache::Replayed>,
     previews: preview::Previews,
 }
 
@@ -100,6 +102,7 @@ impl Studies {
             store: Store::open(place, create).await?,
             loaded: Arc::default(),
             previews: Arc::default(),
+            replayed: Arc::default(),
         })
     }
 

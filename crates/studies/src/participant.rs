@@ -368,6 +368,7 @@ impl Studies {
         let id = &participant.record.id;
         self.record_stops(&participant.study.name).await?;
         participant.study.cache.signs.lock().remove(id);
+        self.replayed.forget(participant);
         Ok(self.store.erase(id).await?)
     }
 }

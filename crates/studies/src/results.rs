@@ -1,22 +1,17 @@
-//! A study's results: its rows, their analysis, and its exports.
+//! A study's results: its rows, and their exports.
 
 use std::collections::BTreeMap;
 use std::io;
 
-use futures_util::future::try_join_all;
-use postedit_analysis::{Answer, Caveat, Person};
-use postedit_commands::analyze::{Analysis, FrontEnd, Prepared, Request};
+use postedit_analysis::Answer;
 use postedit_core::{Segment, Value};
 use postedit_files::{Conversion, Reading};
 use postedit_store::Status;
 use postedit_study::log::Task;
-use postedit_study::{GROUP, Settings, Sign, Work, WorkRow, Worker, patterns, work_rows};
+use postedit_study::{GROUP, Settings, Work, WorkRow, Worker, work_rows};
 use serde_json::json;
 
 use crate::{Participant, Studies, StudyError, calculate};
-
-/// How many logs are in memory at once.
-const LOGS_AT_ONCE: usize = 8;
 
 /// The columns before the answers.
 const WHO_ANSWERED: [&str; 2] = ["participant", "status"];
@@ -31,94 +26,43 @@ impl Participant {
             schedule: &self.schedule,
             logging: self.study.settings.editor.logging,
         };
-        let mut rows = work_rows(worker, work);
-        for row in &mut rows {
-            let given = self.progress.after_document.get(&row.task.0);
-            let cells = self
-                .study
-                .settings
-                .after_document
-                .iter()
-                .filter_map(|question| {
-                    let text = given?.get(&question.id)?;
-                    let number = question.ends.as_ref().and_then(|_| text.parse().ok());
-                    let cell = number.map_or(Value::Text(text.clone()), Value::Number);
-                    Some((postedit_study::answer_column(&question.id).into(), cell))
-                });
-            row.segment.other.extend(cells);
-        }
-        rows
+        work_rows(worker, work)
+    }
+
+    /// Adds what they answered after the row's document.
+    fn add_answers(&self, row: &mut WorkRow) {
+        let given = self.progress.after_document.get(&row.task.0);
+        let cells = self
+            .study
+            .settings
+            .after_document
+            .iter()
+            .filter_map(|question| {
+                let text = given?.get(&question.id)?;
+                let number = question.ends.as_ref().and_then(|_| text.parse().ok());
+                let cell = number.map_or(Value::Text(text.clone()), Value::Number);
+                Some((postedit_study::answer_column(&question.id).into(), cell))
+            });
+        row.segment.other.extend(cells);
     }
 }
 
 impl Studies {
-    /// The segments that a participant has opened. Effort is derived anew from the events each time.
+    /// The segments that a participant has opened. Effort is derived anew whenever their log has changed.
     pub async fn work_rows(&self, participant: &Participant) -> Result<Vec<WorkRow>, StudyError> {
-        let (log, owner) = (self.log(participant).await?, participant.clone());
-        Ok(calculate(move || owner.rows(owner.work(&log))).await)
-    }
-
-    /// Each one's rows, worked out side by side.
-    async fn team_rows(&self, team: &[Participant]) -> Result<Vec<Vec<WorkRow>>, StudyError> {
-        let mut rows = Vec::new();
-        for chunk in team.chunks(LOGS_AT_ONCE) {
-            rows.extend(try_join_all(chunk.iter().map(|each| self.work_rows(each))).await?);
-        }
+        // Read before the log, so that rows are never older than the state under which they are kept.
+        let activity = self.store.activity(&participant.record.id).await?;
+        let mut rows = match self.replayed.get(participant, activity) {
+            Some(rows) => rows,
+            None => {
+                let (log, owner) = (self.log(participant).await?, participant.clone());
+                let rows = calculate(move || owner.rows(owner.work(&log))).await;
+                self.replayed.keep(participant, activity, rows.clone());
+                rows
+            }
+        };
+        rows.iter_mut().for_each(|row| participant.add_answers(row));
         Ok(rows)
-    }
-
-    /// Analyses a request with what it names in the store. Of a study it takes the work so far and
-    /// all that the study owns, and leaves out the warm-up and anyone who was replaced.
-    pub async fn analyze(
-        &self,
-        request: Request,
-        front_end: FrontEnd,
-    ) -> Result<Analysis, StudyError> {
-        let mut prepared = Prepared::new(request, front_end)?;
-        let (reviews, options) = (&prepared.request.reviews, &mut prepared.request.options);
-        self.add_reviews(reviews, &mut options.reviewed).await?;
-        let Some(name) = prepared.request.study.as_deref() else {
-            return Ok(prepared.run(None)?);
-        };
-        let (active, inactive): (Vec<_>, Vec<_>) = (self.participants(name).await?.into_iter())
-            .partition(|participant| participant.status() == Status::Active);
-        let (mut segments, mut unfinished) = (Vec::new(), 0);
-        for (participant, mut rows) in active.iter().zip(self.team_rows(&active).await?) {
-            options.process.people.push(person(participant, &rows));
-            let finished = rows.iter().filter(|row| row.is_submitted).count();
-            unfinished += usize::from(finished < participant.segment_count());
-            rows.retain(|row| !row.is_warmup);
-            segments.extend(rows.into_iter().map(|row| row.segment));
-        }
-        if !segments.iter().any(is_finished) {
-            return Err(StudyError::NoWorkYet(name.into()));
-        }
-        options.is_unfinished |= unfinished > 0;
-        let study = self.study(name).await?;
-        options.design = study
-            .settings
-            .has_contrasts()
-            .then(|| study.designs[0].clone());
-        for track in &study.tracks {
-            let conditions = track.conditions.iter().map(|name| name.as_str().into());
-            options.declared_conditions.extend(conditions);
-        }
-        let reviews = [self.forecasts(name).await?, self.reviews_of(name).await?].concat();
-        self.add_reviews(&reviews, &mut options.reviewed).await?;
-        let screening = match prepared.request.screening {
-            None => Some(self.screening(name).await?),
-            Some(_) => None,
-        };
-
-        let mut analysis = calculate(move || prepared.run(Some(segments))).await?;
-        if let Some(screening) = screening {
-            analysis.context.screening = screening;
-        }
-        let caveats = &mut analysis.findings.caveats;
-        // Here a baseline is assigned, and only not done yet.
-        caveats.retain(|caveat| caveat.id != Caveat::NO_BASELINE);
-        caveats.splice(0..0, team_caveats(&inactive, unfinished));
-        Ok(analysis)
     }
 
     /// The finished segments, or with `everything` also the warm-up, what is unfinished, and the
@@ -156,7 +100,7 @@ impl Studies {
                     row.segment.other.extend(cells);
                 }
                 if everything || row.is_submitted && !row.is_warmup && !is_replaced {
-                    row.segment.visits = Vec::new();
+                    row.segment.visits = Default::default();
                     segments.push(row.segment);
                 }
             }
@@ -203,25 +147,6 @@ impl Studies {
     }
 }
 
-fn is_finished(segment: &Segment) -> bool {
-    segment.unfinished != Some(true)
-}
-
-fn team_caveats(inactive: &[Participant], unfinished: usize) -> Vec<Caveat> {
-    let [replaced, withdrawn] = [Status::Replaced, Status::Withdrawn].map(|status| {
-        let these = inactive.iter().filter(|each| each.status() == status);
-        Vec::from_iter(these.map(Participant::id)).join(", ")
-    });
-    let to_go = format!("Not everyone has finished ({unfinished} to go).");
-    let left_out = format!("The organiser replaced {replaced}, whose work is left out.");
-    let erased = format!("{withdrawn} withdrew, and their work was erased.");
-    Caveat::those_that_hold([
-        ("people-to-go", unfinished > 0, to_go),
-        ("replaced", !replaced.is_empty(), left_out),
-        ("withdrawn", !withdrawn.is_empty(), erased),
-    ])
-}
-
 /// A question's id, with `answer_` before it for as long as another column has that name.
 fn answer_column(id: &str, settings: &Settings) -> String {
     let questions = || settings.before.iter().chain(&settings.after);
@@ -235,7 +160,7 @@ fn answer_column(id: &str, settings: &Settings) -> String {
     column
 }
 
-fn answers(participant: &Participant) -> Vec<Answer> {
+pub(crate) fn answers(participant: &Participant) -> Vec<Answer> {
     let (settings, progress) = (&participant.study.settings, &participant.progress);
     let parts = [
         (&settings.before, &progress.before, false),
@@ -250,17 +175,9 @@ fn answers(participant: &Participant) -> Vec<Answer> {
                 is_after,
                 text: text.clone(),
                 on_a_scale: question.ends.as_ref().and_then(|_| text.parse().ok()),
+                is_free_text: question.ends.is_none() && question.choices.is_empty(),
             })
         }));
     }
     answers
-}
-
-fn person(participant: &Participant, rows: &[WorkRow]) -> Person {
-    let note = |(sign, count): (Sign, usize)| format!("{} ({count})", sign.explanation());
-    Person {
-        participant: participant.id().as_str().into(),
-        answers: answers(participant),
-        notes: patterns(rows).into_iter().map(note).collect(),
-    }
 }

@@ -28,7 +28,7 @@ pub fn apply_visits(segment: &mut Segment, visits: &[Visit]) {
     if let Some(time) = visits.iter().map(editing_time).sum::<Option<Duration>>() {
         segment.seconds = Some(milliseconds(time) / 1000.0);
     }
-    segment.visits = visits.to_vec();
+    segment.visits = visits.into();
     segment.overlapping_log = Some(visits.iter().any(overlaps));
 
     let effort = &mut segment.effort;

@@ -39,7 +39,7 @@ impl Memory {
                 (0..2).all(|side| {
                     langs[side]
                         .as_ref()
-                        .is_none_or(|own| is_same_language(own, wanted[side]))
+                        .is_none_or(|own| own.is_same_language(wanted[side]))
                 })
             };
             let texts = [
@@ -179,15 +179,6 @@ impl Entry {
     fn texts(&self) -> [&str; 2] {
         [&self.source, &self.target]
     }
-}
-
-/// `de-DE` serves `de` and `deu`, but not `de-CH`.
-fn is_same_language(one: &Lang, other: &Lang) -> bool {
-    let short = |lang: &Lang| lang.short_tag().parse::<Lang>().ok();
-    one.agrees_with(other)
-        || short(one)
-            .zip(short(other))
-            .is_some_and(|(one, other)| one.agrees_with(&other))
 }
 
 fn folded_words(text: &str) -> Vec<String> {

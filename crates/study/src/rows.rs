@@ -204,7 +204,7 @@ fn measure(segment: &mut Segment, work: &Work, logging: Logging) {
         // Keys that were not recorded are missing, not zero.
         segment.effort = Default::default();
         segment.effort[Measure::Visits] = Some(work.visits.len() as f64);
-        segment.visits.clear();
+        segment.visits = Default::default();
     }
     segment.effort[Measure::VisitOrder] = Some(work.order as f64);
 }

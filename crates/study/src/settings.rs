@@ -130,7 +130,9 @@ pub struct Question {
 pub enum SettingsError {
     #[error("{place}{cause}")]
     Invalid { place: String, cause: String },
-    #[error("the question id {0:?} is empty or occurs twice; give each question its own")]
+    #[error(
+        "the question id {0:?} is empty or occurs twice, counting the preset's questions; give each question its own"
+    )]
     QuestionId(String),
     #[error("the question {0:?} has both choices and ends; keep one of them")]
     TwoKinds(String),

@@ -96,6 +96,10 @@ pub fn align(request: AlignRequest) -> Result<Alignment, TestSetError> {
         (0..lines.len()).map(sentence).collect::<Vec<_>>()
     });
     postedit_work::stage("Aligning", None);
+    if aligner::are_unrelated(&sentences[0], &sentences[1]) {
+        let [source, target] = inputs.each_ref().map(ToString::to_string);
+        return Err(TestSetError::NotTranslations(source, target));
+    }
     let vectors = options.encode([&sentences[0], &sentences[1]])?;
     let vectors = vectors.as_ref().map(|it| [&it[0][..], &it[1][..]]);
     let document = inputs[0].name().file_name().unwrap_or_default();

@@ -25,6 +25,12 @@ pub(crate) struct Entry {
     pub date: String,
 }
 
+impl Entry {
+    fn by_key(mut self) -> (String, Self) {
+        (std::mem::take(&mut self.key), self)
+    }
+}
+
 pub(crate) struct Cache {
     /// The start of the settings' hash, which also stands in the rows.
     pub id: String,
@@ -62,7 +68,7 @@ impl Cache {
         };
         let lines = bytes.split(|&it| it == b'\n').rev();
         let entries = lines.filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
-        let entries = entries.map(|it| (it.key.clone(), it)).collect();
+        let entries = entries.map(Entry::by_key).collect();
         Ok(Self {
             id,
             path,
@@ -89,6 +95,11 @@ impl Cache {
         Ok(())
     }
 
+    /// Frees the memory of what was read and added. The file keeps it.
+    pub fn forget(&mut self) {
+        self.entries = Mutex::default();
+    }
+
     pub fn get(&self, passage: &Passage) -> Option<Entry> {
         let entries = self.entries.lock().expect("no thread panics");
         entries.get(&key(passage)).cloned()
@@ -109,7 +120,7 @@ impl Cache {
             // The line break comes first, so that a line cut short spoils no other.
             lines.push('\n');
             lines += &serde_json::to_string(&entry).expect("an entry is plain data");
-            entries.insert(entry.key.clone(), entry);
+            entries.extend([entry.by_key()]);
         }
         let mut file = self.file.as_ref().expect("the cache has been opened");
         let written = file

@@ -33,6 +33,11 @@ pub enum TestSetError {
         "{0}: this is a table or a bilingual file; align takes two documents as text, HTML or docx"
     )]
     NotADocument(String),
+    #[error(
+        "{0} and {1}: these are not translations of each other at their start, their end or between; \
+         check the files, or align only the parts that match"
+    )]
+    NotTranslations(String, String),
     #[error("{0:?} is neither a web address nor a folder; write an address as https://example.com")]
     NotASite(String),
     #[error("no row has a value in a column named {wanted:?}; choose from: {found}")]

@@ -33,7 +33,7 @@ impl<'a> Judging<'a> {
             };
             let engine = Engine::judge(spec, [from, into], (&prompt, schema.clone()), keys);
             let engine = engine.map_err(|cause| TestSetError::Engine(spec.name.clone(), cause))?;
-            let rows = line_ups.iter().flat_map(|line_up| &line_up.rows);
+            let rows = line_ups.iter().flat_map(|line_up| line_up.rows.iter());
             let outputs = Vec::from_iter(rows.flat_map(|row| {
                 row.outputs
                     .iter()

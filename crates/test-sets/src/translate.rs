@@ -1,6 +1,7 @@
 //! Adds each engine's output to the rows. What is to be sent is known before anything is.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use indexmap::IndexSet;
@@ -172,6 +173,7 @@ impl Translation {
         let refusals = results.into_iter().flatten().flatten();
         for (job, refused) in self.jobs.iter_mut().zip(refusals) {
             job.fill(&mut self.rows.segments, &refused);
+            job.cache.forget();
         }
         Ok(())
     }
@@ -351,13 +353,14 @@ impl Job {
 
     fn fill(&mut self, segments: &mut [Segment], refused: &[(usize, Message)]) {
         let (name, kind) = (&self.report.name, self.engine.settings.kind.name());
-        let column = provenance_column(name);
+        let column = Arc::<str>::from(provenance_column(name));
         let reasons: std::collections::HashMap<_, _> = refused
             .iter()
-            .map(|(index, reason)| (&self.unsent[*index], reason))
+            .map(|(index, reason)| (self.unsent[*index].clone(), reason))
             .collect();
-        for (row, passage) in &self.wanted {
-            let segment = &mut segments[*row];
+        self.unsent = Vec::new();
+        for (row, ref passage) in std::mem::take(&mut self.wanted) {
+            let segment = &mut segments[row];
             let Some(entry) = self.cache.get(passage) else {
                 let place = match (&segment.document, &segment.segment) {
                     (Some(document), Some(id)) => format!("{document}, segment {id}"),
@@ -379,10 +382,9 @@ impl Job {
             } else {
                 segment.set_output(name, entry.text, None);
             }
-            segment.other.retain(|it| *it.0 != column);
-            segment
-                .other
-                .push((column.as_str().into(), Value::Text(made_by)));
+            segment.other.retain(|it| it.0 != column);
+            segment.other.reserve_exact(1);
+            segment.other.push((column.clone(), Value::Text(made_by)));
         }
     }
 }

@@ -85,6 +85,24 @@ fn typed_hours_are_read_beside_the_other_files_of_their_split() {
         ("a.xlf", "<xliff/>"),
     ];
     let together = answer("35", &all).answer.unwrap();
-    assert_eq!(together.headline, alone.headline);
-    assert!(together.details.contains("27% less time"));
+    assert!(together.details.contains("27% less time") && alone.details.contains("27% less time"));
+    assert!(together.details.contains("Counter-offer"));
+    // Only the split shows that chance chose the files with MT.
+    assert!(alone.details.contains("Nobody chose at random"));
+    assert!(!together.details.contains("Nobody chose at random"));
+}
+
+#[test]
+fn a_freelancers_page_to_share_has_no_rate_card() {
+    let rows = (0..12).map(|job| {
+        format!(
+            "j{job},{},1000,{}\n",
+            ["typed", "mt", "tm"][job % 3],
+            [170, 130, 50][job % 3] + job
+        )
+    });
+    let jobs = "job,origin,words,minutes\n".to_owned() + &String::from_iter(rows);
+    let pages = answer("35", &[("jobs.csv", &jobs)]).downloads.into_iter();
+    let has_card = pages.map(|page| String::from_utf8(page).unwrap().contains("To pay"));
+    assert_eq!(Vec::from_iter(has_card), [false, true]);
 }

@@ -24,6 +24,9 @@ pub use sorting::{Kind, Portion};
 /// With fewer words than this in the baseline, a sentence or two decide the price.
 const THIN_BASELINE_WORDS: f64 = 500.0;
 
+/// Editing at this speed leaves under a second to read each word in both languages.
+const FASTEST_WORDS_PER_HOUR: f64 = 5000.0;
+
 /// Each tool, or each client's server, knows a freelancer by another name.
 const MOST_NAMES_OF_ONE_PERSON: usize = 4;
 
@@ -76,6 +79,7 @@ pub(crate) fn applies(segments: &[Segment], options: &Options) -> bool {
     options.baseline.is_some()
         || options.hold_out.is_some()
         || is_mere_editing
+        || options.is_everyday_work && !sorting::shares_texts(segments)
         || sorting::is_a_tools_record(segments)
 }
 
@@ -229,7 +233,27 @@ fn caveats(own: &OwnWork, findings: &Findings, options: &Options) -> Vec<Caveat>
              With no such tool, split by whole files, and note the hours for each.",
         ).or(split_job),
     };
+    let timed = || {
+        findings
+            .conditions
+            .iter()
+            .map(|condition| &condition.effort)
+    };
+    let fastest = timed()
+        .filter_map(|effort| effort.words_per_hour)
+        .fold(0.0, f64::max);
+    let words: f64 = timed().filter_map(|effort| effort.source_words).sum();
     let candidates = [
+        (
+            Caveat::UNUSUAL_SPEED,
+            fastest > FASTEST_WORDS_PER_HOUR,
+            format!("A speed of {fastest:.0} words an hour is hard to believe. Check the unit of the times, and that the tool timed all the work.").into(),
+        ),
+        (
+            Caveat::LITTLE_WORK,
+            words > 0.0 && words < THIN_BASELINE_WORDS,
+            format!("Only {words:.0} words were timed, which is too few to rely on. Add more jobs.").into(),
+        ),
         (Caveat::OBSERVATIONAL, !is_randomised(options), observational),
         (
             "thin-baseline",

@@ -66,6 +66,21 @@ pub(super) fn is_a_tools_record(segments: &[Segment]) -> bool {
     work().any(|it| it.provenance.start.is_some()) && !work().all(is_only_times)
 }
 
+/// Whether two people did one text in different conditions, which takes a planned study.
+pub(super) fn shares_texts(segments: &[Segment]) -> bool {
+    let mut first = HashMap::new();
+    segments.iter().any(|row| {
+        let text = (
+            &row.document,
+            &row.segment,
+            &row.source,
+            row.stated_words.map(f64::to_bits),
+        );
+        let other = *first.entry((text, &row.target_lang)).or_insert(row);
+        other.participant != row.participant && other.condition != row.condition
+    })
+}
+
 /// The segments as their translators left them.
 pub(super) fn before_review(segments: &[Segment]) -> Cow<'_, [Segment]> {
     let mut unreviewed = Cow::from(segments);

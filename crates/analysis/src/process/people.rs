@@ -39,6 +39,9 @@ pub struct Answer {
     pub text: String,
     /// The same as a number, if the question is a scale.
     pub on_a_scale: Option<f64>,
+    /// Whether it was typed and not chosen, and so may be a name.
+    #[serde(skip)]
+    pub is_free_text: bool,
 }
 
 /// A participant with their gains.

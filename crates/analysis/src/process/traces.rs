@@ -1,12 +1,12 @@
 //! What happens when, on a time axis that runs from opening a segment to finishing it.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use postedit_core::{Action, ConditionId, Key, Measure, group_by};
 use postedit_stats::median;
 use postedit_study::{editing_time, inputs};
 use serde::Serialize;
+use strum::VariantArray;
 
 use crate::dataset::{Dataset, Row};
 
@@ -40,7 +40,7 @@ pub struct ActivityTrace {
 }
 
 /// The kinds of event that are counted.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, VariantArray)]
 #[serde(rename_all = "kebab-case")]
 pub enum Activity {
     /// A character's key, a paste, or text without a key.
@@ -70,11 +70,15 @@ impl Activity {
 }
 
 pub(super) fn by_condition(data: &Dataset, rows: &[Row]) -> Vec<Trace> {
-    let mut logged = BTreeSet::new();
-    for visit in rows.iter().flat_map(|row| &row.segment.visits) {
-        logged.extend(visit.events.iter().flat_map(|it| Activity::of(&it.action)));
-    }
-    let trace = |(condition, rows): (usize, Vec<&Row>)| {
+    let conditions = group_by(rows, |row| row.condition);
+    let counts = Vec::from_iter(conditions.values().map(|rows| counts(rows)));
+    let is_logged = |&&activity: &&Activity| {
+        counts
+            .iter()
+            .any(|all| all[activity as usize] != [0.0; STEPS])
+    };
+    let logged = Vec::from_iter(Activity::VARIANTS.iter().filter(is_logged));
+    let trace = |((condition, rows), counts): ((usize, Vec<&Row>), &Counts)| {
         let seconds: f64 = rows.iter().map(|row| row.seconds).sum();
         let paused = |measure| {
             let paused =
@@ -86,13 +90,13 @@ pub(super) fn by_condition(data: &Dataset, rows: &[Row]) -> Vec<Trace> {
             segments: rows.len(),
             initial_pause_seconds: median(rows.iter().map(|row| initial_pause(row)).collect()),
             pause_shares: [Measure::ShortPauseMs, Measure::LongPauseMs].map(paused),
-            activities: logged.iter().map(|&it| activity_trace(it, &rows)).collect(),
+            activities: logged
+                .iter()
+                .map(|&&it| activity_trace(it, counts[it as usize], rows.len()))
+                .collect(),
         }
     };
-    group_by(rows, |row| row.condition)
-        .into_iter()
-        .map(trace)
-        .collect()
+    conditions.into_iter().zip(&counts).map(trace).collect()
 }
 
 /// Each visit, with the working time that came before it.
@@ -112,21 +116,27 @@ fn initial_pause(row: &Row) -> f64 {
     first.map_or(row.seconds, |it| it.as_secs_f64().min(row.seconds))
 }
 
-fn activity_trace(activity: Activity, rows: &[&Row]) -> ActivityTrace {
-    let mut counts = [0.0; STEPS];
+/// The events of each activity in each step.
+type Counts = [[f64; STEPS]; Activity::VARIANTS.len()];
+
+fn counts(rows: &[&Row]) -> Counts {
+    let mut counts = Counts::default();
     for row in rows {
         for (before, visit) in visits(row) {
-            for event in visit
-                .events
-                .iter()
-                .filter(|it| Activity::of(&it.action) == Some(activity))
-            {
-                let share = (before + event.at).as_secs_f64() / row.seconds;
-                counts[((share * STEPS as f64) as usize).min(STEPS - 1)] += 1.0;
+            for event in &visit.events {
+                if let Some(activity) = Activity::of(&event.action) {
+                    let share = (before + event.at).as_secs_f64() / row.seconds;
+                    counts[activity as usize][((share * STEPS as f64) as usize).min(STEPS - 1)] +=
+                        1.0;
+                }
             }
         }
     }
-    let segments = rows.len() as f64;
+    counts
+}
+
+fn activity_trace(activity: Activity, counts: [f64; STEPS], segments: usize) -> ActivityTrace {
+    let segments = segments as f64;
     ActivityTrace {
         activity,
         per_segment: counts.iter().sum::<f64>() / segments,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use postedit_core::names::is_same_name;
+use postedit_core::names::{has_word, is_same_name};
 use postedit_core::{Segment, Value, group_in_order};
 
 use super::{By, periods};
@@ -37,11 +37,15 @@ const FIELDS: [(&[&str], Field); 6] = [
 
 /// A row's cell in a named column.
 pub(crate) fn cell<'s>(row: &'s Segment, column: &str) -> Option<Cow<'s, str>> {
-    if let Some((_, value)) = row
+    let named = row
         .other
         .iter()
-        .find(|(header, _)| is_same_name(header, column))
-    {
+        .find(|(header, _)| is_same_name(header, column));
+    if let Some((_, value)) = named.or_else(|| {
+        row.other
+            .iter()
+            .find(|(header, _)| stands_for_date(header, column))
+    }) {
         return Some(match value {
             Value::Text(text) => text.trim().into(),
             Value::Number(_) => value.to_text().into(),
@@ -53,13 +57,28 @@ pub(crate) fn cell<'s>(row: &'s Segment, column: &str) -> Option<Cow<'s, str>> {
     field(row).map(Into::into)
 }
 
+/// Whether a header such as `Delivery date` will do where `date` is asked for, and a file has none.
+fn stands_for_date(header: &str, column: &str) -> bool {
+    const WORDS: [&str; 8] = [
+        "date",
+        "month",
+        "day",
+        "delivered",
+        "datum",
+        "monat",
+        "mois",
+        "fecha",
+    ];
+    column.eq_ignore_ascii_case(Segment::DATE) && has_word(header, &WORDS)
+}
+
 /// Whether the user has named this column.
 pub(crate) fn names_column(options: &Options, header: &str) -> bool {
     options
         .by
         .iter()
         .chain(&options.over_time)
-        .any(|column| is_same_name(column, header))
+        .any(|column| is_same_name(column, header) || stands_for_date(header, column))
 }
 
 /// One group in one period. The numbers index the lists of [`Keys`].

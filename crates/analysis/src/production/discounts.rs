@@ -71,7 +71,11 @@ pub(super) fn fall(production: &Production, langs: &Langs, engine: &ConditionId)
         )
     };
     let (fall, words) = sum_pairs(production.groups.iter().filter(own).map(part));
-    fall / words.max(1.0)
+    let ungrouped = production
+        .ungrouped
+        .as_ref()
+        .map(|whole| self::fall(whole, langs, engine));
+    (fall / words.max(1.0)).max(ungrouped.filter(|&fall| fall > 0.0).unwrap_or(f64::MIN))
 }
 
 impl Comparison {

@@ -6,7 +6,8 @@ use super::pieces::Work;
 use super::{Origin, Production, discounts};
 use crate::{Caveat, Langs, Range, Terms, Withheld};
 
-/// The share of the full rate that is paid for each kind of word. What it does not name pays in full.
+/// The share of the full rate that is paid for each kind of word. What it does not name pays in full,
+/// except that MT then pays what is offered for it.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Grid(pub Vec<GridLine>);
 
@@ -135,13 +136,17 @@ impl Grid {
 
     fn totals(&self, work: &Work, production: &Production, terms: &Terms) -> Totals {
         let mut totals = Totals::default();
+        let names_mt = self.0.iter().any(|line| line.origin == Origin::Mt);
+        let offer = terms.offer.filter(|_| !names_mt);
         for piece in &work.pieces {
+            let unnamed = offer.filter(|_| piece.origin == Origin::Mt);
             totals.words += piece.words;
             totals.seconds += piece.seconds;
             totals.paid_words += piece.words
-                * self
-                    .line_of(piece.origin, piece.percent)
-                    .map_or(1.0, |line| self.0[line].pay);
+                * self.line_of(piece.origin, piece.percent).map_or(
+                    1.0 - unnamed.map_or(0.0, |offer| offer.fraction()),
+                    |line| self.0[line].pay,
+                );
         }
         for line in production
             .rate_card

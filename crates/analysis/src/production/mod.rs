@@ -45,6 +45,63 @@ pub struct Production {
     /// What someone else's grid pays, if one was given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grid: Option<GridReport>,
+    /// The periods without groups, with only their large falls.
+    #[serde(skip)]
+    ungrouped: Option<Box<Self>>,
+}
+
+/// A fall of this much in the saving is not put down to a change in the mix of groups.
+const LARGE_FALL: f64 = 0.1;
+
+/// The share of the words that may lack a date without a warning.
+const MOST_UNDATED: f64 = 0.05;
+
+impl Production {
+    /// Small groups cannot show a fall that the whole shows clearly, and naming them must not hide it.
+    fn add_large_falls(&mut self, mut ungrouped: Self) {
+        let is_large = |change: &Change| {
+            change
+                .time_saved
+                .is_some_and(|saved| saved.before - saved.after > LARGE_FALL)
+        };
+        let series = |change: &Change| (change.langs.clone(), change.condition.clone());
+        let fallen = Vec::from_iter(
+            ungrouped
+                .changes
+                .iter()
+                .filter(|change| is_large(change))
+                .map(series),
+        );
+        ungrouped
+            .changes
+            .retain(|change| fallen.contains(&series(change)));
+        let known = Vec::from_iter(self.changes.iter().map(series));
+        let missed = ungrouped
+            .changes
+            .iter()
+            .filter(|change| !known.contains(&series(change)));
+        self.changes.extend(missed.cloned());
+        self.ungrouped = Some(ungrouped.into());
+    }
+
+    fn undated(&self) -> Vec<Caveat> {
+        let words = |has_period: bool| {
+            let groups = self
+                .groups
+                .iter()
+                .filter(|group| group.period.is_some() == has_period);
+            groups.map(|group| group.source_words).sum::<f64>()
+        };
+        let (dated, undated) = (words(true), words(false));
+        let text = format!(
+            "{undated:.0} words have no date, so a change in them would go unnoticed. Fill in their dates, under the same header in every file."
+        );
+        Caveat::those_that_hold([(
+            Caveat::UNDATED,
+            dated > 0.0 && undated > MOST_UNDATED * dated,
+            text,
+        )])
+    }
 }
 
 /// Adds to findings whose comparisons are made. `apart` are the rows of other kinds of work.
@@ -58,6 +115,19 @@ pub(crate) fn add(
     if !options.by.is_empty() || options.over_time.is_some() {
         let unassigned = Rule::Standard.partition(&data.unassigned).0;
         *production = groups::find(data, used, &unassigned, options)?;
+        if !options.by.is_empty() && options.over_time.is_some() {
+            let by = Vec::new();
+            production.add_large_falls(groups::find(
+                data,
+                used,
+                &unassigned,
+                &Options {
+                    by,
+                    ..options.clone()
+                },
+            )?);
+        }
+        findings.caveats.extend(production.undated());
     }
     let languages = pieces::by_language(data, used, apart, options);
     let benefit_sd = findings
@@ -96,7 +166,14 @@ pub(crate) fn follow_comparisons(findings: &mut Findings) {
             .filter(|reason| !reason.is_lack_of_data());
         group.withheld = flaw.or(group.withheld);
     }
-    rate_card::set_pay(&mut production.rate_card, comparisons, &findings.terms);
+    let is_observational =
+        (findings.caveats.iter()).any(|caveat| caveat.id == Caveat::OBSERVATIONAL);
+    rate_card::set_pay(
+        &mut production.rate_card,
+        comparisons,
+        &findings.terms,
+        is_observational,
+    );
     if let Some(grid) = &mut production.grid {
         let flaws = comparisons
             .iter()

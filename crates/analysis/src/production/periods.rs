@@ -22,7 +22,8 @@ pub(super) fn of(
     let readings = [true, false]
         .map(|day_first| Vec::from_iter(texts.iter().map(|text| dates::read(text, day_first))));
     let count = |dates: &[Option<Date>]| dates.iter().flatten().count();
-    let best = &readings[usize::from(count(&readings[1]) > count(&readings[0]))];
+    let best = usize::from(count(&readings[1]) > count(&readings[0]));
+    let (best, other) = (&readings[best], &readings[1 - best]);
     let refusal = |day: usize| {
         (
             rows[days[day][0]].segment.origin.clone(),
@@ -40,8 +41,14 @@ pub(super) fn of(
             column,
             value,
         });
-    } else if let Some(day) = ambiguous(&readings, &texts) {
-        let (origin, column, value) = refusal(day);
+    } else if let Some(row) = (ambiguous(&readings, &texts).map(|day| days[day][0]))
+        .or_else(|| in_another_order(&days, rows, &texts, [best, other]))
+    {
+        let (origin, column, value) = (
+            rows[row].segment.origin.clone(),
+            column.into(),
+            dates::day_of(text(row)).into(),
+        );
         return Err(AnalysisError::AmbiguousDate {
             origin,
             column,
@@ -65,6 +72,30 @@ fn ambiguous([day_first, month_first]: &[Vec<Option<Date>>; 2], texts: &[&str]) 
         day_first[day] != month_first[day] && !dates::day_of(texts[day]).contains('.')
     };
     (0..texts.len()).find(differs).filter(|_| both_fit)
+}
+
+/// A row of a file whose own dates fit both orders, and fall into fewer months in the one that the other files rule out.
+fn in_another_order(
+    days: &[Vec<usize>],
+    rows: &[Row],
+    texts: &[&str],
+    readings: [&[Option<Date>]; 2],
+) -> Option<usize> {
+    let cells = days
+        .iter()
+        .enumerate()
+        .flat_map(|(day, own)| own.iter().map(move |&row| (day, row)));
+    let files = group_in_order(cells, |&(_, row)| &rows[row].segment.origin.file);
+    files.into_iter().find_map(|cells| {
+        let [taken, other] = readings.map(|dates| {
+            let months = cells
+                .iter()
+                .map(|&(day, _)| Some(dates[day]?.first_of_month()));
+            Some(months.collect::<Option<foldhash::HashSet<_>>>()?.len())
+        });
+        let (day, row) = cells[0];
+        (other? < taken? && !dates::day_of(texts[day]).contains('.')).then_some(row)
+    })
 }
 
 /// Such as weeks, quarters or versions: by any year in them, then by any month, then in natural order.

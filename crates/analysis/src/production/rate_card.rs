@@ -157,7 +157,12 @@ fn parts_of(whole: Range, all: &[&Piece], parts: &[&[&Piece]]) -> Vec<Range> {
 }
 
 /// Says of each line whether it was randomised, and what to pay.
-pub(super) fn set_pay(lines: &mut [CardLine], comparisons: &[Comparison], terms: &Terms) {
+pub(super) fn set_pay(
+    lines: &mut [CardLine],
+    comparisons: &[Comparison],
+    terms: &Terms,
+    is_observational: bool,
+) {
     let round_up = |share: f64| -round_down(-share);
     // The whole's pay and share, for the bands that follow it.
     let mut whole = None;
@@ -169,9 +174,10 @@ pub(super) fn set_pay(lines: &mut [CardLine], comparisons: &[Comparison], terms:
             .and_then(|engine| Comparison::among(comparisons, &line.langs, engine));
         line.pay = match (comparison, line.band) {
             (Some(comparison), None) => {
-                line.randomised = comparison
-                    .withheld
-                    .is_none_or(|reason| reason.is_lack_of_data());
+                line.randomised = !is_observational
+                    && comparison
+                        .withheld
+                        .is_none_or(|reason| reason.is_lack_of_data());
                 whole = comparison
                     .discount
                     .map(|discount| (1.0 - discount, share.estimate));

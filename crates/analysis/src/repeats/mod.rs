@@ -4,6 +4,7 @@
 
 mod clues;
 mod copies;
+mod spellings;
 mod visits;
 
 use std::sync::Arc;
@@ -60,9 +61,19 @@ impl Repeats {
     /// Adds up the visits to each segment, and takes out copies.
     pub fn settle(segments: &mut Vec<Segment>) -> Result<Self, AnalysisError> {
         let mut repeats = Self::default();
+        repeats.unify_languages(segments);
         visits::add_up(segments, &mut repeats)?;
         copies::take_out(segments, &mut repeats);
         Ok(repeats)
+    }
+
+    pub(crate) fn unify_languages(&mut self, segments: &mut [Segment]) {
+        if segments
+            .windows(2)
+            .any(|pair| pair[0].origin.file != pair[1].origin.file)
+        {
+            spellings::unify_languages(segments, &mut self.notes);
+        }
     }
 
     /// Completes the findings of the settled rows.

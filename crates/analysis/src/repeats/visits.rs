@@ -90,6 +90,15 @@ pub(super) fn add_up(
     clues::check(segments, &named)?;
     let mut marks = vec![None; segments.len()];
     mark_duplicates(segments, &named, timed as usize, &mut marks)?;
+    // A later export of a list of jobs has the earlier one's rows again.
+    unnamed.retain(|group| {
+        let first = &segments[group[0]];
+        first.document.is_some()
+            && group
+                .iter()
+                .any(|&row| segments[row].origin.file != first.origin.file)
+    });
+    mark_duplicates(segments, &unnamed, timed as usize, &mut marks)?;
     for group in named {
         let visits = Vec::from_iter(group.iter().copied().filter(|&it| marks[it].is_none()));
         let &[first, _, ..] = &visits[..] else {
@@ -253,7 +262,8 @@ fn repeated_rows(segments: &[Segment]) -> (Vec<Group>, Vec<Group>) {
         // In everyday work, a later visit may be logged with another origin.
         let start = row.provenance.start.map(|it| it.name());
         let is_everyday = start.is_some() && id(row).is_some() && row.source.is_some();
-        let how = (!is_everyday).then(|| (condition(row), start, &row.engine));
+        let band = row.provenance.match_percent.map(f64::to_bits);
+        let how = (!is_everyday).then(|| (condition(row), start, &row.engine, band));
         let work = (person(row), how);
         let place = (&row.source_lang, &row.target_lang, &row.document, id(row));
         found.entry((work, place, text)).or_default().push(index);

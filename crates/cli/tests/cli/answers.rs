@@ -72,3 +72,13 @@ fn answers_that_cannot_be_placed_are_refused() {
         assert!(refusal.contains(cause), "{refusal}");
     }
 }
+
+#[test]
+fn an_open_ended_choice_among_numbers_makes_them_all_choices() {
+    let table = "participant,courses\nde-1,1\nde-2,1\nde-3,2\nde-4,3 or more\n";
+    let found = Sandbox::new().with("answers.csv", table).json(&ANALYZE);
+    assert_eq!(
+        found["process"]["people"][3]["answers"][0]["text"],
+        "3 or more"
+    );
+}

@@ -26,7 +26,7 @@ fn it_holds_no_text_or_name_and_gives_the_same_savings() {
         .with("judged.csv", judgements)
         .with(
             "said.csv",
-            "participant,years,country,born\nde-1,7,Malta,19900115\n",
+            "participant,years,country,phone,birth_day\nde-1,7,Malta,19900115,15\n",
         );
     let words =
         "analyze secret-project.csv --answers said.csv --judgements judged.csv --deposit data.zip";
@@ -59,7 +59,7 @@ fn it_holds_no_text_or_name_and_gives_the_same_savings() {
         "client",
     ];
     let cells = (table.iter()).flat_map(|row| private.map(|column| row[column].as_str()));
-    for cell in cells.chain(["Gudrun", "Malta", "19900115", "secret-project"]) {
+    for cell in cells.chain(["Gudrun", "Malta", "19900115", "birth_day", "secret-project"]) {
         assert!(cell.is_empty() || !all.contains(cell), "{cell}");
     }
     let who = |name: &str| rows(&files[name], b',')[0]["participant"].clone();
@@ -87,4 +87,37 @@ fn it_never_replaces_an_input() {
     let sandbox = Sandbox::new().with("t.csv", example());
     sandbox.refusal(&["analyze", "t.csv", "--json", "--deposit", "t.csv"]);
     assert_eq!(sandbox.read("t.csv"), example());
+}
+
+#[test]
+fn languages_that_number_different_texts_alike_keep_them_apart() {
+    let mut work = "participant,target_lang,document,segment,condition,source,seconds\n".to_owned();
+    for (person, text) in (0..4).flat_map(|person| (0..12).map(move |text| (person, text))) {
+        let (lang, is_mt) = (["de", "zh"][person / 2], (person + text / 2) % 2);
+        let (condition, seconds) = (["ht", "MT"][is_mt], 40 - 9 * is_mt + (person * text) % 7);
+        work += &format!(
+            "p{person},{lang},d{},{text},{condition},Text {text} for {lang},{seconds}\n",
+            text / 2
+        );
+    }
+    let judged = work.replace("seconds", "score");
+    let sandbox = Sandbox::new()
+        .with("work.csv", work)
+        .with("judged.csv", judged);
+    let whole = sandbox.json(&[
+        "analyze",
+        "work.csv",
+        "--judgements",
+        "judged.csv",
+        "--deposit",
+        "data.zip",
+    ]);
+    let files = unpacked(&sandbox).into_iter();
+    let again = files.fold(Sandbox::new(), |sandbox, (name, text)| {
+        sandbox.with(&name, text)
+    });
+    let again = again.json(&["analyze", "segments.csv", "--judgements", "judgements.csv"]);
+    assert_eq!(again["scope"], whole["scope"]);
+    // A condition that is called MT is post-editing, and its texts are not raw.
+    assert_eq!(again["quality"]["checks"].as_array().unwrap().len(), 2);
 }

@@ -94,11 +94,7 @@ fn read(name: &str, text: &str) {
         takes_documents: true,
     };
     let mut segments = Vec::new();
-    if postedit_formats::read(text.as_bytes(), &name.into(), options, &mut |it| {
-        segments.push(it)
-    })
-    .is_ok()
-    {
+    if postedit_formats::read(text.as_bytes(), &name.into(), options, &mut segments).is_ok() {
         analyse(segments);
     }
 }

@@ -18,6 +18,7 @@ mod fit;
 mod full_disk;
 mod fuzz;
 mod guidance;
+mod job_tables;
 mod judge;
 mod no_touch;
 mod operations;

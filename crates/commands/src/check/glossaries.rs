@@ -46,7 +46,7 @@ impl Glossary {
             takes_documents: false,
         };
         let (file, mut entries) = (self.name.as_str().into(), Vec::new());
-        postedit_formats::read(&self.bytes[..], &file, options, &mut |it| entries.push(it))?;
+        postedit_formats::read(&self.bytes[..], &file, options, &mut entries)?;
         Ok(entries)
     }
 

@@ -50,14 +50,12 @@ impl<'a> Joined<'a> {
         let names = list(keys.iter().map(|key| headers[key.1].to_owned()));
 
         // As in a segment table, names that differ in letter case or spaces are one name.
-        let fold = |text: &str| {
-            postedit_core::composed(text)
-                .to_lowercase()
-                .replace(' ', "")
-        };
         let mut by_key = HashMap::new();
         for line in 0..table.rows() {
-            let key = Vec::from_iter(keys.iter().map(|key| fold(table.text(line, key.0))));
+            let key = Vec::from_iter(
+                keys.iter()
+                    .map(|key| postedit_core::folded_name(table.text(line, key.0))),
+            );
             if key.iter().any(|cell| !cell.is_empty())
                 && let Some(first) = by_key.insert(key, line)
             {
@@ -70,7 +68,10 @@ impl<'a> Joined<'a> {
             }
         }
         let line = |row| {
-            let key = Vec::from_iter(keys.iter().map(|key| fold(rows.text(row, key.1))));
+            let key = Vec::from_iter(
+                keys.iter()
+                    .map(|key| postedit_core::folded_name(rows.text(row, key.1))),
+            );
             by_key.get(&key).copied()
         };
         let lines = Vec::from_iter((0..rows.rows()).map(line));

@@ -21,6 +21,7 @@ pub use board::{Board, Cell, Standing};
 pub use error::ScoreError;
 pub use options::{Against, Extra, ScoreOptions};
 pub use shares::{Share, corpus_scores, score_share};
+pub(crate) use table::totals;
 
 /// Scored systems.
 #[derive(Default)]

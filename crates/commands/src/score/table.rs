@@ -118,6 +118,46 @@ pub(super) fn score(inputs: &Inputs, options: &ScoreOptions) -> Result<Scores, S
     }
 }
 
+/// Each engine's score under each metric, and nothing for single segments. The rows are in one language, and have
+/// the same engines' outputs in the same order.
+pub(crate) fn totals(
+    rows: &[Segment],
+    options: &ScoreOptions,
+) -> Result<Vec<Vec<Option<f64>>>, ScoreError> {
+    const BATCH: usize = 4096;
+    let referenced = rows
+        .iter()
+        .filter(|row| !references(row, Against::Reference).is_empty());
+    let rows = Vec::from_iter(referenced);
+    let Some(first) = rows.first() else {
+        return Ok(Vec::new());
+    };
+    let samples = rows
+        .iter()
+        .map(|row| references(row, Against::Reference)[0]);
+    let metrics = options.metrics_for(first.target_lang.as_ref(), samples, &mut Vec::new());
+    let engines = first.outputs.iter().map(|(engine, _)| engine.to_string());
+    let mut sheet = Sheet::new(metrics, engines.collect(), false);
+    for batch in rows.chunks(BATCH) {
+        sheet.add(batch.len(), |scorer, index, (_, metric), out| {
+            let row = batch[index];
+            let outputs = Outputs {
+                row,
+                references: references(row, Against::Reference),
+                systems: Vec::new(),
+                texts: row.outputs.iter().map(|(_, text)| text.as_str()).collect(),
+            };
+            out.copy_from_slice(&outputs.measure(metric, scorer)?);
+            Ok(())
+        })?;
+    }
+    let of_metric = |(index, metric): (usize, &Metric)| {
+        let score = |system| metric.score(sheet.statistics(&sheet.totals, index, system));
+        (0..sheet.systems.len()).map(score).collect()
+    };
+    Ok(sheet.metrics.iter().enumerate().map(of_metric).collect())
+}
+
 /// A row's references: the column of that name, and any named `reference:NAME`.
 fn references(row: &Segment, against: Against) -> Vec<&str> {
     let others = row.other.iter().filter_map(|(header, cell)| match cell {

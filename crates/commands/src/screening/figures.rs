@@ -1,16 +1,16 @@
 //! What checks and metrics measure of a line-up's engines.
 
 use postedit_checks::{Check, Checker};
-use postedit_files::{Input, Inputs};
+use postedit_files::Input;
 use postedit_metrics::{Metric, Scorer};
 use rayon::prelude::*;
 
 use super::line_up::source;
 use super::{LineUp, ScreenError};
 use crate::check::{self, ProfileOptions, Rules, Text};
-use crate::score::{self, Against, Board, ScoreOptions};
+use crate::score::{self, ScoreOptions};
 
-/// The places of the metrics on the board.
+/// The places of the metrics among the scores.
 pub(super) const CHRF: usize = 0;
 pub(super) const BLEU: usize = 1;
 pub(super) const TER: usize = 2;
@@ -21,8 +21,8 @@ pub(super) struct Figures {
     pub flagged: Vec<f64>,
     /// The same by the default rules, on which the gaps were calibrated.
     pub flagged_by_default: Vec<f64>,
-    /// The scores against the references, if there are any.
-    pub board: Option<Board>,
+    /// The scores against the references under each metric, if there are any.
+    scores: Vec<Vec<Option<f64>>>,
     /// The mean chrF against each other engine. Two engines are as far from each other, so it takes three.
     pub consensus: Vec<Option<f64>>,
     /// How often the sources have a term of the glossary.
@@ -47,26 +47,21 @@ impl Figures {
                 false => flagged(line_up, options.clone())?,
             },
             flagged_by_default,
-            board: board(line_up)?,
+            scores: scores(line_up)?,
             consensus: consensus(line_up),
             terms,
             terms_missed,
         })
     }
 
-    /// The board's systems are the line-up's engines, in their order.
     pub(super) fn score(&self, metric: usize, engine: usize) -> Option<f64> {
-        self.board.as_ref()?.cells[metric].get(engine)?.score
+        self.scores.get(metric)?[engine]
     }
-}
-
-fn inputs(line_up: &LineUp) -> Inputs {
-    Input::segments("sample", line_up.rows.clone()).into()
 }
 
 fn flagged(line_up: &LineUp, rules: ProfileOptions) -> Result<Vec<f64>, ScreenError> {
     let checked = check::check(check::Request {
-        inputs: inputs(line_up),
+        inputs: Input::segments("sample", line_up.rows.clone()).into(),
         texts: vec![Text::Mt],
         rules,
         ..Default::default()
@@ -85,9 +80,9 @@ fn flagged(line_up: &LineUp, rules: ProfileOptions) -> Result<Vec<f64>, ScreenEr
         .collect())
 }
 
-fn board(line_up: &LineUp) -> Result<Option<Board>, ScreenError> {
+fn scores(line_up: &LineUp) -> Result<Vec<Vec<Option<f64>>>, ScreenError> {
     if line_up.rows.iter().all(|row| row.reference.is_none()) {
-        return Ok(None);
+        return Ok(Vec::new());
     }
     let options = ScoreOptions {
         metrics: vec![
@@ -95,18 +90,9 @@ fn board(line_up: &LineUp) -> Result<Option<Board>, ScreenError> {
             Metric::Bleu(Default::default()),
             Metric::Ter(Default::default()),
         ],
-        against: Some(Against::Reference),
-        // No interval or test is used.
-        draws: Some(1),
         ..ScoreOptions::default()
     };
-    let request = score::Request {
-        inputs: inputs(line_up),
-        source: None,
-        references: Vec::new(),
-        options,
-    };
-    Ok(score::score(&request)?.boards.pop())
+    Ok(score::totals(&line_up.rows, &options)?)
 }
 
 fn consensus(line_up: &LineUp) -> Vec<Option<f64>> {
@@ -117,7 +103,7 @@ fn consensus(line_up: &LineUp) -> Vec<Option<f64>> {
     let against = |other: usize| {
         let (mut scorer, mut sums) = (Scorer::default(), vec![0.0; count * chrf.width()]);
         let mut found = sums.clone();
-        for row in &line_up.rows {
+        for row in line_up.rows.iter() {
             postedit_work::checkpoint();
             let outputs = Vec::from_iter(row.outputs.iter().map(|(_, output)| output.as_str()));
             found.fill(0.0);
@@ -146,7 +132,7 @@ fn consensus(line_up: &LineUp) -> Vec<Option<f64>> {
 
 fn terms(line_up: &LineUp, checker: &Checker) -> (usize, Vec<usize>) {
     let (mut terms, mut missed) = (0, vec![0; line_up.engines.len()]);
-    for row in &line_up.rows {
+    for row in line_up.rows.iter() {
         let own = checker.terms_of(source(row)).len();
         terms += own;
         for (missed, (_, output)) in missed.iter_mut().zip(&row.outputs).filter(|_| own > 0) {

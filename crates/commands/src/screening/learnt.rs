@@ -128,7 +128,7 @@ impl Learnt {
         options: &CometOptions,
         notes: &mut Vec<String>,
     ) -> Result<Vec<Self>, ScreenError> {
-        let rows = || line_ups.iter().flat_map(|line_up| &line_up.rows);
+        let rows = || line_ups.iter().flat_map(|line_up| line_up.rows.iter());
         let has_references = rows().any(|row| row.reference.is_some());
         let mut options = options.clone();
         (options.model).get_or_insert(super::usual_comet(has_references).name.into());

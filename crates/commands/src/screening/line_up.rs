@@ -1,5 +1,8 @@
 //! Which engines are compared with each other, and on which texts.
 
+use std::mem::take;
+use std::sync::Arc;
+
 use indexmap::{IndexMap, IndexSet};
 use postedit_core::{EngineId, Lang, Segment, group_in_order, words};
 use postedit_files::file_name;
@@ -18,20 +21,20 @@ pub struct LineUp {
     /// The engines.
     pub engines: Vec<EngineId>,
     /// A row for each text, whose `outputs` are the engines' in their order. A blank cell is an empty one.
-    pub rows: Vec<Segment>,
+    pub rows: Arc<Vec<Segment>>,
 }
 
 impl LineUp {
     /// What had to be left out is added to `notes`.
     pub(super) fn all(
-        rows: &[Segment],
+        mut rows: Vec<Segment>,
         by: Option<&Split>,
         notes: &mut Vec<String>,
     ) -> Result<Vec<Self>, ScreenError> {
-        let rows = Vec::from_iter(rows.iter().filter(|row| {
+        rows.retain(|row| {
             let has_output = row.mt.is_some() || !row.outputs.is_empty();
             row.source.is_some() && has_output && row.provenance.locked != Some(true)
-        }));
+        });
         if rows.is_empty() {
             return Err(ScreenError::NoOutputs);
         }
@@ -41,13 +44,20 @@ impl LineUp {
             return Err(crate::check::CheckError::NoSuchColumn(name.clone()).into());
         }
         let part = |row: &Segment| by.map(|_| part(row).unwrap_or("(empty)".into()));
-        let groups = group_in_order(rows, |&row| (&row.source_lang, &row.target_lang, part(row)));
-        Ok((groups.iter())
-            .flat_map(|rows| Self::of(rows, part(rows[0]), notes))
+        let key = |row: &Segment| (row.source_lang.clone(), row.target_lang.clone(), part(row));
+        // Grouping would hold the rows twice.
+        let groups = match rows.windows(2).all(|pair| key(&pair[0]) == key(&pair[1])) {
+            true => vec![rows],
+            false => group_in_order(rows, key),
+        };
+        let groups = groups.into_iter();
+        Ok(groups
+            .flat_map(|rows| Self::of(part(&rows[0]), rows, notes))
             .collect())
     }
 
-    fn of(rows: &[&Segment], part: Option<String>, notes: &mut Vec<String>) -> Vec<Self> {
+    fn of(part: Option<String>, rows: Vec<Segment>, notes: &mut Vec<String>) -> Vec<Self> {
+        let name = [rows[0].target_lang.as_ref().map(Lang::name), part.clone()];
         let mut texts = texts(rows);
         let engines = IndexSet::<_>::from_iter(
             texts
@@ -67,10 +77,9 @@ impl LineUp {
                 langs,
                 part: part.clone(),
                 engines,
-                rows,
+                rows: rows.into(),
             }
         };
-        let name = [rows[0].target_lang.as_ref().map(Lang::name), part.clone()];
         let name = String::from_iter(name.into_iter().flatten().map(|name| name + ": "));
         if !texts.iter().any(is_shared) {
             notes.push(format!("{name}No text has every engine’s output, so the engines’ figures cannot be compared."));
@@ -108,23 +117,66 @@ pub(super) fn source(row: &Segment) -> &str {
 }
 
 /// A row for each text, with all its outputs. Rows of one text for several people or engines become one.
-fn texts(rows: &[&Segment]) -> Vec<Segment> {
+fn texts(rows: Vec<Segment>) -> Vec<Segment> {
     let mut columns = IndexMap::<_, IndexSet<_>>::new();
-    for row in rows {
-        let own = columns.entry(&row.origin.file).or_default();
-        own.extend(row.outputs.iter().map(|(engine, _)| engine));
+    for row in &rows {
+        let own = columns.entry(row.origin.file.clone()).or_default();
+        own.extend(row.outputs.iter().map(|(engine, _)| engine.clone()));
     }
-    let (mut texts, mut repeats) = (IndexMap::<_, Segment>::new(), IndexMap::new());
-    for &row in rows {
+    let numbers = text_numbers(&rows);
+    let mut texts = Vec::with_capacity(numbers.iter().max().map_or(0, |last| last + 1));
+    for (number, mut row) in numbers.into_iter().zip(rows) {
         let edited =
             (row.engine.clone()).or(row.condition.as_ref().map(|name| name.as_str().into()));
-        let mut outputs = row.outputs.clone();
-        outputs.extend(row.mt.clone().map(|mt| (edited.unwrap_or("mt".into()), mt)));
+        let has_one_output = row.outputs.is_empty() && row.mt.is_some();
+        let mut outputs = take(&mut row.outputs);
+        outputs.extend(row.mt.map(|mt| (edited.unwrap_or("mt".into()), mt)));
         outputs.extend(
             columns[&row.origin.file]
                 .iter()
-                .map(|&engine| (engine.clone(), String::new())),
+                .map(|engine| (engine.clone(), String::new())),
         );
+        if number == texts.len() {
+            texts.push(Segment {
+                origin: row.origin,
+                document: row.document,
+                segment: row.segment,
+                source_lang: row.source_lang,
+                target_lang: row.target_lang,
+                source: row.source,
+                tags: row.tags.clone(),
+                ..Segment::default()
+            });
+        }
+        let text = &mut texts[number];
+        text.reference = text.reference.take().or(row.reference);
+        for (engine, output) in outputs {
+            let is_new = |(own, known): &(EngineId, String)| *own != engine || known.is_empty();
+            if text.outputs.iter().all(is_new) {
+                let tags = row.tags.of_output(engine.as_str(), &output).cloned();
+                text.set_output(&engine, output, tags);
+            }
+        }
+        // Beside a row's one output, a cell is about that engine.
+        let engine = row.engine.as_ref().filter(|_| has_one_output);
+        for (header, value) in &row.other {
+            let header = match engine {
+                Some(engine) if !header.contains(':') => format!("{header}:{engine}").into(),
+                _ => header.clone(),
+            };
+            if text.other.iter().all(|(own, _)| *own != header) {
+                text.other.push((header, value.clone()));
+            }
+        }
+    }
+    texts
+}
+
+/// The number of each row's text, in the order in which the texts first occur.
+fn text_numbers(rows: &[Segment]) -> Vec<usize> {
+    let mut texts = IndexSet::with_capacity(rows.len());
+    let mut repeats = IndexMap::with_capacity(rows.len());
+    Vec::from_iter(rows.iter().map(|row| {
         // A sentence that one person or engine meets twice is two texts.
         let key = (&row.document, &row.segment, &row.source);
         let whose = (
@@ -138,40 +190,8 @@ fn texts(rows: &[&Segment]) -> Vec<Segment> {
             .entry(whose)
             .and_modify(|count| *count += 1)
             .or_insert(0);
-        let text = texts.entry((key, repeat)).or_insert_with(|| Segment {
-            origin: row.origin.clone(),
-            document: row.document.clone(),
-            segment: row.segment.clone(),
-            source_lang: row.source_lang.clone(),
-            target_lang: row.target_lang.clone(),
-            source: row.source.clone(),
-            tags: row.tags.clone(),
-            ..Segment::default()
-        });
-        text.reference = text.reference.take().or(row.reference.clone());
-        for (engine, output) in outputs {
-            let is_new = |(own, known): &(EngineId, String)| *own != engine || known.is_empty();
-            if text.outputs.iter().all(is_new) {
-                let tags = row.tags.of_output(engine.as_str(), &output).cloned();
-                text.set_output(&engine, output, tags);
-            }
-        }
-        // Beside a row's one output, a cell is about that engine.
-        let engine = row
-            .engine
-            .as_ref()
-            .filter(|_| row.outputs.is_empty() && row.mt.is_some());
-        for (header, value) in &row.other {
-            let header = match engine {
-                Some(engine) if !header.contains(':') => format!("{header}:{engine}").into(),
-                _ => header.clone(),
-            };
-            if text.other.iter().all(|(own, _)| *own != header) {
-                text.other.push((header, value.clone()));
-            }
-        }
-    }
-    texts.into_values().collect()
+        texts.insert_full((key, repeat)).0
+    }))
 }
 
 fn part(row: &Segment, by: &Split) -> Option<String> {

@@ -112,7 +112,7 @@ impl Prepared {
             mut reading,
         } = request.rows;
         let mut screening = Screening::default();
-        let line_ups = LineUp::all(&segments, request.by.as_ref(), &mut screening.notes)?;
+        let line_ups = LineUp::all(segments, request.by.as_ref(), &mut screening.notes)?;
         let mut measured = Vec::new();
         for line_up in &line_ups {
             let figures = Figures::of(line_up, &request.rules, &mut screening.notes)?;

@@ -41,6 +41,16 @@ const STRETCH: usize = 25;
 /// Rounds go on beyond the first number only while the path presses against its corridor.
 const ROUNDS: Range<usize> = 3..9;
 
+/// Texts with up to this many sentences are aligned in a few seconds, whatever they hold.
+const LONG: usize = 1000;
+
+/// How many stretches of a long text are tried, and how many sentences each has.
+const PROBES: (usize, usize) = (5, 150);
+
+/// The log likelihood ratio a sentence that shows a stretch to be translated. On the development sets the
+/// best stretch of a translation has over 5, and that of an unrelated text under 1.7.
+const LEAST_SUPPORT: f32 = 2.0;
+
 /// A sentence of a document.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Sentence<'a> {
@@ -136,6 +146,33 @@ pub fn fit(source: &[Sentence], target: &[Sentence]) -> f32 {
     2.0 * search.log_likelihood as f32 / (source.len() + target.len()).max(1) as f32
 }
 
+/// Whether two long texts share hardly any rare word in order, and no stretch that is tried has a translation
+/// near its place in the other text. Aligning such texts takes 50 times as long as aligning a translation.
+pub fn are_unrelated(source: &[Sentence], target: &[Sentence]) -> bool {
+    let (count, length) = PROBES;
+    let shorter = source.len().min(target.len());
+    if shorter <= LONG || corridor::anchors(&Side::pair(source, target)).len() > shorter / 50 {
+        return false;
+    }
+    let has_translation = |probe: usize| {
+        let stretch = |text: &[Sentence], length: usize| {
+            let start = (text.len() - length) * probe / (count - 1);
+            start..start + length
+        };
+        let sides = Side::pair(
+            &source[stretch(source, length)],
+            &target[stretch(target, length + 2 * REACH[1])],
+        );
+        let mut search = Search::new(&sides, &corridor::anchors(&sides), Some(1));
+        search.lengths.ratio = 1.0;
+        for round in 1..=ROUNDS.start {
+            search.round(round, |_, _| 0.0);
+        }
+        search.support.iter().sum::<f32>() > LEAST_SUPPORT * length as f32
+    };
+    !(0..count).any(has_translation)
+}
+
 /// What one round hands to the next.
 struct Search<'a> {
     sides: &'a [Side; 2],
@@ -170,7 +207,9 @@ impl<'a> Search<'a> {
                     .as_ref()
                     .map_or(0.0, |it| it.score(source, target))
             };
-            if self.round(round, score) && round >= ROUNDS.start {
+            let has_room = self.round(round, score);
+            // Where chance explains the texts better, more room would only find more of nothing.
+            if round >= ROUNDS.start && (has_room || self.log_likelihood < 0.0) {
                 break;
             }
         }

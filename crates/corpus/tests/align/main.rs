@@ -3,7 +3,7 @@
 mod accuracy;
 
 use accuracy::Accuracy;
-use postedit_corpus::align::{Bead, Encoding, Sentence, align};
+use postedit_corpus::align::{Bead, Encoding, Sentence, align, are_unrelated};
 use postedit_testkit::{read_text, reference_data};
 use proptest::prelude::*;
 
@@ -57,6 +57,20 @@ fn survival(source: &str, target: &str, stray: &[&str], at: usize) -> f64 {
     };
     let pairs = before.iter().filter(|it| it.is_pair());
     pairs.clone().filter(is_found).count() as f64 / pairs.count() as f64
+}
+
+#[test]
+fn long_texts_are_told_from_translations_even_if_those_lack_a_fifth() {
+    let chapters = (1..=6).map(|it| data(&format!("mac-dev/dev00{it}"), ["zh", "en", "gold"]));
+    let Some(chapters) = chapters.collect::<Option<Vec<_>>>() else {
+        return;
+    };
+    let [chinese, mut english] =
+        [0, 1].map(|side| sentences(chapters.iter().flat_map(|texts| texts[side].lines())));
+    assert!(!are_unrelated(&chinese, &english));
+    assert!(!are_unrelated(&english[400..], &chinese));
+    english.reverse();
+    assert!(are_unrelated(&chinese, &english));
 }
 
 #[test]

@@ -27,7 +27,8 @@ fn is_wmts_no_error(name: &str) -> bool {
 
 /// A text without WMT's `<v>` and `</v>`, and the bytes that they enclosed.
 pub(super) fn unmarked(text: &str) -> (String, Option<(usize, usize)>) {
-    let Some((before, rest)) = text.split_once("<v>") else {
+    // Looking for one byte is far quicker than setting up a search for three.
+    let Some((before, rest)) = text.contains('<').then(|| text.split_once("<v>")).flatten() else {
         return (text.into(), None);
     };
     let (inside, after) = rest.split_once("</v>").unwrap_or((rest, ""));

@@ -56,7 +56,8 @@ const HEADERS: [(Role, &[&str]); 25] = [
         "post_editor", "editor", "linguist", "user_id", "user", "who"]),
     (Role::Condition, &["condition", "task_type", "modality", "mode", "task", "translation_type"]),
     (Role::Seconds, &["seconds", "edit_time", "editing_time", "time", "duration", "time_spent", "time_taken",
-        "time_to_edit", "secs", "minutes", "hours", "milliseconds", "ev_time", "log_time"]),
+        "time_to_edit", "secs", "minutes", "hours", "decimal_hours", "hours_decimal", "minutes_decimal", "decimal_minutes",
+        "milliseconds", "ev_time", "log_time"]),
     (Role::Source, &["source", "source_text", "src_text", "source_segment", "source_sentence", "src", "source_term",
         "term"]),
     (Role::SourceWords, &["source_words", "src_len_wrd", "len_sl_wrd", "src_words", "source_word_count",
@@ -70,7 +71,7 @@ const HEADERS: [(Role, &[&str]); 25] = [
     (Role::OverlappingLog, &["overlapping_log"]),
     (Role::Unfinished, &["unfinished"]),
     (Role::Origin, &["origin"]),
-    (Role::MatchPercent, &["match_percent"]),
+    (Role::MatchPercent, &["match_percent", "match_percentage", "match_rate", "match_score", "fuzzy_match", "match"]),
     (Role::MemoryMatch, &["memory_match"]),
     (Role::Status, &["status"]),
     (Role::Confirmed, &["confirmed"]),
@@ -169,6 +170,7 @@ fn header_parts(header: &str) -> Vec<String> {
 /// A header without the unit at its end, and that unit: `Time (ms)` is `time` in milliseconds.
 fn split_unit(header: &str) -> Option<(String, TimeUnit)> {
     let mut parts = header_parts(header);
+    parts.pop_if(|last| last == "decimal");
     let unit = TimeUnit::named(&parts.pop()?)?;
     parts.pop_if(|last| last == "in");
     Some((parts.concat(), unit))
@@ -342,7 +344,13 @@ fn assign_roles(cells: &[&str], options: &Options) -> Result<Vec<(Role, usize)>,
     }
     // A translator's own record may be one column short, however many a study's table would need.
     let completes = |role: &Role| lacking(&[&present[..], &[*role]].concat(), options).is_empty();
+    let is_a_list_of_jobs = !present.contains(&Role::Source) && !present.contains(&Role::Target);
     if wanted.len() > 1
+        && is_a_list_of_jobs
+        && let Some(role) = [Role::Origin, Role::Document].into_iter().find(completes)
+    {
+        wanted = vec![role];
+    } else if wanted.len() > 1
         && let Some(role) = [Role::Source, Role::Target].into_iter().find(completes)
     {
         wanted.retain(|other| *other != role);

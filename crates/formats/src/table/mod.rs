@@ -98,16 +98,20 @@ impl Options {
 
 /// Reads a table with any usual separator, finding its header by the column names.
 pub fn read_delimited(
-    text: &str,
+    whole: impl AsRef<str>,
     file: &Arc<str>,
     options: &Options,
 ) -> Result<Vec<Segment>, ReadError> {
+    let text = whole.as_ref();
     if delimited::known_headers(text, options) < 2
         && let Some(rows) = delimited::glossary_rows(text, options)
     {
         return Ok(glossary::segments(&rows, file));
     }
-    segments(delimited::grid(text, options)?, file, options)
+    let grid = delimited::grid(text, options)?;
+    // Or the table would be in memory three times.
+    drop(whole);
+    segments(grid, file, options)
 }
 
 /// Reads a table with one JSON object per line.

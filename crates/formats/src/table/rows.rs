@@ -33,6 +33,16 @@ impl<'a> Table<'a> {
             .map(|it| grid.text(header, it))
             .collect();
         let mut columns = Columns::find(&names, options)?;
+        // Without origins, a column such as `match` means something else.
+        let is_own_name = |column: usize| {
+            postedit_core::names::is_same_name(names[column], Role::MatchPercent.name())
+        };
+        if columns.of(Role::Origin).is_none()
+            && !options.names(Role::MatchPercent)
+            && !columns.of(Role::MatchPercent).is_some_and(is_own_name)
+        {
+            columns.set_aside(Role::MatchPercent, &names);
+        }
         if options.only_texts {
             use Role::*;
             (columns.roles).retain(|it| {
@@ -212,10 +222,25 @@ pub(super) fn segments(
         if options.only_texts && has_only_target {
             segment.target.get_or_insert_default();
         }
+        if let Some(last) = segments.last() {
+            share_names(&mut segment, last);
+        }
         segments.push(segment);
     }
     times::check(&table, &segments).map_err(at_header)?;
     Ok(segments)
+}
+
+/// Keeps one copy of a name that runs on over many rows.
+fn share_names(row: &mut Segment, last: &Segment) {
+    fn share<T: PartialEq + Clone>(own: &mut T, other: &T) {
+        if own == other {
+            own.clone_from(other);
+        }
+    }
+    share(&mut row.document, &last.document);
+    share(&mut row.participant, &last.participant);
+    share(&mut row.condition, &last.condition);
 }
 
 /// The decimal mark of a column: the one that its numbers show, or else the likeliest.
@@ -321,6 +346,7 @@ impl<'a> RowReader<'a> {
                 return Err(Problem::TwinColumns(excerpt(names[first])));
             }
         }
+        segment.outputs.reserve_exact(columns.outputs.len());
         for (engine, column) in &columns.outputs {
             let output = filled(*column).map(|text| (engine.clone(), text.to_owned()));
             segment.outputs.extend(output);

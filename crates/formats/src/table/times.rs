@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 use postedit_core::words::CHARS_PER_WORD;
-use postedit_core::{Segment, UnitSource, UnitTaken};
+use postedit_core::{Segment, UnitSource, UnitTaken, names, typed};
 
 use super::columns::header_unit;
 use super::rows::Table;
@@ -168,7 +168,8 @@ pub(super) fn check(table: &Table, segments: &[Segment]) -> Result<(), Problem> 
     if is_long
         && taken.from == UnitSource::Header
         && table.options.decimal_mark.is_none()
-        && let Some(value) = sixtieths(table.filled(index))
+        && !names::has_word(table.names[index], &["decimal"])
+        && let Some(value) = sixtieths(table.filled(index), unit == Some(TimeUnit::Hours))
     {
         let unit = match unit {
             Some(TimeUnit::Hours) => "h.mm",
@@ -214,7 +215,7 @@ pub(super) fn check(table: &Table, segments: &[Segment]) -> Result<(), Problem> 
 
 /// The units in which a column gives a usual pace, or else all of them.
 fn likely_units(table: &Table, column: usize, segments: &[Segment]) -> Vec<&'static str> {
-    let has_sixtieths = sixtieths(table.filled(column)).is_some();
+    let has_sixtieths = sixtieths(table.filled(column), false).is_some();
     // Such cells stay `h:mm:ss` in any unit.
     let has_full_clocks = table.has_third_fields(column);
     let is_likely = |name: &&str| {
@@ -280,8 +281,9 @@ fn are_whole_documents(segments: &[Segment]) -> bool {
 }
 
 /// A number such as `1.06`, if the column's fractions all stop short of 60 hundredths.
-fn sixtieths<'a>(cells: impl Iterator<Item = &'a str>) -> Option<String> {
-    let (mut fractions, mut example) = (HashSet::new(), None);
+/// A few jobs' hours cannot tell, and the two readings differ by up to 24 minutes, so there one such number is enough.
+fn sixtieths<'a>(cells: impl Iterator<Item = &'a str>, are_hours: bool) -> Option<String> {
+    let (mut fractions, mut example, mut reading) = (HashSet::new(), None, None);
     for cell in cells {
         let amount = numbers::number(cell, None).ok()?;
         let hundredths = amount.fract() * 100.0;
@@ -290,9 +292,12 @@ fn sixtieths<'a>(cells: impl Iterator<Item = &'a str>) -> Option<String> {
         }
         fractions.insert(hundredths.round() as u32);
         example = example.or((amount > 1.0 && hundredths > 0.5).then_some(cell));
+        reading = reading.or((are_hours && typed::may_be_a_clock(cell)).then_some(cell));
     }
     fractions.remove(&0);
-    (example.filter(|_| fractions.len() >= FRACTIONS_TO_TELL)).map(excerpt)
+    (example.filter(|_| fractions.len() >= FRACTIONS_TO_TELL))
+        .or(reading)
+        .map(excerpt)
 }
 
 /// The seconds a word of up to a thousand rows, from the fastest.

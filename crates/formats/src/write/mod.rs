@@ -7,6 +7,7 @@ mod spool;
 mod text;
 mod xlsx;
 
+use std::borrow::Borrow;
 use std::io::{self, Write};
 use std::sync::Arc;
 
@@ -120,12 +121,14 @@ impl Record {
 /// The `leading` columns come first. Any other is left out if no row has a value in it.
 pub fn write_table(
     leading: &[&str],
-    records: &[Record],
+    records: impl IntoIterator<Item: Borrow<Record>>,
     format: TableFormat,
     out: impl Write,
 ) -> io::Result<()> {
     let mut spool = Spool::new(leading, io::Cursor::new(Vec::new()));
-    records.iter().try_for_each(|it| spool.push(it))?;
+    records
+        .into_iter()
+        .try_for_each(|record| spool.push(record.borrow()))?;
     spool.write(format, out)
 }
 

@@ -53,7 +53,7 @@ impl WholeFile {
             record
         };
         let mut bytes = Vec::new();
-        let table = Conversion::of_records(&COLUMNS, files.iter().map(record).collect());
+        let table = Conversion::of_records(&COLUMNS, files.iter().map(record));
         (table.write(TableFormat::Csv, &mut bytes)).expect("the table is in memory");
         bytes
     }

@@ -87,7 +87,11 @@ async fn a_refused_form_keeps_its_files_and_its_draft_until_a_step_succeeds() {
         ("No figure.", &draft)
     );
 
-    let project = (desk.take(&project, Step::Answer(Offer::default(), None), &[])).await;
+    let offer = Offer {
+        is_randomised: true,
+        ..Offer::default()
+    };
+    let project = (desk.take(&project, Step::Answer(offer, None), &[])).await;
     assert_eq!(project.answer().unwrap().is_good, Some(true));
     assert!(project.draft.is_empty());
 }

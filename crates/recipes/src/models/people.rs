@@ -79,8 +79,24 @@ pub(super) fn by_language(study: Study, rows: &[Row]) -> Vec<Team> {
         let (mut numbers, mut choices) = (Vec::from_iter(joined), Vec::new());
         for answers in group_in_order(answers.filter(is_background), |answer| &answer.id) {
             let id = &answers[0].id;
-            match Summary::of(id, answers.iter().filter_map(|answer| answer.on_a_scale)) {
+            let is_free_text = answers[0].is_free_text;
+            let typed = answers.iter().map(|answer| {
+                answer
+                    .text
+                    .trim()
+                    .parse::<f64>()
+                    .ok()
+                    .filter(|it| (0.0..=100.0).contains(it))
+            });
+            let summary = match is_free_text {
+                true => typed
+                    .collect::<Option<Vec<_>>>()
+                    .and_then(|all| Summary::of(id, all.into_iter())),
+                false => Summary::of(id, answers.iter().filter_map(|answer| answer.on_a_scale)),
+            };
+            match summary {
                 Some(summary) => numbers.push(summary),
+                None if is_free_text => {}
                 None => {
                     let counts = group_by(answers, |answer| answer.text.clone()).into_iter();
                     choices.push((

@@ -40,11 +40,7 @@ impl Form {
 
 /// Reads `2:30`, `2.5` or `2,5`.
 fn hours(text: &str) -> Result<f64, &'static str> {
-    // 2.30 may well mean half past two.
-    let decimals = text
-        .rsplit_once(['.', ','])
-        .map_or("", |(_, decimals)| decimals);
-    if decimals.len() == 2 && decimals < "60" && !["00", "25", "50"].contains(&decimals) {
+    if postedit_core::typed::may_be_a_clock(text) {
         return Err("that may be minutes or hundredths; write it as in 2:30 or 2.5");
     }
     let clock = |(hours, minutes): (&str, &str)| {
@@ -55,7 +51,7 @@ fn hours(text: &str) -> Result<f64, &'static str> {
         Some(f64::from(hours.parse::<u16>().ok()?) + f64::from(minutes) / 60.0)
     };
     let hours = text
-        .split_once(':')
+        .split_once([':', 'h'])
         .map_or_else(|| text.replace(',', ".").parse().ok(), clock);
     hours
         .filter(|hours| *hours > 0.0 && *hours < 10_000.0)

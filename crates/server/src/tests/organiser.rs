@@ -82,7 +82,7 @@ async fn every_error_page_leads_back() {
         let reply = browser.get(address).await;
         reply.is(status, "That did not work");
         let mut links = forms::Page::parse(address, &reply.body).links;
-        links.retain(|link| !link.starts_with("/assets/"));
+        links.retain(|link| !link.starts_with("/assets/") && !link.starts_with("/manual/"));
         assert_eq!(links, ways, "{address}");
     }
     site.server.studies.close().await;
@@ -212,4 +212,35 @@ async fn a_backup_is_restored_from_a_page() {
     restore(&backup[..backup.len() / 2]).await.is(422, "b.gz: ");
     assert_eq!(restore(&backup).await.header("location"), "/studies/moved");
     restore(&backup).await.is(409, "already");
+}
+
+#[tokio::test]
+async fn a_plain_link_to_the_report_uses_the_terms_that_were_typed_last() {
+    let site = Site::start().await;
+    site.finish().await;
+    let browser = site.organiser().await;
+    let with_terms = browser.get("/studies/pilot/report?offer=37").await;
+    with_terms.is(200, "37% off");
+    browser
+        .get("/studies/pilot/report")
+        .await
+        .is(200, "37% off");
+    assert!(
+        !browser
+            .get("/studies/pilot/report?offer=")
+            .await
+            .body
+            .contains("37% off")
+    );
+}
+
+#[tokio::test]
+async fn a_study_file_without_a_design_makes_no_study_behind_the_presets_back() {
+    let site = Site::start().await;
+    let browser = site.organiser().await;
+    let press = browser.page("/").await.press("/begin/experiment");
+    let refused = browser
+        .submit(&press, ("questions.toml", b"after = []"))
+        .await;
+    refused.is(400, "Drop in the materials alone");
 }

@@ -101,3 +101,93 @@ async fn the_dashboard_analyses_again_only_after_a_change() {
     assert_eq!(analyses().await, [true, false]);
     assert!(!studies.standing(STUDY).await.unwrap().is_unfinished);
 }
+
+#[tokio::test]
+async fn someone_whose_link_was_revoked_does_not_keep_the_study_open() {
+    let (studies, _folder) = finished_study().await;
+    studies.add_participant(STUDY, None, None).await.unwrap();
+    assert!(findings(&studies).await.unwrap().is_unfinished);
+    studies
+        .relink_participant(STUDY, "P03", false)
+        .await
+        .unwrap();
+    assert!(!findings(&studies).await.unwrap().is_unfinished);
+}
+
+#[tokio::test]
+async fn kept_rows_give_way_to_new_work_and_to_erasure() {
+    let (studies, _folder) = store_with(request()).await;
+    let person = join(&studies, "P01").await;
+    studies.start_session(&person, "one", false).await.unwrap();
+    for done in 0..2 {
+        assert_eq!(
+            studies.work_rows(&person).await.unwrap().len(),
+            done as usize
+        );
+        let start = 5000 * i64::from(done);
+        let events = visit((0, done as usize), "", "Auf", start..start + 5000);
+        studies
+            .upload(&person, batch(3 * done, events))
+            .await
+            .unwrap();
+    }
+    assert_eq!(studies.work_rows(&person).await.unwrap().len(), 2);
+    studies.withdraw_participant(&person).await.unwrap();
+    assert!(studies.work_rows(&person).await.unwrap().is_empty());
+}
+
+#[tokio::test]
+async fn a_papers_table_has_the_mean_of_typed_numbers_and_no_typed_words() {
+    let file = "[[before]]\nid = 'name'\nquestion = '?'\n[[before]]\nid = 'age'\nquestion = '?'";
+    let settings = postedit_study::Settings::parse(file, Preset::Rotation).unwrap();
+    let (studies, _folder) = store_with(StudyRequest {
+        settings,
+        ..request()
+    })
+    .await;
+    for (id, age) in [("P01", "30"), ("P02", "41")] {
+        for stage in [Stage::Consent, Stage::Guidelines, Stage::Before] {
+            let answers = [("name".into(), "Secret".into()), ("age".into(), age.into())];
+            studies
+                .complete(&participant(&studies, id).await, stage, answers.into())
+                .await
+                .unwrap();
+        }
+        work(&studies, id).await;
+    }
+    let mut analysis = analysis(&studies).await.unwrap();
+    let recipe = postedit_recipes::Request {
+        name: postedit_recipes::Name::Divemt,
+        joins: Vec::new(),
+        covariates: Vec::new(),
+        formula: None,
+    };
+    analysis.follow(&recipe, None, None).unwrap();
+    let tables = json!(analysis.recipe).to_string();
+    assert!(
+        !tables.contains("Secret")
+            && tables.contains(r#""name":"age","participants":2,"mean":35.5"#),
+        "{tables}"
+    );
+}
+
+#[tokio::test]
+async fn the_report_is_written_again_after_new_work_other_terms_or_another_team() {
+    let (studies, _folder) = store_with(request()).await;
+    let report = async |offer: &str| {
+        let mut options = postedit_analysis::Options::default();
+        options.terms.offer = offer.parse().ok();
+        studies
+            .report(STUDY, options, FrontEnd::default())
+            .await
+            .unwrap()
+    };
+    work(&studies, "P01").await;
+    let mut pages = vec![report("30%").await];
+    assert!(pages[0] == report("30%").await);
+    work(&studies, "P02").await;
+    pages.extend([report("30%").await, report("40%").await]);
+    studies.add_participant(STUDY, None, None).await.unwrap();
+    pages.push(report("40%").await);
+    assert!(pages.windows(2).all(|pair| pair[0] != pair[1]));
+}

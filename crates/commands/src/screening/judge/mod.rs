@@ -103,7 +103,7 @@ impl Labels {
     /// A row for each error, and one for each translation with none or with no readable answer.
     pub(super) fn records(&self, line_ups: &[LineUp]) -> Vec<Record> {
         let mut records = Vec::new();
-        for row in line_ups.iter().flat_map(|line_up| &line_up.rows) {
+        for row in line_ups.iter().flat_map(|line_up| line_up.rows.iter()) {
             for (index, (engine, output)) in row.outputs.iter().enumerate() {
                 let new = |answer| self.record(row, engine, output, answer);
                 match self.errors(row, index).map(Vec::as_slice) {

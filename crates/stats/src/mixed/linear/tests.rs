@@ -42,6 +42,44 @@ fn crossed_and_nested_slopes_equal_lmertest() {
     assert_eq!((fit.n_obs, fit.n_params, fit.singular), (ROWS, 12, true));
 }
 
+/// Eighty people (`p`) in pairs (`g`) all do the same 130 items (`s`), in two halves (`h`).
+#[test]
+fn amalgamated_fronts_equal_lmertest() {
+    let codes = |row: usize| {
+        let (p, s) = (row / 130, row % 130);
+        [p, s, (p + s / 10) % 2, p / 2, s / 65]
+    };
+    let response = |row: usize| {
+        let [p, s, k, g, h] = codes(row);
+        let levels =
+            2.0 * noise(p + 200) + noise(s + 300) + noise(g + 500) + noise(2 * p + h + 600);
+        (0.5 + noise(p + 210)) * k as f64 + levels + 2.0 * noise(row)
+    };
+    let mut frame = Frame::new().with_numeric("y", (0..80 * 130).map(response));
+    for (place, name) in ["p", "s", "k", "g", "h"].into_iter().enumerate() {
+        let (codes, levels) = ((0..80 * 130).map(|row| codes(row)[place]), 0..130);
+        let factor = crate::Factor::from_codes(codes, levels.map(|level| level.to_string()));
+        frame = frame.with_factor(name, factor.unwrap());
+    }
+    for (more, loglik, se, df) in [
+        ("", -10_282.270_741, 0.032_395_607, 77.077_95),
+        (
+            " + (1 | g) + (1 | p:h)",
+            -9_822.827_448_6,
+            0.032_396_899,
+            77.069_93,
+        ),
+    ] {
+        let fit = reml(&format!("y ~ k + (k | p) + (1 | s){more}"), &frame).unwrap();
+        let fronts = fit.problem.tree.nodes.iter();
+        assert!(fronts.filter(|front| front.columns.len() > 130).count() < 20);
+        let found = fit.coefficient("k1").unwrap();
+        assert_near(fit.loglik, loglik, 1e-8);
+        assert_near(found.se, se, 1e-4);
+        assert_near(found.df, df, 1e-3);
+    }
+}
+
 #[test]
 fn maximum_likelihood_equals_lmertest() {
     let formula = "y ~ k + x + (x || p) + (1 | d/s)";

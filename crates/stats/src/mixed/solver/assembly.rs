@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use nalgebra::DMatrix;
 
-use super::dissection::{Dissector, Part};
+use super::dissection::{Cut, Dissector, Part};
 use super::fronts::{Node, Pivot, Products, Siblings, Tree};
 use crate::FitError;
 use crate::mixed::model::Model;
@@ -17,6 +17,10 @@ const MAX_WORK: usize = 100_000;
 const MAX_PIVOT: usize = 24;
 /// Below this width, one level at a time is faster.
 const MIN_BLOCKED_WIDTH: usize = 48;
+/// From this width on, copying a front costs more than eliminating a few levels from it.
+const MIN_AMALGAMATED_WIDTH: usize = 128;
+/// An amalgamated front has at most one column of its own for this many of its parent's.
+const BOUNDARY_PER_OWN: usize = 6;
 
 impl Tree {
     pub fn new(model: &Model) -> Result<(Self, Products), FitError> {
@@ -80,30 +84,79 @@ impl Builder<'_> {
             self.add_rows(rows, ranks, &mut products);
             self.tree.rows.extend_from_slice(rows);
         }
-        let nodes: Vec<Node> = parts
-            .iter()
-            .map(|part| self.front(part, ranks, &mut products, stack))
+        let nodes: Vec<Node> = (self.cuts(parts, width).into_iter())
+            .map(|cut| self.front(cut, ranks, &mut products, stack))
             .collect::<Result<_, _>>()?;
         let first = self.tree.nodes.len();
         self.tree.nodes.extend(nodes);
         Ok((products, first..self.tree.nodes.len()))
     }
 
-    /// Builds the front of `part`, and adds the cross-products of its boundary to its parent's.
+    /// A cut for each part, or for several at once where they touch most of a wide parent (supernode
+    /// amalgamation). So it is when hundreds of people all translate the same text.
+    fn cuts(&mut self, parts: &[Part], parent_width: usize) -> Vec<Cut> {
+        let room = parent_width / BOUNDARY_PER_OWN;
+        let (mut cuts, mut last_is_wide) = (Vec::<Cut>::new(), false);
+        for part in parts {
+            let mut cut = self.dissector.cut(part);
+            let is_wide = self.is_wide(part, parent_width);
+            while is_wide && self.deepen(&mut cut, parent_width) {}
+            match cuts.last_mut().filter(|_| is_wide && last_is_wide) {
+                Some(last)
+                    if last.width + cut.width <= room
+                        && last.pieces.is_empty() == cut.pieces.is_empty() =>
+                {
+                    last.rows.append(&mut cut.rows);
+                    last.absorb(cut);
+                }
+                _ => cuts.push(cut),
+            }
+            last_is_wide = is_wide;
+        }
+        cuts
+    }
+
+    fn is_wide(&mut self, part: &Part, parent_width: usize) -> bool {
+        parent_width >= MIN_AMALGAMATED_WIDTH
+            && 4 * self.placed_ranks(&part.rows).len() >= 3 * parent_width
+    }
+
+    /// Takes the cuts of its pieces into a cut, if they are all wide and there is room. A front has either rows or children.
+    fn deepen(&mut self, cut: &mut Cut, parent_width: usize) -> bool {
+        let room = (parent_width / BOUNDARY_PER_OWN).saturating_sub(cut.width);
+        if !(1..=room).contains(&cut.pieces.len())
+            || !cut
+                .pieces
+                .iter()
+                .all(|piece| self.is_wide(piece, parent_width))
+        {
+            return false;
+        }
+        let inner = Vec::from_iter(cut.pieces.iter().map(|piece| self.dissector.cut(piece)));
+        let fits = inner.iter().map(|cut| cut.width).sum::<usize>() <= room
+            && inner
+                .iter()
+                .all(|cut| cut.pieces.is_empty() == inner[0].pieces.is_empty());
+        if fits {
+            cut.pieces.clear();
+            inner.into_iter().for_each(|other| cut.absorb(other));
+        }
+        fits
+    }
+
+    /// Builds the front of `cut`, and adds the cross-products of its boundary to its parent's.
     fn front(
         &mut self,
-        part: &Part,
+        cut: Cut,
         parent_ranks: &[usize],
         parent_products: &mut [f64],
         stack: usize,
     ) -> Result<Node, FitError> {
-        let mut ranks = self.placed_ranks(&part.rows);
+        let mut ranks = self.placed_ranks(&cut.rows);
         let boundary: Vec<_> = ranks.iter().map(|&r| position(parent_ranks, r)).collect();
-        let (separator, pieces) = self.dissector.cut(part);
         let mut own = Vec::new();
         let mut runs = Vec::new();
-        for group in separator {
-            let levels = self.dissector.levels(&part.rows, group);
+        for (group, levels) in cut.levels {
             runs.push((group, levels.len()));
             let columns = |level| self.model.groups[group].columns(level);
             own.extend(levels.into_iter().flat_map(columns));
@@ -120,11 +173,11 @@ impl Builder<'_> {
         self.tree.stack = self.tree.stack.max(stack);
         self.tree.max_width = self.tree.max_width.max(width);
 
-        let (products, children) = self.assemble(&part.rows, &pieces, &ranks, stack)?;
+        let (products, children) = self.assemble(&cut.rows, &cut.pieces, &ranks, stack)?;
         let pivots = self.pivots(&runs, start, width);
         let columns: Vec<usize> = ranks.iter().map(|&rank| self.ranked[rank]).collect();
-        let rows = if pieces.is_empty() {
-            part.rows.len()
+        let rows = if cut.pieces.is_empty() {
+            cut.rows.len()
         } else {
             0
         };

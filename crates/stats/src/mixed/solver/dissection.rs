@@ -4,12 +4,35 @@
 //! one part per block. Each part is eliminated on its own, so the cost grows with the number of
 //! blocks and not with its cube. Groupings with the most columns end up deepest, and go first.
 
+use indexmap::IndexMap;
+
 use crate::mixed::model::Model;
 
 /// Rows that are connected through the levels of `groups`, which are still to be placed.
 pub(crate) struct Part {
     pub rows: Vec<usize>,
     pub groups: Vec<usize>,
+}
+
+/// What one front eliminates, and the pieces that its rows then fall into.
+pub(crate) struct Cut {
+    pub rows: Vec<usize>,
+    /// Each group with some of its levels.
+    pub levels: IndexMap<usize, Vec<usize>>,
+    /// The columns of those levels.
+    pub width: usize,
+    pub pieces: Vec<Part>,
+}
+
+impl Cut {
+    /// Takes over another cut's levels and pieces, but not its rows.
+    pub fn absorb(&mut self, other: Self) {
+        for (group, levels) in other.levels {
+            self.levels.entry(group).or_default().extend(levels);
+        }
+        self.width += other.width;
+        self.pieces.extend(other.pieces);
+    }
 }
 
 /// Finds connected parts with a union-find forest over all levels.
@@ -38,7 +61,7 @@ impl<'a> Dissector<'a> {
     }
 
     /// The levels of `group` that occur in `rows`.
-    pub fn levels(&self, rows: &[usize], group: usize) -> Vec<usize> {
+    fn levels(&self, rows: &[usize], group: usize) -> Vec<usize> {
         let codes = &self.model.groups[group].codes;
         let mut levels: Vec<usize> = rows.iter().map(|&row| codes[row]).collect();
         levels.sort_unstable();
@@ -46,8 +69,8 @@ impl<'a> Dissector<'a> {
         levels
     }
 
-    /// The groups to set aside so that `part` falls to pieces, and those pieces.
-    pub fn cut(&mut self, part: &Part) -> (Vec<usize>, Vec<Part>) {
+    /// Sets groups aside until `part` falls to pieces.
+    pub fn cut(&mut self, part: &Part) -> Cut {
         let rows = &part.rows;
         let mut rest = part.groups.clone();
         rest.sort_by_cached_key(|&group| {
@@ -70,7 +93,18 @@ impl<'a> Dissector<'a> {
                 rest.pop();
             }
         }
-        (separator, pieces)
+        let levels = separator
+            .into_iter()
+            .map(|group| (group, self.levels(rows, group)));
+        let levels = IndexMap::from_iter(levels);
+        let width =
+            |(&group, levels): (&usize, &Vec<usize>)| levels.len() * self.model.groups[group].width;
+        Cut {
+            rows: rows.clone(),
+            width: levels.iter().map(width).sum(),
+            levels,
+            pieces,
+        }
     }
 
     /// The parts of `rows` that `groups` connect, in order of their first row.
