@@ -70,7 +70,7 @@ pub enum AnalysisError {
     VisitsOrRunningTotals { origin: Origin, column: String },
     #[error(
         "{second}: this person has another time for this segment in another file ({first}), and \
-         {count} segments are like that; if the files are versions of one table, keep only one, and \
+         such segments number {count}; if the files are versions of one table, keep only one, and \
          if the rows are further visits, join them in one file"
     )]
     VisitsOrVersions {

@@ -201,18 +201,14 @@ fn analyze_study(
         return Err(AnalysisError::nothing_usable(&excluded));
     }
 
-    let (mut compared, (edits, metric_tracking)) = rayon::join(
+    let (mut compared, edits) = rayon::join(
         || match options.is_unpriced() {
             true => Default::default(),
             false => comparisons::compare(&data, &used, options),
         },
         || match options.is_brief {
-            true => (vec![None; used.len()], Vec::new()),
-            false => {
-                let edits = effort::edit_counts(&data, &used);
-                let tracking = tracking::track(&data, &used, &edits, options);
-                (edits, tracking)
-            }
+            true => vec![None; used.len()],
+            false => effort::edit_counts(&data, &used),
         },
     );
     if let Some(speed) = options.baseline.filter(|_| !options.is_unpriced()) {
@@ -264,7 +260,7 @@ fn analyze_study(
         return Ok(brief);
     }
     let mut findings = Findings {
-        metric_tracking,
+        metric_tracking: tracking::track(&data, &used, &edits, options),
         quality: Quality {
             gain_line: quality::fit_gain_line(&data, &used, &options.reviewed.evidence),
             ..Quality::default()

@@ -6,6 +6,7 @@ use postedit_report::table::{Cell, Table};
 pub(crate) fn table(table: &Table, title: &str, caption: &str) -> String {
     let flat = |cell: &Cell| match cell.detail.as_str() {
         "" => escape(&cell.text()),
+        detail if detail.starts_with('(') => escape(&format!("{} {detail}", cell.text())),
         detail => escape(&format!("{} ({detail})", cell.text())),
     };
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));

@@ -160,8 +160,14 @@ pub(crate) fn answer_from_hours(
         inputs: splits::hours(project)?.into(),
         ..Request::default()
     };
-    let mut files = project.splits.iter().flat_map(|split| &split.whole_files);
-    request.options.is_unfinished = files.any(|file| file.hours.is_none());
+    let files = project.splits.iter().flat_map(|split| &split.whole_files);
+    let untimed = files.filter(|file| file.hours.is_none()).count();
+    if untimed > 0 {
+        request.options.is_unfinished = true;
+        project
+            .notes
+            .push(format!("Files with no hours yet are left out: {untimed}.").into());
+    }
     request.inputs.options.table.time_unit = Some(TimeUnit::Hours);
     (
         request.options.is_everyday_work,

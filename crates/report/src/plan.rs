@@ -154,7 +154,7 @@ impl Section {
         if chosen.len() > 1 {
             let cost: Option<f64> = chosen.iter().map(|it| it.cost).sum();
             paragraphs.push(format!(
-                "All {} languages together take {} hours{}.",
+                "The {} languages together take {} hours{}.",
                 chosen.len(),
                 whole(chosen.iter().map(|it| it.hours).sum()),
                 cost.map(|it| format!(" and cost {}", whole(it)))

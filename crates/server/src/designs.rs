@@ -76,8 +76,9 @@ pub(crate) fn only_adjusts_a_preset(file: &Input) -> bool {
     file.name()
         .extension()
         .is_some_and(|end| end.eq_ignore_ascii_case("toml"))
-        && study_file::read(file)
-            .is_ok_and(|settings| !settings.has_contrasts() && settings.aids == Default::default())
+        && study_file::read(file).is_ok_and(|settings| {
+            !settings.declares_conditions() && settings.aids == Default::default()
+        })
 }
 
 fn team_size(text: &str) -> Result<usize, Failure> {

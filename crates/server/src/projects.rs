@@ -215,7 +215,7 @@ pub(crate) async fn begin(
     if let (Question::Experiment, Some(files)) = (question, form.uploads.with_a_study_file()) {
         if files.iter().any(designs::only_adjusts_a_preset) {
             return Err(bad_request(
-                "This study file has no design of its own. Drop in the materials alone, choose the preset, and bring the file in on the page of the design.",
+                "This study file has no conditions of its own. Drop in the materials alone, choose the preset, and bring the file in on the page of the design.",
             ));
         }
         return Ok(designs::create(&server.studies, Default::default(), files).await);

@@ -26,8 +26,9 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    fn by_key(mut self) -> (String, Self) {
-        (std::mem::take(&mut self.key), self)
+    /// Boxed, since a growing table holds its slots up to three times over.
+    fn by_key(mut self) -> (Box<str>, Box<Self>) {
+        (std::mem::take(&mut self.key).into(), self.into())
     }
 }
 
@@ -36,7 +37,7 @@ pub(crate) struct Cache {
     pub id: String,
     pub path: PathBuf,
     heading: String,
-    entries: Mutex<HashMap<String, Entry>>,
+    entries: Mutex<HashMap<Box<str>, Box<Entry>>>,
     file: Option<File>,
 }
 
@@ -102,7 +103,7 @@ impl Cache {
 
     pub fn get(&self, passage: &Passage) -> Option<Entry> {
         let entries = self.entries.lock().expect("no thread panics");
-        entries.get(&key(passage)).cloned()
+        entries.get(&*key(passage)).map(|entry| (**entry).clone())
     }
 
     /// Puts translations on the disk before it returns.

@@ -238,7 +238,7 @@ impl Job {
         cache: &Path,
     ) -> Result<Self, TestSetError> {
         let (cache, name) = (Cache::read(cache, &engine)?, &spec.name);
-        let (mut wanted, mut given_away) = (Vec::new(), 0);
+        let (mut wanted, mut given_away) = (Vec::with_capacity(group.len()), 0);
         for document in group_in_order(group.iter().copied(), |&it| &segments[it].document) {
             // A segment has a row for each participant, but stands once in its document.
             let texts: IndexSet<_> = document.iter().map(|&it| source(&segments[it])).collect();
@@ -296,7 +296,8 @@ impl Job {
         wanted: Vec<(usize, Passage)>,
     ) -> Self {
         let passages = wanted.iter().map(|(_, passage)| passage).unique();
-        let mut unsent = Vec::from_iter(passages.filter(|it| cache.get(it).is_none()).cloned());
+        let mut unsent = Vec::with_capacity(wanted.len());
+        unsent.extend(passages.filter(|it| cache.get(it).is_none()).cloned());
         unsent.sort_by_cached_key(|passage| engine.sends_as_markup(passage));
         let report = EngineReport {
             name: name.clone(),

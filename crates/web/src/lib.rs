@@ -65,7 +65,7 @@ impl Form {
         let (mut splits, mut jobs): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|file| is_a_split(file.name()));
         // A job that was split by whole files has all its times, and its conditions, in that one table.
-        let has_hours = |file: &Input| file.name().ends_with(SplitJob::HOURS);
+        let has_hours = |file: &Input| SplitJob::is_hours(file.name());
         if !splits.is_empty() && jobs.iter().any(has_hours) {
             jobs.retain(has_hours);
             splits.clear();

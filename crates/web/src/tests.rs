@@ -80,7 +80,7 @@ fn typed_hours_are_read_beside_the_other_files_of_their_split() {
         + &String::from_iter((0..8).map(row));
     let alone = answer("35", &[("hours.csv", &hours)]).answer.unwrap();
     let all = [
-        ("hours.csv", &*hours),
+        ("Hours (1).csv", &*hours),
         ("postedit-split.json", "{}"),
         ("a.xlf", "<xliff/>"),
     ];

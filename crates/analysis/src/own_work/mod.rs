@@ -24,8 +24,8 @@ pub use sorting::{Kind, Portion};
 /// With fewer words than this in the baseline, a sentence or two decide the price.
 const THIN_BASELINE_WORDS: f64 = 500.0;
 
-/// Editing at this speed leaves under a second to read each word in both languages.
-const FASTEST_WORDS_PER_HOUR: f64 = 5000.0;
+/// From over a minute for each word, to under a second to read it in both languages.
+const USUAL_WORDS_PER_HOUR: std::ops::Range<f64> = 50.0..5000.0;
 
 /// Each tool, or each client's server, knows a freelancer by another name.
 const MOST_NAMES_OF_ONE_PERSON: usize = 4;
@@ -239,15 +239,15 @@ fn caveats(own: &OwnWork, findings: &Findings, options: &Options) -> Vec<Caveat>
             .iter()
             .map(|condition| &condition.effort)
     };
-    let fastest = timed()
+    let unusual = timed()
         .filter_map(|effort| effort.words_per_hour)
-        .fold(0.0, f64::max);
+        .find(|speed| !USUAL_WORDS_PER_HOUR.contains(speed));
     let words: f64 = timed().filter_map(|effort| effort.source_words).sum();
     let candidates = [
         (
             Caveat::UNUSUAL_SPEED,
-            fastest > FASTEST_WORDS_PER_HOUR,
-            format!("A speed of {fastest:.0} words an hour is hard to believe. Check the unit of the times, and that the tool timed all the work.").into(),
+            unusual.is_some(),
+            format!("A speed of {:.0} words an hour is hard to believe. Check the unit of the times, and that the tool timed all the work.", unusual.unwrap_or_default()).into(),
         ),
         (
             Caveat::LITTLE_WORK,

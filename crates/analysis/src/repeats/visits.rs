@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
-use postedit_core::{Measure, Segment, SegmentId, Start, group_by, text_key};
+use postedit_core::{Measure, Segment, SegmentId, Start, folded_name, group_by, text_key};
 
 use super::{Repeats, SummedVisits, clues, extract, milliseconds};
 use crate::names::Names;
@@ -265,7 +265,12 @@ fn repeated_rows(segments: &[Segment]) -> (Vec<Group>, Vec<Group>) {
         let band = row.provenance.match_percent.map(f64::to_bits);
         let how = (!is_everyday).then(|| (condition(row), start, &row.engine, band));
         let work = (person(row), how);
-        let place = (&row.source_lang, &row.target_lang, &row.document, id(row));
+        // With no ids, only a job's name ties it to its row in another export.
+        let document = match (&row.document, id(row)) {
+            (Some(name), None) => Some(Cow::from(folded_name(name.as_str()))),
+            (name, _) => name.as_ref().map(|name| name.as_str().into()),
+        };
+        let place = (&row.source_lang, &row.target_lang, document, id(row));
         found.entry((work, place, text)).or_default().push(index);
     }
     let mut all = Vec::new();

@@ -74,7 +74,7 @@ fn a_jobs_typed_and_post_edited_words_are_two_texts_and_its_matches_have_their_b
 #[test]
 fn a_later_export_adds_only_its_new_jobs_and_a_corrected_one_is_refused() {
     let whole = tracked(&[months(1..=3)], "");
-    let twice = tracked(&[months(1..=2), months(1..=3)], "");
+    let twice = tracked(&[months(1..=2).replace(",j1-", ",J1-"), months(1..=3)], "");
     assert_eq!(twice["scope"], whole["scope"]);
     assert_eq!(twice["rate_card"], whole["rate_card"]);
 
@@ -169,6 +169,10 @@ fn too_few_jobs_are_not_called_randomised_and_doubtful_times_are_named() {
     ));
     assert!(has_caveat(
         &tracked(&own("minutes", ["170", "8", "180", "9"]), ""),
+        "unusual-speed"
+    ));
+    assert!(has_caveat(
+        &tracked(&own("minutes", ["1700", "1250", "1800", "1300"]), ""),
         "unusual-speed"
     ));
     let [short] = own("seconds", ["170", "120", "180", "125"]);

@@ -157,6 +157,14 @@ impl SplitJob {
     /// The table in which the hours for whole files are typed.
     pub const HOURS: &str = "hours.csv";
 
+    /// Whether a file is named as that table. It may have been saved as a workbook, or with a number after its name.
+    pub fn is_hours(path: &std::path::Path) -> bool {
+        let name = postedit_files::file_name(path).to_lowercase();
+        name.starts_with(Self::HOURS.trim_end_matches(".csv"))
+            && postedit_formats::Format::of_name(&name)
+                .is_some_and(postedit_formats::Format::is_table)
+    }
+
     /// How many whole files each arm needs before a saving has a range.
     pub const FILES_FOR_A_RANGE: usize = 3;
 

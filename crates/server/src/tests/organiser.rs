@@ -240,7 +240,13 @@ async fn a_study_file_without_a_design_makes_no_study_behind_the_presets_back() 
     let browser = site.organiser().await;
     let press = browser.page("/").await.press("/begin/experiment");
     let refused = browser
-        .submit(&press, ("questions.toml", b"after = []"))
+        .submit(
+            &press,
+            (
+                "questions.toml",
+                b"[[after_document]]\nid = 'a'\nquestion = '?'",
+            ),
+        )
         .await;
     refused.is(400, "Drop in the materials alone");
 }
