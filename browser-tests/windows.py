@@ -65,7 +65,9 @@ def a_killed_server_or_backup_loses_nothing(folder):
         return subprocess.check_output([WINDOWS, *words.split()], cwd=folder, stderr=subprocess.DEVNULL, text=True)
 
     def start(words):
-        return subprocess.Popen([WINDOWS, *words.split()], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        return subprocess.Popen(
+            [WINDOWS, *words.split()], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
 
     (folder / "content.csv").write_text("source,mt\n" + "".join(f"Text {it}.,Satz {it}.\n" for it in range(200)))
     team = json.loads(run("study new s --content content.csv --participants 8 --no-questionnaires --json"))
