@@ -125,6 +125,9 @@ test("with no clock, a translator splits by whole files and types her hours", as
   await shows(page, /3[2-5]% less time/);
   assert.equal(await page.locator("tbody tr:has(input)").count(), 6);
   await inspect(page, "hours");
+  await page.locator("tbody input").first().fill("");
+  await send(page, "Get the answer");
+  await shows(page, "Files with no hours yet are left out: 1.");
 });
 
 test("a freelancer gets the arithmetic with no files, and checks a grid with them", async (t) => {

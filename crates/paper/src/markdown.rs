@@ -42,6 +42,13 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_detail_has_one_pair_of_brackets() {
+        let ages = Table::of(["2.1", "(2.1)"]).figure("Age", |sd| Cell::stacked("32.5", Some(sd)));
+        let written = table(&ages.build_in_full(), "T.", "C");
+        assert_eq!(written.matches("| 32.5 (2.1) |").count(), 2, "{written}");
+    }
+
+    #[test]
     fn a_name_stays_in_its_cell() {
         let rows = [
             ("=[a|b] <i>\\input{x}\u{1b}[2J 50%", -0.1234),

@@ -119,5 +119,7 @@ fn languages_that_number_different_texts_alike_keep_them_apart() {
     let again = again.json(&["analyze", "segments.csv", "--judgements", "judgements.csv"]);
     assert_eq!(again["scope"], whole["scope"]);
     // A condition that is called MT is post-editing, and its texts are not raw.
-    assert_eq!(again["quality"]["checks"].as_array().unwrap().len(), 2);
+    let checks = again["quality"]["checks"].as_array().unwrap().iter();
+    let langs = checks.filter_map(|check| check["target_lang"].as_str());
+    assert_eq!(Vec::from_iter(langs), ["de", "zh"]);
 }
