@@ -79,7 +79,9 @@ pub(crate) fn applies(segments: &[Segment], options: &Options) -> bool {
     options.baseline.is_some()
         || options.hold_out.is_some()
         || is_mere_editing
-        || options.is_everyday_work && !sorting::shares_texts(segments)
+        || options.is_everyday_work
+            && segments.iter().any(|row| row.condition.is_some())
+            && !sorting::shares_texts(segments)
         || sorting::is_a_tools_record(segments)
 }
 
