@@ -70,6 +70,8 @@ impl Caveat {
     pub const UNTIMED_JOBS: &str = "untimed-jobs";
     /// The id of the caveat that nobody works at a speed that was measured.
     pub const UNUSUAL_SPEED: &str = "unusual-speed";
+    /// The id of the caveat that a few names may all be one person's.
+    pub const SEVERAL_NAMES: &str = "several-names";
     /// The id of the caveat that a speed rests on a few sentences.
     pub const LITTLE_WORK: &str = "little-work";
     pub(crate) const GRID_BANDS: &str = "grid-bands";

@@ -82,6 +82,9 @@ pub struct Findings {
     /// Whether this is the copy for a reader who has only the page, and is to learn no names.
     #[serde(skip)]
     pub is_shareable: bool,
+    /// Whether that reader is to learn no speed and no time either.
+    #[serde(skip)]
+    pub hides_speeds: bool,
 }
 
 /// The languages that a finding is about. Both are `None` for all languages together.

@@ -11,19 +11,24 @@ impl Findings {
     /// The same figures, with no examples and with numbers in place of names.
     ///
     /// Segment ids go too, because some formats make them of the text. The pay for an hour goes
-    /// unless `with_earnings`.
+    /// unless `with_earnings`, and with it a freelancer's speeds, since her client knows her rate.
     pub fn shareable(&self, with_earnings: bool) -> Self {
         let mut shared = self.clone();
         shared.sort_by_time();
+        let has_several_names = (self.caveats.iter()).any(|it| it.id == Caveat::SEVERAL_NAMES);
+        let is_one_persons = self.scope.participants == 1 || has_several_names;
         if !with_earnings {
             shared.hide_earnings();
+            if is_one_persons {
+                shared.hide_speeds();
+            }
         }
         let mut documents = Aliases::<DocumentId>::new("Document");
         let mut people = Aliases::<ParticipantId>::new("Translator");
         let mut segments = Aliases::<SegmentId>::new("Segment");
         shared.is_shareable = true;
         shared.examples.clear();
-        if shared.scope.participants == 1 {
+        if is_one_persons {
             // It would tell a freelancer's client which bands could be paid less than was offered.
             shared.production.rate_card.clear();
         }
@@ -72,6 +77,9 @@ impl Findings {
                 Caveat::UNREAD_FILES => "Incomplete: some of the files could not be read.",
                 Caveat::STRAY_PARTICIPANTS => {
                     "Some names have only a row or two, and may be typing errors."
+                }
+                Caveat::UNUSUAL_SPEED if shared.hides_speeds => {
+                    "A speed is hard to believe, so the times may be wrong."
                 }
                 Caveat::MANY_EXCLUDED => {
                     "Many rows of a condition could not be used. If they were faster or slower \
@@ -200,6 +208,35 @@ impl Findings {
             (comparison.counter_offer.iter_mut()).for_each(|it| it.hourly_earnings = None);
         }
         (self.own_work.iter_mut()).for_each(|it| it.hourly_earnings_at_offer = None);
+    }
+
+    /// Leaves only shares of time. The report reads the few totals that stay with `hides_speeds` in mind.
+    fn hide_speeds(&mut self) {
+        self.hides_speeds = true;
+        for comparison in &mut self.comparisons {
+            comparison.words_per_hour = None;
+            comparison.words_per_hour_from_scratch = None;
+        }
+        for effort in self.conditions.iter_mut().map(|it| &mut it.effort) {
+            (effort.words_per_hour, effort.chars_per_hour) = (None, None);
+        }
+        if let Some(own) = &mut self.own_work {
+            own.break_even_speed = None;
+            for breaks in own.breaks.iter_mut() {
+                (breaks.words_per_hour, breaks.words_per_hour_from_scratch) = (None, None);
+            }
+        }
+        self.excluded.iter_mut().for_each(|it| it.seconds = None);
+        self.languages.clear();
+        self.participants.clear();
+        self.documents.clear();
+        self.metric_tracking.clear();
+        self.process = Default::default();
+        self.production.groups.clear();
+        self.production.changes.retain_mut(|change| {
+            change.seconds_per_word = None;
+            change.time_saved.is_some()
+        });
     }
 
     /// An engine that was trained for a client often bears their name, and a condition its engine's.

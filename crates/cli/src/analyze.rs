@@ -44,7 +44,7 @@ pub struct Args {
     /// What that currency is called in the report, such as EUR
     #[arg(long, value_name = "NAME", value_parser = currency, help_heading = "Price")]
     currency: Option<String>,
-    /// Show the pay for an hour on the page to share too
+    /// Show the pay for an hour, and a lone translator's speeds, on the page to share too
     #[arg(long, help_heading = "Price")]
     share_earnings: bool,
     /// Your speed without MT, such as 350wph, in place of any that the files show

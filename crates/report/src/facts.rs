@@ -18,10 +18,10 @@ pub(crate) fn facts(findings: &Findings, context: &Context) -> Vec<(&'static str
     } else {
         "no".into()
     };
-    let people = format!(
-        "{}, {time} timed work",
-        count(scope.participants, "translator")
-    );
+    let mut people = count(scope.participants, "translator");
+    if !findings.hides_speeds {
+        people += &format!(", {time} timed work");
+    }
     let overhead = findings.terms.overhead.map(|share| {
         format!(
             "{} of a job’s time is assumed to be work that MT does not shorten.",

@@ -151,22 +151,17 @@ impl<'a> Answer<'a> {
         let speeds = comparison
             .words_per_hour
             .zip(comparison.words_per_hour_from_scratch);
-        let speeds = speeds.map_or(String::new(), |(with, without)| {
+        let lead = speeds.map_or("Post-editing took".into(), |(with, without)| {
             format!(
-                "The speed was {} words an hour with MT, against {} without. ",
+                "The speed was {} words an hour with MT, against {} without. That is",
                 whole(with),
                 whole(without)
             )
         });
         let saved = less_or_more(comparison.time_saved.estimate);
         match why_withheld(comparison).filter(|_| !comparison.has_range()) {
-            None => format!(
-                "{speeds}That is {saved} time ({}).",
-                span(comparison.time_saved)
-            ),
-            Some(reason) => {
-                format!("{speeds}That is {saved} time, but it comes with no range. {reason}")
-            }
+            None => format!("{lead} {saved} time ({}).", span(comparison.time_saved)),
+            Some(reason) => format!("{lead} {saved} time, but it comes with no range. {reason}"),
         }
     }
 
@@ -253,6 +248,9 @@ impl<'a> Answer<'a> {
                  that needs no change must still be read and checked, so paying for changes alone underpays."
             ));
         };
+        if self.findings.hides_speeds {
+            return Some("The work with MT was timed, and nothing comparable without it.".into());
+        }
         let mut sentences = vec![format!(
             "The speed with MT was {} words an hour, and nothing comparable was timed without it.",
             whole(speed)
@@ -338,7 +336,9 @@ impl<'a> Answer<'a> {
         });
         Table::of([without, Some(offered), counter].iter().flatten())
             .text("", |row| row.name.clone())
-            .figure("Words an hour", |row| row.speed.map(whole))
+            .figure("Words an hour", |row| {
+                row.speed.filter(|_| !self.findings.hides_speeds).map(whole)
+            })
             .figure("Rate a word", |row| {
                 Some(rate(terms.rate? * (1.0 - row.discount)))
             })
@@ -359,6 +359,9 @@ impl<'a> Answer<'a> {
                 whole(source_words),
                 count(segments, "segment")
             ),
+            Some(Baseline::Stated { .. }) if self.findings.hides_speeds => {
+                "A speed that was stated, and not measured.".into()
+            }
             Some(Baseline::Stated { words_per_hour }) => format!(
                 "{} words an hour, as stated and not measured.",
                 whole(words_per_hour)

@@ -295,7 +295,7 @@ fn caveats(own: &OwnWork, findings: &Findings, options: &Options) -> Vec<Caveat>
                 .with(Setting::MemoryIsMt.fix(Change::TurnOn).when("if the MT was delivered through that memory")),
         ),
         (
-            "several-names",
+            Caveat::SEVERAL_NAMES,
             (2..=MOST_NAMES_OF_ONE_PERSON).contains(&findings.scope.participants) && is_one_persons(findings, options),
             Message::new(format!("The files name {} translators.", findings.scope.participants))
                 .with(Setting::Participant.fix(Change::Give).when("if they are all you")),

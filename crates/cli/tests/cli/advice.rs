@@ -144,6 +144,52 @@ fn her_page_to_share_has_her_pay_only_if_she_asks() {
 }
 
 #[test]
+fn her_page_to_share_is_the_same_however_fast_she_works() {
+    let page = |pace: u32, origins: [&str; 2], more: &[&str]| {
+        let mut table = "date,client,document,origin,seconds,source,mt,target\n".to_owned();
+        for row in 0..240 {
+            let (month, client, document) = (1 + row / 40, row / 2 % 2, row / 4);
+            let origin = origins[row as usize % 2];
+            // From April on, MT saves nothing.
+            let is_quick = origin == "mt" && month < 4;
+            let seconds = pace * (if is_quick { 25 } else { 50 } + row % 7);
+            let mt = if origin == "mt" { "Ein Text" } else { "" };
+            table += &format!(
+                "2026-0{month}-05,c{client},d{document},{origin},{seconds},s{row} a b c d e f g h i,{mt},Text\n"
+            );
+        }
+        let sandbox = Sandbox::new().with("work.csv", table);
+        let speed = format!("{}wph", 600 / pace);
+        let more = more
+            .iter()
+            .map(|&word| if word == "SPEED" { &speed } else { word });
+        sandbox.stdout(&[&OFFER[..], &Vec::from_iter(more)].concat());
+        let page = sandbox.read("out/shareable.html");
+        Vec::from_iter(
+            page.lines()
+                .filter(|line| !line.contains("Data hash"))
+                .map(String::from),
+        )
+    };
+    let both = ["typed", "mt"];
+    for (origins, more) in [
+        (both, &[][..]),
+        (
+            both,
+            &["--randomised", "--by", "client", "--over-time", "date"],
+        ),
+        (["mt"; 2], &[]),
+        (["mt"; 2], &["--baseline", "SPEED"]),
+    ] {
+        let (quick, slow) = (page(1, origins, more), page(2, origins, more));
+        let difference = quick.iter().zip(&slow).find(|(quick, slow)| quick != slow);
+        assert_eq!(difference, None, "{more:?}");
+    }
+    let asked = ["--share-earnings"];
+    assert_ne!(page(1, both, &asked), page(2, both, &asked));
+}
+
+#[test]
 fn a_later_visit_that_is_logged_as_typed_counts_with_its_mt() {
     let once = record(100);
     let again = (1..40)

@@ -190,7 +190,7 @@ fn the_shareable_report_has_no_text_and_no_names() {
             "{secret}"
         );
     }
-    assert!(shareable.contains("450 words an hour") && shareable.contains("Incomplete"));
+    assert!(shareable.contains("less time") && shareable.contains("Incomplete"));
 }
 
 #[test]
