@@ -8,6 +8,7 @@ import {
   box,
   button,
   content,
+  emptied,
   inspect,
   PLAIN,
   press,
@@ -123,7 +124,7 @@ test("work that one browser kept is sent, though the study was finished in anoth
   await translate(other, "a", "b", "c", "d");
   await shows(other, "completion code");
   await page.goto(link);
-  await page.waitForFunction(() => localStorage.length === 0);
+  await emptied(page);
   await shows(page, "all your work is saved");
   assert.ok(study.events().some(({ event }) => event.text === "zuerst"));
   assert.deepEqual([targets(study)[0], study.rows()[0].conflicting_edits], ["a", 1]);
@@ -234,6 +235,6 @@ test("withdrawing in one browser empties the others, whether open or closed", as
   await keepsNothing(open, study);
 
   await closed.goto(link);
-  await closed.waitForFunction(() => localStorage.length === 0);
+  await emptied(closed);
   await keepsNothing(closed, study);
 });

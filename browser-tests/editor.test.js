@@ -10,6 +10,7 @@ import {
   button,
   confirm,
   content,
+  emptied,
   goOn,
   inspect,
   PLAIN,
@@ -220,7 +221,7 @@ test("going back from the last questions leads through the real work, and keeps 
     "ABCD",
   );
   assert.ok(Object.values(study.rows("--answers")[0]).includes(5));
-  await page.waitForFunction(() => localStorage.length === 0);
+  await emptied(page);
 });
 
 test("a study of times alone stores no key, and still survives a reload", async (t) => {

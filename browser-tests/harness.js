@@ -11,6 +11,7 @@ import { createInterface } from "node:readline";
 import { after, test } from "node:test";
 import { BINARY } from "./binary.js";
 import { BROWSER, HOST, launch } from "./browsers/index.js";
+import { until } from "./browsers/processes.js";
 
 export { BINARY };
 
@@ -70,6 +71,8 @@ export function workplace(t, { expectsViolations = false } = {}) {
   return place;
 }
 
+let studiesStarted = 0;
+
 /** Makes a study of `rows`, and serves it until the test ends. */
 export async function startStudy(t, rows, { participants = 1, file = "", flags = [] } = {}) {
   const place = workplace(t);
@@ -93,6 +96,8 @@ export async function startStudy(t, rows, { participants = 1, file = "", flags =
     ...flags,
   );
 
+  // A browser may be used again, and so may a port. Only a new host hides what an earlier test stored.
+  const host = `${++studiesStarted}.${HOST}`;
   let port = 0;
   const study = {
     ...place,
@@ -100,7 +105,7 @@ export async function startStudy(t, rows, { participants = 1, file = "", flags =
     rows: (...more) => lines("study", "export", "pilot", "--to", "jsonl", ...more),
     events: () => lines("study", "events", "pilot"),
     analyze: (...more) => JSON.parse(run("analyze", "--study", "pilot", "--json", ...more)),
-    url: (path = "") => `http://${HOST}:${port}${path}`,
+    url: (path = "") => `http://${host}:${port}${path}`,
     loopback: (path) => `http://127.0.0.1:${port}${path}`,
     async serve() {
       const { url, key } = await place.launch(["serve", "--listen", `127.0.0.1:${port}`]);
@@ -171,6 +176,13 @@ export const button = (page, name) => page.getByRole("button", { name, exact: tr
 export const press = (page, name) => button(page, name).click();
 export const shows = (page, text) => page.getByText(text).first().waitFor();
 export const saved = (page) => page.getByText("Saved", { exact: true }).waitFor();
+
+/** Waits until the page's localStorage is empty, and otherwise says what is left in it. */
+export const emptied = (page) =>
+  until(async () => {
+    assert.deepEqual(await page.evaluate(() => Object.keys(localStorage)), []);
+    return true;
+  }, "an empty localStorage");
 
 /** Presses Continue until a segment is open. */
 export async function goOn(page) {

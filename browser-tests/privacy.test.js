@@ -8,6 +8,7 @@ import {
   box,
   confirm,
   content,
+  emptied,
   inspect,
   PLAIN,
   press,
@@ -50,7 +51,7 @@ test("a participant downloads their data, withdraws, and leaves no trace", async
   const files = readdirSync(study.folder).filter((it) => it.startsWith("postedit.db"));
   const onDisk = files.map((it) => readFileSync(join(study.folder, it), "latin1")).join();
   assert.ok(!onDisk.includes("Zebrastreifen") && onDisk.includes("Bleibtda"));
-  await page.waitForFunction(() => localStorage.length === 0);
+  await emptied(page);
   const { origins } = await page.context().storageState({ indexedDB: true });
   assert.doesNotMatch(JSON.stringify(origins), new RegExp(study.people[0].path));
   await page.goto(study.url(study.people[0].path));

@@ -10,6 +10,8 @@ export class Network {
   #server = createServer((asked, reply) => this.#carry(asked, reply).catch(() => reply.destroy()));
 
   async listen() {
+    // An idle connection that is closed just as the browser uses it would lose a script, which nothing asks for again.
+    this.#server.keepAliveTimeout = 0;
     await once(this.#server.listen(0, "127.0.0.1"), "listening");
     return `127.0.0.1:${this.#server.address().port}`;
   }

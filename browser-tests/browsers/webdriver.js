@@ -105,7 +105,7 @@ class Context {
   /** Classic WebDriver reports no errors of a page. */
   on() {}
 
-  /** Storage need not be cleared, since each test's server has a port and so an origin of its own. */
+  /** Storage need not be cleared, since each test's study has a host and so an origin of its own. */
   async close() {
     const [first, ...others] = await this.command("GET", "window/handles");
     for (const handle of others) await new Page(this, handle).command("DELETE", "window");
