@@ -63,11 +63,11 @@ pub enum AnalysisError {
     )]
     VisitsOrStages { origin: Origin, column: String },
     #[error(
-        "{origin}: each further row of a segment has a longer time, and with column {column:?} they \
-         look like running totals; keep only each segment's last row, or remove that column to have \
-         the times added up"
+        "{origin}: each further row of a segment has a longer time, as running totals do; keep only \
+         each segment's last row, or if the rows are separate visits, number them in a column \
+         \"visit\" to have their times added up"
     )]
-    VisitsOrRunningTotals { origin: Origin, column: String },
+    VisitsOrRunningTotals { origin: Origin },
     #[error(
         "{second}: this person has another time for this segment in another file ({first}), and \
          such segments number {count}; if the files are versions of one table, keep only one, and \

@@ -15,9 +15,6 @@ const VISIT: [&str; 8] = ["visit", "pass", "session", "attempt", "round", "start
 /// The same over the kind of work.
 const STAGE: [&str; 5] = ["stage", "step", "phase", "activity", "role"];
 
-/// The same in a table whose rows are saved states.
-const SAVED: [&str; 5] = ["save", "saved", "autosave", "snapshot", "cumulative"];
-
 /// The times of visits rise this often, and never fall, in under one table in a thousand.
 const RISES_TO_TELL: usize = 10;
 
@@ -53,10 +50,10 @@ pub(super) fn check(segments: &[Segment], groups: &[Group]) -> Result<(), Analys
     if rises.count() >= RISES_TO_TELL
         && pairs().all(|(earlier, later)| later.seconds >= earlier.seconds)
         && let Some((_, row)) = pairs().next()
-        && let Some((header, _)) = row.other.iter().find(|it| has_word(&it.0, &SAVED))
+        && !(row.other.iter()).any(|(header, _)| has_word(header, &["visit"]))
     {
-        let (origin, column) = (row.origin.clone(), header.to_string());
-        return Err(AnalysisError::VisitsOrRunningTotals { origin, column });
+        let origin = row.origin.clone();
+        return Err(AnalysisError::VisitsOrRunningTotals { origin });
     }
     Ok(())
 }

@@ -108,8 +108,12 @@ fn stages_and_running_totals_are_not_added_up() {
     let sandbox = |table| Sandbox::new().with("a.csv", table);
     let stages = in_two_rows("Phase", |all| [all, 9], ["draft", "proofreading"]);
     refused(&sandbox(stages), &["\"Phase\"", "another kind of work"]);
-    let totals = in_two_rows("autosave", |all| [all - 4, all], ["1", "2"]);
-    refused(&sandbox(totals), &["\"autosave\"", "running totals"]);
+    for column in ["autosave", "timestamp", "note"] {
+        let totals = in_two_rows(column, |all| [all - 4, all], ["1", "2"]);
+        refused(&sandbox(totals), &["running totals", "\"visit\""]);
+    }
+    let rising_visits = in_two_rows("Visit", |all| [4, all - 4], ["1", "2"]);
+    saves_a_quarter(&sandbox(rising_visits), &[]);
     let visits = in_two_rows("saved", |all| [all - 4, 4], ["Monday", "Tuesday"]);
     saves_a_quarter(&sandbox(visits), &[]);
 }
