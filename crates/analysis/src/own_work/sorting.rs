@@ -132,24 +132,26 @@ pub(super) fn kinds(segments: &[Segment], options: &Options) -> Vec<Kind> {
             });
         }
     }
-    mark_repeated_matches(segments, &mut kinds);
+    mark_copies_kept_apart(segments, &mut kinds);
     kinds
 }
 
-/// A match that is in two files of one job counts once, with its longest time.
-fn mark_repeated_matches(segments: &[Segment], kinds: &mut [Kind]) {
-    let matches = (0..segments.len()).filter(|&index| {
+/// A match, or other work that is kept apart, counts once however many files have it, with its longest time.
+fn mark_copies_kept_apart(segments: &[Segment], kinds: &mut [Kind]) {
+    let reason = |index: usize| match kinds[index] {
+        // A repetition in one file may be a match in the next.
+        Kind::Apart(Reason::Repetition) => Some(Reason::Memory),
+        Kind::Apart(reason) if reason != Reason::Duplicate => Some(reason),
+        _ => None,
+    };
+    let apart = (0..segments.len()).filter(|&index| {
         let row = &segments[index];
-        matches!(
-            kinds[index],
-            Kind::Apart(Reason::Memory | Reason::Repetition)
-        ) && row.segment.is_some()
-            && row.source.is_some()
+        reason(index).is_some() && row.segment.is_some() && row.source.is_some()
     });
-    let copies = group_by(matches, |&index| {
+    let copies = group_by(apart, |&index| {
         let row = &segments[index];
         let place = (&row.document, &row.segment, &row.target_lang);
-        (place, &row.participant, &row.source)
+        (place, &row.participant, &row.source, reason(index))
     });
     for mut rows in copies.into_values() {
         let progress = |&index: &usize| {

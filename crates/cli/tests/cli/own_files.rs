@@ -294,6 +294,22 @@ fn a_days_words_are_no_baseline() {
 }
 
 #[test]
+fn work_that_is_kept_apart_counts_once_though_its_file_is_given_twice() {
+    let table = "document,segment,origin,locked,source,mt,target\n\
+        d,1,mt,,Press it,Taste,Taste\nd,2,tm,,Close the lid,,Deckel\n\
+        d,3,mt,yes,Wait a while,Warten,Warten\nd,4,mt,,12 34,12 34,12 34\n";
+    let sandbox = Sandbox::new().with("jobs/a.csv", table);
+    let portions = |inputs: &[&str]| {
+        let found = sandbox.json(&[&["analyze"], inputs].concat());
+        let all = found["own_work"]["portions"].as_array().unwrap().iter();
+        let counted = all.filter(|portion| portion["kind"] != "duplicate");
+        Vec::from_iter(counted.map(|it| [&it["kind"], &it["source_words"]].map(Clone::clone)))
+    };
+    assert_eq!(portions(&["jobs"]).len(), 4);
+    assert_eq!(portions(&["jobs", "./jobs"]), portions(&["jobs"]));
+}
+
+#[test]
 fn untimed_work_says_what_is_missing_and_what_was_measured() {
     let table = "origin,source,mt,target\nmt,Press it,Taste,Taste\ntm,Close the lid,,Deckel\n";
     let sandbox = Sandbox::new().with("a.csv", table);
