@@ -320,6 +320,8 @@ fn new(args: NewArgs, session: &mut Session) -> Outcome {
     let mut detects = Vec::new();
     let study = planned.study();
     let is_priced = study.designs[0].why_no_price().is_none();
+    // A declared design's own table of power follows, and a second figure would contradict it.
+    let tells_savings = is_priced && !study.settings.has_contrasts();
     let mut savings = is_priced.then(|| planned.detectable_savings().into_iter());
     for (track, design) in study.tracks.iter().zip(&study.designs) {
         let people = team
@@ -338,7 +340,9 @@ fn new(args: NewArgs, session: &mut Session) -> Outcome {
             track.conditions.join(", "),
         );
         if let Some(saving) = savings.as_mut().and_then(Iterator::next) {
-            text += &format!("  {}\n", postedit_report::detects(saving));
+            if tells_savings {
+                text += &format!("  {}\n", postedit_report::detects(saving));
+            }
             detects.push(json!({ "target_lang": track.lang, "detectable_saving": saving }));
         }
         if people % conditions != 0 {
@@ -346,7 +350,7 @@ fn new(args: NewArgs, session: &mut Session) -> Outcome {
                 &format!("  A multiple of {conditions} participants would balance it exactly.\n");
         }
     }
-    if is_priced {
+    if tells_savings {
         text += "That supposes times that vary as in three public studies. `postedit plan` tries other sizes.\n";
     }
     let power = (study.settings.has_contrasts()).then(|| study.power(team.len()));

@@ -166,6 +166,17 @@ fn a_new_study_names_its_groups_its_power_and_the_columns_that_it_does_not_use()
 }
 
 #[test]
+fn a_new_study_with_a_price_and_contrasts_prints_one_figure_of_power() {
+    let file =
+        "conditions = [{ name = 'scratch', draft = 'none' }, { name = 'post-edit', draft = 'mt' }]";
+    let sandbox = design("memory").with("study.toml", file);
+    let words = "study new a --file study.toml --content texts.csv --participants 4";
+    let text = sandbox.stdout(&Vec::from_iter(words.split(' ')));
+    assert!(text.contains("What this design can find"), "{text}");
+    assert!(!text.contains("That supposes"), "{text}");
+}
+
+#[test]
 fn a_plan_finds_a_balanced_team_and_between_subjects_needs_more() {
     let plan = |sandbox: &Sandbox, more: &str| {
         let words = format!("plan --design study.toml --saving 30% --replicates 300{more}");
