@@ -173,3 +173,19 @@ test("every form that is refused comes back as it was typed, but for keys", asyn
   assert.deepEqual(refused, routes);
   assert.ok(routes.has("/projects/*/steps/start") && routes.has("/studies/*/reviews"));
 });
+
+test("chosen files are named, and one that came after its namesake says so", async (t) => {
+  const { page } = await openApplication(t);
+  const offer = form(page, "Is this offer fair?");
+  const job = (document) =>
+    `document,origin,words,minutes\n${document}-1,mt,900,120\n${document}-2,typed,800,140\n`;
+  await drop(offer, [file("a.csv", job("x")), file("<b>.csv", job("y"))]);
+  assert.equal(await offer.locator(".chosen").textContent(), "a.csv, <b>.csv");
+  await offer.getByRole("button", { name: "Get the answer" }).click();
+  await shows(page, "Download the page to share");
+
+  const again = page.locator("form", { has: page.locator("[type=file]") }).first();
+  await drop(again, file("a.csv", job("z")));
+  await Promise.all([page.waitForEvent("load"), again.getByRole("button").last().click()]);
+  await page.getByText("a.csv (dropped in later)").waitFor({ state: "attached" });
+});

@@ -38,7 +38,7 @@ impl Form {
     }
 }
 
-/// Reads `2:30`, `2.5` or `2,5`.
+/// Reads `2:30`, `2h30`, `2.5` or `2,5`.
 fn hours(text: &str) -> Result<f64, &'static str> {
     if postedit_core::typed::may_be_a_clock(text) {
         return Err("that may be minutes or hundredths; write it as in 2:30 or 2.5");
@@ -56,4 +56,19 @@ fn hours(text: &str) -> Result<f64, &'static str> {
     hours
         .filter(|hours| *hours > 0.0 && *hours < 10_000.0)
         .ok_or("write the hours as in 2:30 or 2.5")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::hours;
+
+    #[test]
+    fn hours_are_read_as_people_type_them() {
+        for text in ["1:45", "1h45", "1.75", "1,75"] {
+            assert_eq!(hours(text), Ok(1.75), "{text}");
+        }
+        for text in ["1.45", "1:75", "1h5", "0", "-2", "NaN", "two"] {
+            assert!(hours(text).is_err(), "{text}");
+        }
+    }
 }
