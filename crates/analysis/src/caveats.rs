@@ -22,9 +22,6 @@ const MANY_INSTANT: f64 = 0.01;
 /// The share of a condition's rows whose loss could bend the result.
 const MANY_EXCLUDED: f64 = 0.1;
 
-/// A row with this many words and no segment id is a whole job.
-const WORDS_OF_A_JOB: f64 = 100.0;
-
 /// A limit of the data.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Caveat {
@@ -269,7 +266,7 @@ pub(crate) fn untimed_jobs(findings: &Findings) -> Vec<Caveat> {
         row.seconds.is_none()
             && row.segment.is_none()
             && row.condition.is_some()
-            && row.source_words >= Some(WORDS_OF_A_JOB)
+            && row.source_words >= Some(crate::repeats::WORDS_OF_A_DOCUMENT)
     };
     let untimed = findings.excluded.iter().filter(is_an_untimed_job).count();
     let text = format!(

@@ -155,12 +155,9 @@ pub(crate) fn segments(analysis: &Analysis) -> impl Iterator<Item = Record> {
         .map(|it| ((&it.origin, &it.segment), it.reason.id()))
         .collect();
     let scratch = analysis.options.scratch.as_ref();
-    let batches = analysis.segments.chunks(segment_rows::BATCH);
-    let records = batches
-        .flat_map(move |batch| segment_rows::records(batch, |it| is_post_edit(it, scratch)).0);
-    let read = records
+    let read = segment_rows::records(&analysis.segments, move |it| is_post_edit(it, scratch))
         .zip(&analysis.segments)
-        .map(move |(mut record, segment)| {
+        .map(move |((mut record, _), segment)| {
             record.text(
                 "excluded",
                 reasons.get(&(&segment.origin, &segment.segment)),

@@ -23,6 +23,11 @@ impl Explain for StudyFileError {
     }
 }
 
+/// Whether its name is that of a study file.
+pub fn is_one(file: &Input) -> bool {
+    file.has_extension("toml")
+}
+
 /// A study file's settings. What it leaves out comes from its preset, or else from the rotation.
 pub fn read(file: &Input) -> Result<Settings, StudyFileError> {
     let settings = Settings::parse(&file.text(None)?, Preset::Rotation);

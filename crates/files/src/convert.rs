@@ -6,7 +6,7 @@ use std::path::Path;
 
 use flate2::write::GzEncoder;
 use postedit_core::{ConditionId, Origin, Segment, Start};
-use postedit_formats::{Record, Spool, TableFormat};
+use postedit_formats::{Record, Sink, Spool, TableFormat};
 use tempfile::SpooledTempFile;
 
 use crate::segment_rows::BATCH;
@@ -60,13 +60,11 @@ struct Converter<'a> {
 
 impl Converter<'_> {
     fn flush(&mut self) {
-        let (records, too_long) =
-            segment_rows::records(&self.batch, |it| is_post_edit(it, self.scratch));
-        self.batch.clear();
-        self.too_long.extend(too_long);
-        records
-            .iter()
-            .for_each(|it| self.attempt(|spool| spool.push(it)));
+        let (batch, scratch) = (std::mem::take(&mut self.batch), self.scratch);
+        for (record, too_long) in segment_rows::records(&batch, |it| is_post_edit(it, scratch)) {
+            self.too_long.extend(too_long);
+            self.attempt(|spool| spool.push(&record));
+        }
     }
 
     fn attempt(&mut self, step: impl FnOnce(&mut Spool<SpooledTempFile>) -> io::Result<()>) {
@@ -76,7 +74,7 @@ impl Converter<'_> {
     }
 }
 
-impl Receiver for Converter<'_> {
+impl Sink for Converter<'_> {
     fn add(&mut self, segment: Segment) {
         // With nothing to align, other threads would cost more than they save.
         if self.batch.is_empty() && segment.draft().is_none() {
@@ -87,7 +85,9 @@ impl Receiver for Converter<'_> {
             self.flush();
         }
     }
+}
 
+impl Receiver for Converter<'_> {
     fn end_file(&mut self, is_sound: bool) {
         if is_sound {
             self.flush();
@@ -110,10 +110,10 @@ impl Conversion {
     /// Segments with their effort fields.
     pub fn of(segments: &[Segment], reading: Reading, scratch: Option<&ConditionId>) -> Self {
         let mut too_long = Vec::new();
-        let records = segments.chunks(BATCH).flat_map(|batch| {
-            let (records, more) = segment_rows::records(batch, |it| is_post_edit(it, scratch));
-            too_long.extend(more);
-            records
+        let rows = segment_rows::records(segments, |it| is_post_edit(it, scratch));
+        let records = rows.map(|(record, origin)| {
+            too_long.extend(origin);
+            record
         });
         let table = Self::of_records(&segment_rows::LEADING, records);
         Self {

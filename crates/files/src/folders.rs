@@ -122,7 +122,7 @@ impl Input {
 /// Whether it is a tool's log in JSON. Other JSON in a folder is settings or results.
 fn is_a_json_log(file: &Input) -> bool {
     let mut head = Vec::new();
-    (file.name().extension()).is_some_and(|it| it.eq_ignore_ascii_case("json"))
+    file.has_extension("json")
         && (file.open()).is_ok_and(|it| it.take(1 << 16).read_to_end(&mut head).is_ok())
         && table::is_tool_log(&head)
 }

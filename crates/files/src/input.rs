@@ -59,6 +59,11 @@ impl Input {
         &self.name
     }
 
+    /// Whether its name has this extension, in any letter case.
+    pub fn has_extension(&self, extension: &str) -> bool {
+        (self.name.extension()).is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    }
+
     /// Where it is on the disk, if it is there.
     pub fn path(&self) -> Option<&Path> {
         match &self.content {

@@ -73,7 +73,8 @@ prop_compose! {
 }
 
 fn written_and_read(segments: &[Segment], extension: &str) -> Vec<Segment> {
-    let (records, _) = segment_rows::records(segments, |_| true);
+    let records =
+        Vec::from_iter(segment_rows::records(segments, |_| true).map(|(record, _)| record));
     let (format, mut bytes) = (TableFormat::named(extension).unwrap(), Vec::new());
     write_table(&segment_rows::LEADING, &records, format, &mut bytes).unwrap();
     let options = ReadOptions {

@@ -23,14 +23,14 @@ pub const LEADING: [&str; 13] = [
 ];
 
 /// How many segments to make rows of at once: enough for all cores, and few enough to take little memory.
-pub const BATCH: usize = 256;
+pub(crate) const BATCH: usize = 256;
 
-/// A row for each segment, and the segments that were too long for HTER.
+/// A row for each segment, with the segment's origin if it was too long for HTER.
 pub fn records(
     segments: &[Segment],
     is_post_edit: impl Fn(&Segment) -> bool + Sync,
-) -> (Vec<Record>, Vec<Origin>) {
-    let row = |finder: &mut EditFinder, segment: &Segment| {
+) -> impl Iterator<Item = (Record, Option<Origin>)> {
+    let row = move |finder: &mut EditFinder, segment: &Segment| {
         postedit_work::checkpoint();
         let texts = segment.draft().zip(segment.post_edit());
         let texts = texts.filter(|_| is_post_edit(segment));
@@ -41,11 +41,10 @@ pub fn records(
         let edits = edits.and_then(Result::ok);
         (record(segment, edits, scores), too_long)
     };
-    let (records, too_long): (_, Vec<_>) = segments
-        .par_iter()
-        .map_init(EditFinder::default, row)
-        .unzip();
-    (records, too_long.into_iter().flatten().collect())
+    segments.chunks(BATCH).flat_map(move |batch| {
+        let rows = batch.par_iter().map_init(EditFinder::default, &row);
+        rows.collect::<Vec<_>>()
+    })
 }
 
 /// The row of a segment that has no MT to compare with.

@@ -74,7 +74,7 @@ impl Inputs {
             || parallel::columns(inputs, options)?.is_some()
         {
             let (segments, reading) = read(inputs, options)?;
-            segments.into_iter().for_each(|it| receiver.add(it));
+            receiver.add_all(segments);
             receiver.end_file(true);
             return Ok(reading);
         }
@@ -194,10 +194,8 @@ fn read_whole(
     Ok((segments, plan.settle(outcomes, options)?))
 }
 
-/// Takes segments as they are read.
-pub trait Receiver {
-    /// Takes the next one.
-    fn add(&mut self, segment: Segment);
+/// Takes the segments of several files as they are read.
+pub trait Receiver: Sink {
     /// Ends a file. If it turned out to be broken, its segments are to be dropped.
     fn end_file(&mut self, is_sound: bool);
 }

@@ -20,7 +20,7 @@ pub(crate) fn bring_in(
         .map(|file| Input::from(&**file).named(file_name(file)).text(None));
     let file = file.transpose()?;
     let brought = Settings::parse(file.as_deref().unwrap_or_default(), preset)?;
-    if brought.declares_conditions() || brought.aids != Default::default() {
+    if !brought.fits_a_preset() {
         let why = "This study file has conditions or aids of its own, which take more than this project’s engines. \
             Drop it with its texts into “Run an experiment” on the first page.";
         return Err(ProjectError::Refused(why.into()));

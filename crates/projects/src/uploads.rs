@@ -52,12 +52,9 @@ impl Uploads {
 
     /// The files as inputs, if a study file is among them.
     pub fn with_a_study_file(&self) -> Option<Vec<Input>> {
-        let is_one = |file: &PathBuf| {
-            file.extension()
-                .is_some_and(|end| end.eq_ignore_ascii_case("toml"))
-        };
         let input = |file: &PathBuf| Input::from(&**file).named(file_name(file));
-        (self.files.iter().any(is_one)).then(|| self.files.iter().map(input).collect())
+        let files = Vec::from_iter(self.files.iter().map(input));
+        (files.iter().any(postedit_commands::study_file::is_one)).then_some(files)
     }
 
     /// Puts the example in the place of any files.

@@ -166,6 +166,9 @@ impl Author {
 impl Evidence {
     /// A text called `mt` is raw, unless its translator worked in a condition of that name.
     pub fn recognise_post_edits(&mut self, work: &[Segment]) {
+        if self.judgements.is_empty() && self.votes.is_empty() {
+            return;
+        }
         let named_mt = work.iter().filter(|row| {
             row.condition
                 .as_ref()

@@ -73,12 +73,8 @@ pub(crate) async fn create(studies: &Studies, fields: Fields, files: Vec<Input>)
 
 /// Whether it is a study file that says too little to skip a project's pages.
 pub(crate) fn only_adjusts_a_preset(file: &Input) -> bool {
-    file.name()
-        .extension()
-        .is_some_and(|end| end.eq_ignore_ascii_case("toml"))
-        && study_file::read(file).is_ok_and(|settings| {
-            !settings.declares_conditions() && settings.aids == Default::default()
-        })
+    study_file::is_one(file)
+        && study_file::read(file).is_ok_and(|settings| settings.fits_a_preset())
 }
 
 fn team_size(text: &str) -> Result<usize, Failure> {

@@ -20,13 +20,7 @@ impl NewStudy {
         mut files: Vec<Input>,
         participants: Option<usize>,
     ) -> Result<Self, StudyError> {
-        let has_ending = |file: &Input, endings: &[&str]| {
-            let own = file.name().extension().unwrap_or_default();
-            endings
-                .iter()
-                .any(|ending| own.eq_ignore_ascii_case(ending))
-        };
-        let study_files = Vec::from_iter(files.extract_if(.., |file| has_ending(file, &["toml"])));
+        let study_files = Vec::from_iter(files.extract_if(.., |file| study_file::is_one(file)));
         let [file] = &study_files[..] else {
             return Err(StudyError::NotOneStudyFile);
         };
@@ -39,7 +33,8 @@ impl NewStudy {
             Some(files.remove(place))
         });
         aids.check(&settings.aids)?;
-        if let Some(stray) = files.iter().find(|file| has_ending(file, &["tmx", "tbx"])) {
+        let is_an_aid = |file: &&Input| file.has_extension("tmx") || file.has_extension("tbx");
+        if let Some(stray) = files.iter().find(is_an_aid) {
             return Err(StudyError::StrayAid(stray.to_string()));
         }
         if files.is_empty() {

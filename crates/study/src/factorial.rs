@@ -111,6 +111,11 @@ impl Settings {
         !self.conditions.is_empty() || !self.factors.is_empty()
     }
 
+    /// Whether it has no conditions and no aids of its own, and so needs nothing but engines.
+    pub fn fits_a_preset(&self) -> bool {
+        !self.declares_conditions() && self.aids == Default::default()
+    }
+
     /// Whether the report is to have contrasts, and not only savings.
     pub fn has_contrasts(&self) -> bool {
         self.declares_conditions()

@@ -35,6 +35,9 @@ const MOST_NAMES_OF_ONE_PERSON: usize = 4;
 pub struct OwnWork {
     /// Whether any post-editing or translating was timed.
     pub has_times: bool,
+    /// Whether MT was withheld at random.
+    #[serde(skip)]
+    pub is_randomised: bool,
     /// What post-editing is compared with, if anything.
     pub baseline: Option<Baseline>,
     /// The speed with MT, as measured.
@@ -154,6 +157,7 @@ pub(crate) fn analyze(segments: &[Segment], options: &Options) -> Result<Finding
     let speed_alone = speed.filter(|_| baseline.is_none());
     let own = OwnWork {
         has_times,
+        is_randomised: is_randomised(options),
         baseline,
         words_per_hour: speed,
         hourly_earnings_at_offer: speed_alone
@@ -256,7 +260,7 @@ fn caveats(own: &OwnWork, findings: &Findings, options: &Options) -> Vec<Caveat>
             words > 0.0 && words < THIN_BASELINE_WORDS,
             format!("Only {words:.0} words were timed, which is too few to rely on. Add more jobs.").into(),
         ),
-        (Caveat::OBSERVATIONAL, !is_randomised(options), observational),
+        (Caveat::OBSERVATIONAL, !own.is_randomised, observational),
         (
             "thin-baseline",
             matches!(own.baseline, Some(Baseline::OwnSegments { source_words, .. }) if source_words < THIN_BASELINE_WORDS),

@@ -166,8 +166,7 @@ pub(crate) fn follow_comparisons(findings: &mut Findings) {
             .filter(|reason| !reason.is_lack_of_data());
         group.withheld = flaw.or(group.withheld);
     }
-    let is_observational =
-        (findings.caveats.iter()).any(|caveat| caveat.id == Caveat::OBSERVATIONAL);
+    let is_observational = (findings.own_work.as_ref()).is_some_and(|own| !own.is_randomised);
     rate_card::set_pay(
         &mut production.rate_card,
         comparisons,

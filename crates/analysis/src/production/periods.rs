@@ -24,35 +24,23 @@ pub(super) fn of(
     let count = |dates: &[Option<Date>]| dates.iter().flatten().count();
     let best = usize::from(count(&readings[1]) > count(&readings[0]));
     let (best, other) = (&readings[best], &readings[1 - best]);
-    let refusal = |day: usize| {
-        (
-            rows[days[day][0]].segment.origin.clone(),
-            column.into(),
-            texts[day].into(),
-        )
-    };
+    let origin = |row: usize| rows[row].segment.origin.clone();
 
     let (numbers, names) = if 2 * count(best) < texts.len() {
         labels(&texts)
     } else if let Some(day) = best.iter().position(Option::is_none) {
-        let (origin, column, value) = refusal(day);
         return Err(AnalysisError::NotADate {
-            origin,
-            column,
-            value,
+            origin: origin(days[day][0]),
+            column: column.into(),
+            value: texts[day].into(),
         });
     } else if let Some(row) = (ambiguous(&readings, &texts).map(|day| days[day][0]))
         .or_else(|| in_another_order(&days, rows, &texts, [best, other]))
     {
-        let (origin, column, value) = (
-            rows[row].segment.origin.clone(),
-            column.into(),
-            dates::day_of(text(row)).into(),
-        );
         return Err(AnalysisError::AmbiguousDate {
-            origin,
-            column,
-            value,
+            origin: origin(row),
+            column: column.into(),
+            value: dates::day_of(text(row)).into(),
         });
     } else {
         let month = |date: &Date| format!("{:04}-{:02}", date.year(), date.month());

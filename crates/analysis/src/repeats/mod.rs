@@ -14,6 +14,9 @@ use serde::Serialize;
 
 use crate::{AnalysisError, Exclusion, Findings, Reason};
 
+/// No sentence has this many words, so a row that states such a length is of a whole document.
+pub(crate) const WORDS_OF_A_DOCUMENT: f64 = 100.0;
+
 /// How the input was taken.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct InputRecord {

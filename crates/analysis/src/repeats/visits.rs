@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 use postedit_core::{Measure, Segment, SegmentId, Start, folded_name, group_by, text_key};
 
-use super::{Repeats, SummedVisits, clues, extract, milliseconds};
+use super::{Repeats, SummedVisits, WORDS_OF_A_DOCUMENT, clues, extract, milliseconds};
 use crate::names::Names;
 use crate::{AnalysisError, Reason};
 
@@ -17,9 +17,6 @@ const MOST_UNCLEAR: f64 = 0.05;
 
 /// The share of rows without an id that may repeat a text, as headings and buttons do.
 const MOST_UNNAMED: f64 = 0.1;
-
-/// No sentence has this many words, so rows that state one such length are about one document.
-const WORDS_OF_A_DOCUMENT: f64 = 100.0;
 
 /// Two visits take the same time by chance in far fewer than one of this many segments.
 const CHANCE: usize = 4;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use postedit_checks::{Check, Consistency, InlineTags, Row, Tally, score};
 use postedit_core::{Lang, Segment, Tag, TagKind, Tags, words};
 use postedit_files::{FileError, Input, Reading, Receiver};
+use postedit_formats::Sink;
 use postedit_report::checks::CheckReport;
 use rayon::prelude::*;
 
@@ -254,7 +255,7 @@ impl<'a> Run<'a> {
     }
 }
 
-impl Receiver for Run<'_> {
+impl Sink for Run<'_> {
     fn add(&mut self, segment: Segment) {
         if segment.provenance.locked == Some(true) {
             // It still shows which columns its file has.
@@ -267,7 +268,9 @@ impl Receiver for Run<'_> {
             self.attempt(Self::check_batch);
         }
     }
+}
 
+impl Receiver for Run<'_> {
     fn end_file(&mut self, is_sound: bool) {
         let locked = std::mem::take(&mut self.locked[1]);
         self.attempt(|run| {
