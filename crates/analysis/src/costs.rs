@@ -67,7 +67,7 @@ pub(crate) fn add(findings: &mut Findings, segments: &[Segment], prices: &[(Engi
         let pay = |saving: f64| WORDS * rate * (1.0 - findings.terms.fair_discount(saving));
         let translator = Range {
             estimate: pay(comparison.cautious_saving),
-            ..comparison.time_saved.map_falling(pay)
+            ..(comparison.time_saved).map_falling(|saved| pay(saved - comparison.lost_saving))
         };
         comparison.cost = Some(Cost {
             from_scratch: pay(0.0),

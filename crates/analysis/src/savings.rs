@@ -37,6 +37,9 @@ pub struct Comparison {
     /// The saving that prices rest on: the smaller of the pooled one and these rows', less luck.
     #[serde(skip)]
     pub cautious_saving: f64,
+    /// What was taken off that for extra revision, and for a fall.
+    #[serde(skip)]
+    pub lost_saving: f64,
     /// The discount that the data supports for any translator, in whole percent.
     pub discount: Option<f64>,
     /// The same for these participants.
@@ -174,6 +177,7 @@ impl Comparison {
             confounded_with: None,
             time_saved_alone: time_saved,
             cautious_saving: anyone.cautious_saving,
+            lost_saving: 0.0,
             discount: terms.supported_discount(anyone),
             discount_for_these_participants: terms.supported_discount(team),
             time_saved,

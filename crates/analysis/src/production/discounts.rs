@@ -1,11 +1,11 @@
-//! Takes out of each discount what a reviser loses, and what the engine no longer saves.
+//! Takes out of each price what a reviser loses, and what the engine no longer saves.
 
 use postedit_core::ConditionId;
 use postedit_stats::sum_pairs;
 
 use super::{Change, Group, Production};
 use crate::price::round_down;
-use crate::{Caveat, Comparison, Findings, Langs, Range, Terms, Verdict};
+use crate::{Caveat, Comparison, Findings, Langs, OfferVerdict, Range, Terms, Verdict};
 
 pub(super) fn lower(findings: &mut Findings) {
     let (mut for_revision, mut for_a_fall) = (Vec::new(), Vec::new());
@@ -26,11 +26,18 @@ pub(super) fn lower(findings: &mut Findings) {
             .and_then(|line| line.revision?.extra_time)
             .unwrap_or(0.0);
         let fall = fall(&findings.production, &langs, &comparison.condition);
-        for (loss, lowered) in [(extra, &mut for_revision), (fall, &mut for_a_fall)] {
-            if loss > 0.0
-                && comparison.lower_discounts(loss, extra.max(0.0) + fall.max(0.0), &findings.terms)
-                && comparison.langs == langs
-            {
+        let (terms, all_losses) = (&findings.terms, extra.max(0.0) + fall.max(0.0));
+        let by_revision = extra > 0.0 && comparison.lower_discounts(extra, all_losses, terms);
+        let mut by_a_fall = fall > 0.0 && comparison.lower_discounts(fall, all_losses, terms);
+        if fall > 0.0 {
+            comparison.weigh_offer_after(fall, terms);
+            by_a_fall |= terms.offer.is_some();
+        }
+        for (has_changed, loss, lowered) in [
+            (by_revision, extra, &mut for_revision),
+            (by_a_fall, fall, &mut for_a_fall),
+        ] {
+            if has_changed && comparison.langs == langs {
                 lowered.push(format!("{} ({:.0} points)", langs.name(), 100.0 * loss));
             }
         }
@@ -40,7 +47,7 @@ pub(super) fn lower(findings: &mut Findings) {
         for_revision.join(", ")
     );
     let fall = format!(
-        "The savings are for all the periods together, but MT now saves less. The difference is taken off the discount: {}.",
+        "The speeds and savings are for all the periods together, but MT now saves less. Discounts and pay rest on a saving that is lower by the difference: {}.",
         for_a_fall.join(", ")
     );
     findings.caveats.extend(Caveat::those_that_hold([
@@ -94,6 +101,23 @@ impl Comparison {
         );
         (self.discount, self.discount_for_these_participants) = after;
         self.cautious_saving -= loss;
+        self.lost_saving += loss;
         after != before
+    }
+
+    /// An offer is for the work to come, so its pay follows what MT saves now.
+    fn weigh_offer_after(&mut self, fall: f64, terms: &Terms) {
+        let [anyone, team] = [self.time_saved, self.time_saved_by_these_participants]
+            .map(|saved| saved.map(|saved| saved - fall));
+        let scratch_speed = self.words_per_hour_from_scratch;
+        self.shared_discount = terms.shared_discount(anyone);
+        self.earnings_change = terms.earnings_change(anyone);
+        self.earnings_change_for_these_participants = terms.earnings_change(team);
+        self.offer_verdict = self.earnings_change.map(OfferVerdict::of);
+        self.hourly_earnings = terms.hourly_earnings(anyone, scratch_speed);
+        self.counter_offer = (self.counter_offer).and(terms.counter_offer(anyone, scratch_speed));
+        if let Some(reason) = self.withheld.filter(|reason| !reason.is_lack_of_data()) {
+            self.withhold(reason);
+        }
     }
 }

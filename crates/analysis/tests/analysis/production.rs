@@ -97,6 +97,33 @@ fn a_fall_lowers_the_discount_to_what_is_saved_now() {
 }
 
 #[test]
+fn after_a_fall_an_offer_is_weighed_by_what_is_saved_now() {
+    let agency = Agency {
+        saving: 0.35,
+        change: Some((4, 0.02)),
+        ..Agency::default()
+    };
+    let rows = agency.draw(1).rows;
+    let mut options = agency.options();
+    (options.terms.offer, options.terms.rate) = (Some("15%".parse().unwrap()), Some(0.1));
+    let aware = analyze(&rows, &options).unwrap();
+    options.over_time = None;
+    let unaware = analyze(&rows, &options).unwrap();
+    assert!(unaware.comparisons[0].earnings_change.unwrap().estimate > 0.0);
+    for comparison in &aware.comparisons {
+        // At the true saving of 2%, 15% off pays 0.85 / 0.98 of what an hour did.
+        let (change, truth) = (comparison.earnings_change.unwrap(), 0.85 / 0.98 - 1.0);
+        assert!(
+            change.low < Some(truth) && change.estimate < 0.0,
+            "{change:?}"
+        );
+        assert!(comparison.counter_offer.unwrap().discount < 0.15);
+        let cost = comparison.cost.unwrap().translator;
+        assert!(cost.low < Some(cost.estimate) && Some(cost.estimate) < cost.high);
+    }
+}
+
+#[test]
 fn slower_people_are_no_change() {
     let record = Agency {
         has_turnover: true,
