@@ -63,7 +63,7 @@ pub enum AnalysisError {
     )]
     VisitsOrStages { origin: Origin, column: String },
     #[error(
-        "{origin}: each further row of a segment has a longer time, as running totals do; keep only \
+        "{origin}: further rows of a segment have longer times, as running totals do; keep only \
          each segment's last row, or if the rows are separate visits, number them in a column \
          \"visit\" to have their times added up"
     )]

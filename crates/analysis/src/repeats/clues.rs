@@ -15,7 +15,7 @@ const VISIT: [&str; 8] = ["visit", "pass", "session", "attempt", "round", "start
 /// The same over the kind of work.
 const STAGE: [&str; 5] = ["stage", "step", "phase", "activity", "role"];
 
-/// The times of visits rise this often, and never fall, in under one table in a thousand.
+/// By chance, visits' times rise this often, and as often again for each fall, in about one table in a thousand.
 const RISES_TO_TELL: usize = 10;
 
 /// The cells that tell a visit from another of the same time.
@@ -47,8 +47,8 @@ pub(super) fn check(segments: &[Segment], groups: &[Group]) -> Result<(), Analys
         }
     }
     let rises = pairs().filter(|(earlier, later)| later.seconds > earlier.seconds);
-    if rises.count() >= RISES_TO_TELL
-        && pairs().all(|(earlier, later)| later.seconds >= earlier.seconds)
+    let falls = pairs().filter(|(earlier, later)| later.seconds < earlier.seconds);
+    if rises.count() >= RISES_TO_TELL * (1 + falls.count())
         && let Some((_, row)) = pairs().next()
         && !(row.other.iter()).any(|(header, _)| has_word(header, &["visit"]))
     {

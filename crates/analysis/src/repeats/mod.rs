@@ -4,6 +4,7 @@
 
 mod clues;
 mod copies;
+mod read_twice;
 mod spellings;
 mod visits;
 
@@ -64,6 +65,7 @@ impl Repeats {
     /// Adds up the visits to each segment, and takes out copies.
     pub fn settle(segments: &mut Vec<Segment>) -> Result<Self, AnalysisError> {
         let mut repeats = Self::default();
+        read_twice::take_out(segments, &mut repeats);
         repeats.unify_languages(segments);
         visits::add_up(segments, &mut repeats)?;
         copies::take_out(segments, &mut repeats);

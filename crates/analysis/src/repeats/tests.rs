@@ -69,7 +69,7 @@ fn a_segment_has_the_first_mt_the_last_text_and_all_the_time_and_keys() {
 #[test]
 fn equal_times_are_visits_only_as_often_as_chance_allows() {
     let (first, mut second) = (job("a", "ann", 30.0), job("a", "ann", 1.0));
-    second[0].seconds = Some(30.0);
+    (second[0].seconds, second[0].origin.line) = (Some(30.0), 22);
     let total = 790.0 + 210.0 + 29.0;
     assert_eq!(settle(&[first.clone(), second]), Ok((20, total, vec![])));
     assert_eq!(

@@ -298,7 +298,9 @@ fn work_that_is_kept_apart_counts_once_though_its_file_is_given_twice() {
     let table = "document,segment,origin,locked,source,mt,target\n\
         d,1,mt,,Press it,Taste,Taste\nd,2,tm,,Close the lid,,Deckel\n\
         d,3,mt,yes,Wait a while,Warten,Warten\nd,4,mt,,12 34,12 34,12 34\n";
-    let sandbox = Sandbox::new().with("jobs/a.csv", table);
+    let sandbox = Sandbox::new()
+        .with("jobs/a.csv", table)
+        .with("b.csv", table);
     let portions = |inputs: &[&str]| {
         let found = sandbox.json(&[&["analyze"], inputs].concat());
         let all = found["own_work"]["portions"].as_array().unwrap().iter();
@@ -306,7 +308,33 @@ fn work_that_is_kept_apart_counts_once_though_its_file_is_given_twice() {
         Vec::from_iter(counted.map(|it| [&it["kind"], &it["source_words"]].map(Clone::clone)))
     };
     assert_eq!(portions(&["jobs"]).len(), 4);
-    assert_eq!(portions(&["jobs", "./jobs"]), portions(&["jobs"]));
+    assert_eq!(portions(&["jobs", "b.csv"]), portions(&["jobs"]));
+}
+
+#[test]
+fn a_file_that_is_named_twice_changes_only_the_count_of_duplicates() {
+    let jobs = "document,origin,words,minutes\n\
+        a,typed,1200,205\nb,mt,1500,195\nc,mt,900,126\nd,typed,1100,176\n";
+    let sandbox = Sandbox::new()
+        .with("hours/jobs.csv", jobs)
+        .with("timed/job.mxliff", phrase_job(true))
+        .with(
+            "untimed/a.csv",
+            "origin,source,mt,target\nmt,Press it,Taste,Die Taste\ntm,Go,,Los\n",
+        );
+    for folder in ["hours", "timed", "untimed"] {
+        let once = sandbox.json(&["analyze", folder, "--offer", "35%"]);
+        for again in [folder, &format!("./{folder}")] {
+            let twice = sandbox.json(&["analyze", folder, again, "--offer", "35%"]);
+            for field in ["scope", "comparisons", "own_work", "data_hash"] {
+                assert_eq!(twice[field], once[field], "{again}: {field}");
+            }
+            assert_eq!(
+                twice["rows"]["read"],
+                2 * once["rows"]["read"].as_u64().unwrap()
+            );
+        }
+    }
 }
 
 #[test]

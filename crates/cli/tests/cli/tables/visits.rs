@@ -112,6 +112,11 @@ fn stages_and_running_totals_are_not_added_up() {
         let totals = in_two_rows(column, |all| [all - 4, all], ["1", "2"]);
         refused(&sandbox(totals), &["running totals", "\"visit\""]);
     }
+    let totals = in_two_rows("note", |all| [all - 4, all], ["1", "2"]);
+    let mut lines = Vec::from_iter(totals.lines());
+    let second = lines.iter().position(|line| line.ends_with(",2")).unwrap();
+    lines.swap(second - 1, second);
+    refused(&sandbox(lines.join("\n")), &["running totals"]);
     let rising_visits = in_two_rows("Visit", |all| [4, all - 4], ["1", "2"]);
     saves_a_quarter(&sandbox(rising_visits), &[]);
     let visits = in_two_rows("saved", |all| [all - 4, 4], ["Monday", "Tuesday"]);
