@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use postedit_core::{ConditionId, DocumentId, ParticipantId, SegmentId};
 
 use crate::conditions::means_post_editing;
-use crate::{Caveat, ConditionKind, Distance, Findings};
+use crate::own_work::MOST_NAMES_OF_ONE_PERSON;
+use crate::{Caveat, ConditionKind, Design, Distance, Findings};
 
 impl Findings {
     /// The same figures, with no examples and with numbers in place of names.
@@ -19,7 +20,10 @@ impl Findings {
         let is_one_persons = self.scope.participants == 1 || has_several_names;
         if !with_earnings {
             shared.hide_earnings();
-            if is_one_persons {
+            // Each tool may know her by another name, but she would not do one text twice.
+            let may_be_one_persons = self.design != Design::Matched
+                && self.scope.participants <= MOST_NAMES_OF_ONE_PERSON;
+            if is_one_persons || may_be_one_persons {
                 shared.hide_speeds();
             }
         }
@@ -213,6 +217,8 @@ impl Findings {
     /// Leaves only shares of time. The report reads the few totals that stay with `hides_speeds` in mind.
     fn hide_speeds(&mut self) {
         self.hides_speeds = true;
+        // It would confirm a guess of one job's time.
+        self.data_hash.clear();
         for comparison in &mut self.comparisons {
             comparison.words_per_hour = None;
             comparison.words_per_hour_from_scratch = None;
@@ -221,10 +227,8 @@ impl Findings {
             (effort.words_per_hour, effort.chars_per_hour) = (None, None);
         }
         if let Some(own) = &mut self.own_work {
-            own.break_even_speed = None;
-            for breaks in own.breaks.iter_mut() {
-                (breaks.words_per_hour, breaks.words_per_hour_from_scratch) = (None, None);
-            }
+            // The length of a break, beside the saving with and without it, gives all the times away.
+            (own.break_even_speed, own.breaks) = (None, None);
         }
         self.excluded.iter_mut().for_each(|it| it.seconds = None);
         self.languages.clear();
@@ -233,6 +237,7 @@ impl Findings {
         self.metric_tracking.clear();
         self.process = Default::default();
         self.production.groups.clear();
+        (self.production.rate_card.iter_mut()).for_each(|line| line.revision = None);
         self.production.changes.retain_mut(|change| {
             change.seconds_per_word = None;
             change.time_saved.is_some()

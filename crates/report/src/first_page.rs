@@ -195,6 +195,11 @@ fn heading(name: &str, detail: &str) -> Cell {
     Cell::stacked(name, Some(detail))
 }
 
+/// The heading of a column of speeds, if the reader may see them.
+fn speeds(findings: &Findings, detail: &str) -> Option<Cell> {
+    (!findings.hides_speeds).then(|| heading("Words an hour", detail))
+}
+
 fn results(findings: &Findings) -> Table {
     type Figure<'a> = &'a dyn Fn(&Comparison) -> Option<Cell>;
     let saved = |range| Some(share_cell(range, percent));
@@ -220,9 +225,11 @@ fn results(findings: &Findings) -> Table {
         .text("Verdict", |row| {
             Cell::toned(answer::verdict(row), row.verdict)
         })
-        .figure(heading("Words an hour", "without → with MT"), |row| {
-            let (without, with) = row.words_per_hour_from_scratch.zip(row.words_per_hour)?;
-            Some(format!("{} → {}", whole(without), whole(with)))
+        .each(speeds(findings, "without → with MT"), |table, heading| {
+            table.figure(heading, |row| {
+                let (without, with) = row.words_per_hour_from_scratch.zip(row.words_per_hour)?;
+                Some(format!("{} → {}", whole(without), whole(with)))
+            })
         })
         .each(savings, |table, (name, detail, figure)| {
             table.figure(heading(name, detail), |row| ranged(row, figure(row)))
@@ -266,8 +273,8 @@ fn effort(findings: &Findings) -> Table {
     Table::of(&findings.conditions)
         .text("", |row| Labels(findings).condition(&row.condition.id))
         .figure("Segments", |row| row.effort.segments)
-        .figure(heading("Words an hour", "as measured"), |row| {
-            row.effort.words_per_hour.map(whole)
+        .each(speeds(findings, "as measured"), |table, heading| {
+            table.figure(heading, |row| row.effort.words_per_hour.map(whole))
         })
         .figure(heading("Words changed", "HTER"), |row| {
             row.effort.hter.map(percent)

@@ -49,6 +49,9 @@ impl<'a> Answer<'a> {
     pub(crate) fn headline(self) -> (String, Verdict) {
         let Some(comparison) = self.comparison else {
             let text = match (self.own.words_per_hour, &self.own.edit_distance) {
+                (Some(_), _) if self.findings.hides_speeds => {
+                    "These files do not yet show what MT saves."
+                }
                 (Some(_), _) => "The speed with MT is known, but not yet what MT saves.",
                 (None, Some(_)) => {
                     "With no times for the post-editing, these files cannot set a price."
@@ -296,7 +299,7 @@ impl<'a> Answer<'a> {
         }
         let (terms, comparison) = (&self.findings.terms, self.comparison);
         let speed = (comparison.and_then(|it| it.words_per_hour)).or(self.own.words_per_hour);
-        if speed.is_none() {
+        if !crate::tables::opens_with_pay(self.findings) {
             return (bands(self.own).or_else(|| portions(self.own))).unwrap_or_default();
         }
         let hourly = comparison.and_then(|it| it.hourly_earnings);

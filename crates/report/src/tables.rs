@@ -131,13 +131,19 @@ pub(crate) fn listed_exclusions(findings: &Findings) -> impl Iterator<Item = &Ex
 /// The kinds of segment, unless the first page has nothing else to show.
 pub(crate) fn portions(findings: &Findings) -> Option<Table> {
     let own = findings.own_work.as_ref()?;
-    portions::portions(own).filter(|_| own.edit_distance.is_some() || own.words_per_hour.is_some())
+    portions::portions(own).filter(|_| own.edit_distance.is_some() || opens_with_pay(findings))
 }
 
 /// The bands of edit distance, unless they are on the first page.
 pub(crate) fn bands(findings: &Findings) -> Option<Table> {
     let own = findings.own_work.as_ref()?;
-    portions::bands(own).filter(|_| own.words_per_hour.is_some())
+    portions::bands(own).filter(|_| opens_with_pay(findings))
+}
+
+/// Whether everyday work has the figures for a first page about pay.
+pub(crate) fn opens_with_pay(findings: &Findings) -> bool {
+    let has_speed = (findings.own_work.as_ref()).is_some_and(|own| own.words_per_hour.is_some());
+    has_speed && !(findings.hides_speeds && findings.comparisons.is_empty())
 }
 
 pub(crate) fn excluded(findings: &Findings) -> Option<Table> {

@@ -28,7 +28,7 @@ const THIN_BASELINE_WORDS: f64 = 500.0;
 const USUAL_WORDS_PER_HOUR: std::ops::Range<f64> = 50.0..5000.0;
 
 /// Each tool, or each client's server, knows a freelancer by another name.
-const MOST_NAMES_OF_ONE_PERSON: usize = 4;
+pub(crate) const MOST_NAMES_OF_ONE_PERSON: usize = 4;
 
 /// What only everyday work has to say.
 #[derive(Debug, Clone, PartialEq, Serialize)]

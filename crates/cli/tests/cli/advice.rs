@@ -145,48 +145,48 @@ fn her_page_to_share_has_her_pay_only_if_she_asks() {
 
 #[test]
 fn her_page_to_share_is_the_same_however_fast_she_works() {
-    let page = |pace: u32, origins: [&str; 2], more: &[&str]| {
-        let mut table = "date,client,document,origin,seconds,source,mt,target\n".to_owned();
+    let page = |pace: u32, (column, kinds): (&str, [&str; 2]), more: &str| {
+        let mut table =
+            format!("date,client,participant,document,{column},seconds,source,mt,target\n");
         for row in 0..240 {
             let (month, client, document) = (1 + row / 40, row / 2 % 2, row / 4);
-            let origin = origins[row as usize % 2];
-            // From April on, MT saves nothing.
-            let is_quick = origin == "mt" && month < 4;
-            let seconds = pace * (if is_quick { 25 } else { 50 } + row % 7);
-            let mt = if origin == "mt" { "Ein Text" } else { "" };
+            let (kind, name) = (
+                kinds[row as usize % 2],
+                ["Ann", "ann.w"][document as usize % 2],
+            );
+            let mt = if kind == kinds[1] { "Ein Text" } else { "" };
+            // One segment was left open over a break, and from April on MT saves nothing.
+            let seconds = match row {
+                8 => 9000,
+                _ if kind == kinds[1] && month < 4 => 25 + row % 7,
+                _ => 50 + row % 7,
+            };
+            let seconds = pace * seconds;
             table += &format!(
-                "2026-0{month}-05,c{client},d{document},{origin},{seconds},s{row} a b c d e f g h i,{mt},Text\n"
+                "2026-0{month}-05,c{client},{name},d{document},{kind},{seconds},s{row} a b c d e f g h i,{mt},Text\n"
             );
         }
         let sandbox = Sandbox::new().with("work.csv", table);
-        let speed = format!("{}wph", 600 / pace);
-        let more = more
-            .iter()
-            .map(|&word| if word == "SPEED" { &speed } else { word });
-        sandbox.stdout(&[&OFFER[..], &Vec::from_iter(more)].concat());
-        let page = sandbox.read("out/shareable.html");
-        Vec::from_iter(
-            page.lines()
-                .filter(|line| !line.contains("Data hash"))
-                .map(String::from),
-        )
+        let more = more.replace("SPEED", &format!("{}wph", 600 / pace));
+        sandbox.stdout(&Vec::from_iter(
+            OFFER.into_iter().chain(more.split_whitespace()),
+        ));
+        sandbox.read("out/shareable.html")
     };
-    let both = ["typed", "mt"];
-    for (origins, more) in [
-        (both, &[][..]),
-        (
-            both,
-            &["--randomised", "--by", "client", "--over-time", "date"],
-        ),
-        (["mt"; 2], &[]),
-        (["mt"; 2], &["--baseline", "SPEED"]),
+    let (both, only_mt) = (("origin", ["typed", "mt"]), ("origin", ["mt"; 2]));
+    for (kinds, more) in [
+        (both, ""),
+        (both, "--randomised --by client --over-time date"),
+        (("condition", ["ht", "pe"]), ""),
+        (only_mt, ""),
+        (only_mt, "--baseline SPEED"),
     ] {
-        let (quick, slow) = (page(1, origins, more), page(2, origins, more));
-        let difference = quick.iter().zip(&slow).find(|(quick, slow)| quick != slow);
-        assert_eq!(difference, None, "{more:?}");
+        let (quick, slow) = (page(1, kinds, more), page(2, kinds, more));
+        let mut lines = quick.lines().zip(slow.lines());
+        assert_eq!(lines.find(|(quick, slow)| quick != slow), None, "{more}");
+        assert!(!quick.contains("Words an hour"), "{kinds:?} {more}");
     }
-    let asked = ["--share-earnings"];
-    assert_ne!(page(1, both, &asked), page(2, both, &asked));
+    assert!(page(1, both, "--share-earnings").contains("Words an hour"));
 }
 
 #[test]

@@ -55,7 +55,9 @@ pub(super) fn section(findings: &Findings) -> Option<Section> {
         .grouped_by(|line| Labels(findings).lang(&line.langs))
         .text("", |line| label(line, findings))
         .figure("Words", |line| whole(line.source_words))
-        .figure("Seconds a word", |line| decimals(line.seconds_per_word, 1))
+        .figure("Seconds a word", |line| {
+            (!findings.hides_speeds).then(|| decimals(line.seconds_per_word, 1))
+        })
         .figure("Costs", |line| match line.origin {
             Origin::Typed => percent(1.0).into(),
             _ => share_cell(line.share_of_rate, percent),
