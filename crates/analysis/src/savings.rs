@@ -40,6 +40,9 @@ pub struct Comparison {
     /// What was taken off that for extra revision, and for a fall.
     #[serde(skip)]
     pub lost_saving: f64,
+    /// The saving since a flagged fall, which the pay at an offer then rests on.
+    #[serde(skip)]
+    pub time_saved_now: Option<f64>,
     /// The discount that the data supports for any translator, in whole percent.
     pub discount: Option<f64>,
     /// The same for these participants.
@@ -178,6 +181,7 @@ impl Comparison {
             time_saved_alone: time_saved,
             cautious_saving: anyone.cautious_saving,
             lost_saving: 0.0,
+            time_saved_now: None,
             discount: terms.supported_discount(anyone),
             discount_for_these_participants: terms.supported_discount(team),
             time_saved,

@@ -162,8 +162,17 @@ impl<'a> Answer<'a> {
             )
         });
         let saved = less_or_more(comparison.time_saved.estimate);
+        let since = comparison.time_saved_now.map_or(String::new(), |now| {
+            format!(
+                " That is over all periods. Since the change, MT takes {} time.",
+                less_or_more(now)
+            )
+        });
         match why_withheld(comparison).filter(|_| !comparison.has_range()) {
-            None => format!("{lead} {saved} time ({}).", span(comparison.time_saved)),
+            None => format!(
+                "{lead} {saved} time ({}).{since}",
+                span(comparison.time_saved)
+            ),
             Some(reason) => format!("{lead} {saved} time, but it comes with no range. {reason}"),
         }
     }
@@ -298,7 +307,10 @@ impl<'a> Answer<'a> {
             change: Cell,
         }
         let (terms, comparison) = (&self.findings.terms, self.comparison);
-        let speed = (comparison.and_then(|it| it.words_per_hour)).or(self.own.words_per_hour);
+        let speed_now =
+            |it: &Comparison| Some(it.words_per_hour_from_scratch? / (1.0 - it.time_saved_now?));
+        let speed = (comparison.and_then(|it| speed_now(it).or(it.words_per_hour)))
+            .or(self.own.words_per_hour);
         if !crate::tables::opens_with_pay(self.findings) {
             return (bands(self.own).or_else(|| portions(self.own))).unwrap_or_default();
         }
@@ -312,7 +324,9 @@ impl<'a> Answer<'a> {
         });
         let full_rate = || "With MT, at the full rate".into();
         let discount = terms.offer.map_or(0.0, |offer| offer.fraction());
-        let change = comparison.map(|it| it.earnings_change.unwrap_or(it.throughput_gain));
+        // The gain in speed is that of all periods, and would contradict the pay after a fall.
+        let gain = |it: &Comparison| it.time_saved_now.is_none().then_some(it.throughput_gain);
+        let change = comparison.and_then(|it| it.earnings_change.or(gain(it)));
         let offered = Scenario {
             name: terms.offer.map_or_else(full_rate, |offer| {
                 format!("With MT, at the offer of {} off", given_percent(offer))

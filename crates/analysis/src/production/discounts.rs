@@ -25,7 +25,16 @@ pub(super) fn lower(findings: &mut Findings) {
         let extra = line
             .and_then(|line| line.revision?.extra_time)
             .unwrap_or(0.0);
-        let fall = fall(&findings.production, &langs, &comparison.condition);
+        // The periods' savings need not add up to the whole one, and no price may exceed the last.
+        let last = (findings.production.changes.iter()).rfind(|it| {
+            it.by.0.is_empty() && it.langs == langs && it.condition == comparison.condition
+        });
+        let above_last =
+            last.and_then(|it| Some(comparison.time_saved.estimate - it.time_saved?.after));
+        let fall = match fall(&findings.production, &langs, &comparison.condition) {
+            fall if fall > 0.0 => fall.max(above_last.unwrap_or(0.0)),
+            none => none,
+        };
         let (terms, all_losses) = (&findings.terms, extra.max(0.0) + fall.max(0.0));
         let by_revision = extra > 0.0 && comparison.lower_discounts(extra, all_losses, terms);
         let mut by_a_fall = fall > 0.0 && comparison.lower_discounts(fall, all_losses, terms);
@@ -33,13 +42,18 @@ pub(super) fn lower(findings: &mut Findings) {
             comparison.weigh_offer_after(fall, terms);
             by_a_fall |= terms.offer.is_some();
         }
-        for (has_changed, loss, lowered) in [
-            (by_revision, extra, &mut for_revision),
-            (by_a_fall, fall, &mut for_a_fall),
-        ] {
-            if has_changed && comparison.langs == langs {
-                lowered.push(format!("{} ({:.0} points)", langs.name(), 100.0 * loss));
-            }
+        let (name, saved) = (langs.name(), 100.0 * comparison.time_saved.estimate);
+        if by_revision && comparison.langs == langs {
+            for_revision.push(format!("{name} ({:.0} points)", 100.0 * extra));
+        }
+        if by_a_fall && comparison.langs == langs {
+            let [now, overall] =
+                [saved - 100.0 * fall, saved].map(|percent| percent.round() as i64);
+            for_a_fall.push(
+                format!("{name} ({now}% in place of {overall}%)")
+                    .replace("(-", "(−")
+                    .replace(" -", " −"),
+            );
         }
     }
     let revision = format!(
@@ -47,7 +61,7 @@ pub(super) fn lower(findings: &mut Findings) {
         for_revision.join(", ")
     );
     let fall = format!(
-        "The speeds and savings are for all the periods together, but MT now saves less. Discounts and pay rest on a saving that is lower by the difference: {}.",
+        "The savings are for all the periods together, but MT now saves less. Discounts and pay rest on what it saves now: {}.",
         for_a_fall.join(", ")
     );
     findings.caveats.extend(Caveat::those_that_hold([
@@ -110,6 +124,8 @@ impl Comparison {
         let [anyone, team] = [self.time_saved, self.time_saved_by_these_participants]
             .map(|saved| saved.map(|saved| saved - fall));
         let scratch_speed = self.words_per_hour_from_scratch;
+        self.time_saved_now = Some(anyone.estimate);
+        self.break_even_discount = terms.break_even(anyone);
         self.shared_discount = terms.shared_discount(anyone);
         self.earnings_change = terms.earnings_change(anyone);
         self.earnings_change_for_these_participants = terms.earnings_change(team);

@@ -117,7 +117,9 @@ fn after_a_fall_an_offer_is_weighed_by_what_is_saved_now() {
             change.low < Some(truth) && change.estimate < 0.0,
             "{change:?}"
         );
-        assert!(comparison.counter_offer.unwrap().discount < 0.15);
+        let last = aware.production.changes.last().unwrap().time_saved.unwrap();
+        assert!(comparison.counter_offer.unwrap().discount <= last.after.max(0.0));
+        assert!(comparison.break_even_discount.estimate <= last.after + 1e-9);
         let cost = comparison.cost.unwrap().translator;
         assert!(cost.low < Some(cost.estimate) && Some(cost.estimate) < cost.high);
     }
