@@ -48,7 +48,8 @@ pub enum AnalysisError {
     #[error(
         "{second}: this person has another time for this text ({first}), and {count} rows are like \
          that; they may be visits to one segment or a text that occurs again, so add a segment \
-         column, with the same number for visits and another for each occurrence"
+         column, with the same number for visits and another for each occurrence, or a participant \
+         or language column if those differ"
     )]
     VisitsOrRepetitions {
         first: Origin,
@@ -70,8 +71,9 @@ pub enum AnalysisError {
     VisitsOrRunningTotals { origin: Origin },
     #[error(
         "{second}: this person has another time for this segment in another file ({first}), and \
-         such segments number {count}; if the files are versions of one table, keep only one, and \
-         if the rows are further visits, join them in one file"
+         such segments number {count}; if the files are versions of one table, keep only one, if \
+         the rows are further visits, join them in one file, and if they are other people's or in \
+         other languages, add a participant or language column"
     )]
     VisitsOrVersions {
         first: Origin,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use postedit_core::names::has_word;
 use postedit_core::{Segment, Start, Value};
 
@@ -27,13 +28,10 @@ pub(super) fn visit_label(row: &Segment) -> String {
     cells.map(|(_, value)| format!("{value:?}")).collect()
 }
 
-/// Refuses rows that would be added up as visits, and may be stages of work or running totals.
-pub(super) fn check(segments: &[Segment], groups: &[Group]) -> Result<(), AnalysisError> {
-    let pairs = || {
-        let pairs = groups.iter().flat_map(|group| group.windows(2));
-        pairs.map(|pair| (&segments[pair[0]], &segments[pair[1]]))
-    };
-    for (earlier, later) in pairs() {
+/// Refuses rows that would be added up as visits, and are stages of work.
+pub(super) fn refuse_stages(segments: &[Segment], groups: &[Group]) -> Result<(), AnalysisError> {
+    for pair in groups.iter().flat_map(|group| group.windows(2)) {
+        let (earlier, later) = (&segments[pair[0]], &segments[pair[1]]);
         let is_another_stage = |cell: &&(Arc<str>, Value)| {
             let (header, Value::Text(text)) = cell else {
                 return false;
@@ -46,6 +44,21 @@ pub(super) fn check(segments: &[Segment], groups: &[Group]) -> Result<(), Analys
             return Err(AnalysisError::VisitsOrStages { origin, column });
         }
     }
+    Ok(())
+}
+
+/// Refuses visits whose times may be running totals. Rows with no time show neither.
+pub(super) fn refuse_running_totals(
+    segments: &[Segment],
+    groups: &[Group],
+) -> Result<(), AnalysisError> {
+    let pairs = || {
+        groups.iter().flat_map(|group| {
+            let rows = group.iter().map(|&index| &segments[index]);
+            rows.filter(|row| row.seconds > Some(0.0))
+                .tuple_windows::<(_, _)>()
+        })
+    };
     let rises = pairs().filter(|(earlier, later)| later.seconds > earlier.seconds);
     let falls = pairs().filter(|(earlier, later)| later.seconds < earlier.seconds);
     if rises.count() >= RISES_TO_TELL * (1 + falls.count())

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use postedit_core::{Segment, group_by};
+use postedit_core::{Measure, Segment, group_by};
 
 use super::{Repeats, extract};
 use crate::Reason;
@@ -30,13 +30,11 @@ pub(super) fn take_out(segments: &mut Vec<Segment>, repeats: &mut Repeats) {
     });
     let mut marks = vec![None; segments.len()];
     for readings in alike.values() {
-        let (_, first) = readings[0];
-        for &(start, rows) in &readings[1..] {
-            if rows
-                .iter()
-                .zip(first)
-                .all(|(row, other)| is_same_row(row, other))
-            {
+        for (index, &(start, rows)) in readings.iter().enumerate() {
+            let is_same = |&(_, earlier): &(usize, &[Segment])| {
+                (rows.iter().zip(earlier)).all(|(row, other)| is_same_row(row, other))
+            };
+            if readings[..index].iter().any(is_same) {
                 marks[start..][..rows.len()].fill(Some(Reason::Duplicate));
             }
         }
@@ -47,5 +45,8 @@ pub(super) fn take_out(segments: &mut Vec<Segment>, repeats: &mut Repeats) {
 fn is_same_row(row: &Segment, other: &Segment) -> bool {
     let mut moved = row.clone();
     moved.origin.file = other.origin.file.clone();
+    if row.is_order_assumed {
+        moved.effort[Measure::VisitOrder] = other.effort[Measure::VisitOrder];
+    }
     moved == *other
 }

@@ -83,8 +83,8 @@ pub(super) fn add_up(
         });
     }
 
-    let named = without_recurring_texts(segments, named, timed);
-    clues::check(segments, &named)?;
+    let mut named = without_recurring_texts(segments, named, timed);
+    clues::refuse_stages(segments, &named)?;
     let mut marks = vec![None; segments.len()];
     mark_duplicates(segments, &named, timed as usize, &mut marks)?;
     // A later export of a list of jobs has the earlier one's rows again.
@@ -96,8 +96,9 @@ pub(super) fn add_up(
                 .any(|&row| segments[row].origin.file != first.origin.file)
     });
     mark_duplicates(segments, &unnamed, timed as usize, &mut marks)?;
-    for group in named {
-        let visits = Vec::from_iter(group.iter().copied().filter(|&it| marks[it].is_none()));
+    (named.iter_mut()).for_each(|group| group.retain(|&row| marks[row].is_none()));
+    clues::refuse_running_totals(segments, &named)?;
+    for visits in named {
         let &[first, _, ..] = &visits[..] else {
             continue;
         };

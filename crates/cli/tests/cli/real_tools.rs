@@ -197,3 +197,26 @@ fn monolingual_editing_is_no_part_of_a_translog_studys_saving() {
         12
     );
 }
+
+#[test]
+fn files_that_are_named_twice_count_once() {
+    let Some(folder) = reference_data("cat") else {
+        return;
+    };
+    for name in [
+        "qualitivity.xlsx",
+        "trados_package.sdlppx",
+        "memoq_timed.mqxlz",
+        "translog-hf12",
+    ] {
+        let path = folder.join(name);
+        let (path, sandbox) = (path.to_str().unwrap(), Sandbox::new());
+        let (once, twice) = (
+            sandbox.json(&["analyze", path]),
+            sandbox.json(&["analyze", path, path]),
+        );
+        for field in ["scope", "own_work", "data_hash"] {
+            assert_eq!(twice[field], once[field], "{name}: {field}");
+        }
+    }
+}

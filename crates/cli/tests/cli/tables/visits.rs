@@ -117,6 +117,9 @@ fn stages_and_running_totals_are_not_added_up() {
     let second = lines.iter().position(|line| line.ends_with(",2")).unwrap();
     lines.swap(second - 1, second);
     refused(&sandbox(lines.join("\n")), &["running totals"]);
+    let again = totals.lines().skip(1).take(totals.lines().count() / 4);
+    let with_copies = Vec::from_iter(totals.lines().chain(again)).join("\n");
+    refused(&sandbox(with_copies), &["running totals"]);
     let rising_visits = in_two_rows("Visit", |all| [4, all - 4], ["1", "2"]);
     saves_a_quarter(&sandbox(rising_visits), &[]);
     let visits = in_two_rows("saved", |all| [all - 4, 4], ["Monday", "Tuesday"]);
