@@ -1,7 +1,9 @@
 """What only the Windows build does, and its figures beside the native build's. Run it through scripts/test-windows."""
 
+import contextlib
 import json
 import os
+import pty
 import signal
 import subprocess
 import sys
@@ -32,6 +34,22 @@ def data_goes_to_the_users_folder_unless_the_current_one_has_some():
     with tempfile.TemporaryDirectory() as folder:
         open_and_interrupt(folder)
         assert own() and not os.listdir(folder)
+
+
+def any_script_reaches_a_console_and_a_pipe(folder):
+    """Wine gives a program a console if it is started from a terminal."""
+    name = "Übung-Жук.csv"
+    command, place = [WINDOWS, "analyze", name], {"cwd": folder, "env": {**os.environ, "LC_ALL": "C.UTF-8"}}
+    assert name in subprocess.run(command, capture_output=True, check=False, **place).stderr.decode()
+    terminal, console = pty.openpty()
+    shown = b""
+    with subprocess.Popen(command, stdin=console, stdout=console, stderr=console, **place) as program:
+        os.close(console)
+        # Reading a terminal that nothing has open any more is an error.
+        with contextlib.suppress(OSError):
+            while more := os.read(terminal, 4096):
+                shown += more
+    assert program.returncode == 2 and name in shown.decode(), shown
 
 
 class Typist:
@@ -125,5 +143,6 @@ def the_real_studies_give_the_same_figures():
 
 data_goes_to_the_users_folder_unless_the_current_one_has_some()
 with tempfile.TemporaryDirectory() as scratch:
+    any_script_reaches_a_console_and_a_pipe(scratch)
     a_killed_server_or_backup_loses_nothing(Path(scratch))
 the_real_studies_give_the_same_figures()
