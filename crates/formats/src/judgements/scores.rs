@@ -63,9 +63,6 @@ impl Reader<'_> {
         }
         let (mut added, mut repeats, mut counted) = (0, Vec::new(), HashMap::default());
         let columns = Vec::from_iter(measures.iter().map(|&it| (it, Column::of(it))));
-        // Growing would copy them, and fresh memory is two fifths of a large table's time.
-        self.evidence.judgements.reserve(sheet.table.rows());
-        self.judged.reserve(sheet.table.rows());
         for row in sheet.rows() {
             let mut scores = Vec::new();
             for &(measure, column) in &columns {
