@@ -171,8 +171,7 @@ impl Comparison {
         terms: &Terms,
     ) -> Self {
         let (time_saved, by_these) = (anyone.time_saved, team.time_saved);
-        let earnings_change = terms.earnings_change(time_saved);
-        Self {
+        let mut priced = Self {
             condition,
             langs: Langs::default(),
             verdict: Verdict::of(time_saved),
@@ -191,20 +190,35 @@ impl Comparison {
             throughput_gain: time_saved.map(|saved| 1.0 / (1.0 - saved) - 1.0),
             words_per_hour_from_scratch: scratch_speed,
             words_per_hour: scratch_speed.map(|speed| speed / (1.0 - time_saved.estimate)),
-            break_even_discount: terms.break_even(time_saved),
-            shared_discount: terms.shared_discount(time_saved),
-            earnings_change,
-            earnings_change_for_these_participants: terms.earnings_change(by_these),
-            offer_verdict: earnings_change.map(OfferVerdict::of),
-            hourly_earnings: terms.hourly_earnings(time_saved, scratch_speed),
-            counter_offer: terms.counter_offer(time_saved, scratch_speed),
+            // `weigh_offer` sets these seven.
+            break_even_discount: time_saved,
+            shared_discount: None,
+            earnings_change: None,
+            earnings_change_for_these_participants: None,
+            offer_verdict: None,
+            hourly_earnings: None,
+            counter_offer: None,
             to_decide: None,
             participants: 0,
             spread: None,
             adjusted_for: Adjustment::Nothing,
             adjusted_for_order: false,
             sensitivity: Vec::new(),
-        }
+        };
+        priced.weigh_offer(time_saved, by_these, terms);
+        priced
+    }
+
+    /// Sets all that the terms mean for pay, at these savings for anyone and for the team.
+    pub(crate) fn weigh_offer(&mut self, anyone: Range, team: Range, terms: &Terms) {
+        let scratch_speed = self.words_per_hour_from_scratch;
+        self.break_even_discount = terms.break_even(anyone);
+        self.shared_discount = terms.shared_discount(anyone);
+        self.earnings_change = terms.earnings_change(anyone);
+        self.earnings_change_for_these_participants = terms.earnings_change(team);
+        self.offer_verdict = self.earnings_change.map(OfferVerdict::of);
+        self.hourly_earnings = terms.hourly_earnings(anyone, scratch_speed);
+        self.counter_offer = terms.counter_offer(anyone, scratch_speed);
     }
 
     /// That of one engine in one language.

@@ -5,7 +5,7 @@ use postedit_stats::sum_pairs;
 
 use super::{Change, Group, Production};
 use crate::price::round_down;
-use crate::{Caveat, Comparison, Findings, Langs, OfferVerdict, Range, Terms, Verdict};
+use crate::{Caveat, Comparison, Findings, Langs, Range, Terms, Verdict};
 
 pub(super) fn lower(findings: &mut Findings) {
     let (mut for_revision, mut for_a_fall) = (Vec::new(), Vec::new());
@@ -123,15 +123,8 @@ impl Comparison {
     fn weigh_offer_after(&mut self, fall: f64, terms: &Terms) {
         let [anyone, team] = [self.time_saved, self.time_saved_by_these_participants]
             .map(|saved| saved.map(|saved| saved - fall));
-        let scratch_speed = self.words_per_hour_from_scratch;
         self.time_saved_now = Some(anyone.estimate);
-        self.break_even_discount = terms.break_even(anyone);
-        self.shared_discount = terms.shared_discount(anyone);
-        self.earnings_change = terms.earnings_change(anyone);
-        self.earnings_change_for_these_participants = terms.earnings_change(team);
-        self.offer_verdict = self.earnings_change.map(OfferVerdict::of);
-        self.hourly_earnings = terms.hourly_earnings(anyone, scratch_speed);
-        self.counter_offer = (self.counter_offer).and(terms.counter_offer(anyone, scratch_speed));
+        self.weigh_offer(anyone, team, terms);
         if let Some(reason) = self.withheld.filter(|reason| !reason.is_lack_of_data()) {
             self.withhold(reason);
         }

@@ -20,6 +20,15 @@ fn small() -> Agency {
     }
 }
 
+/// MT saves 35%, and from the fifth month on 2%.
+fn with_a_fall() -> Agency {
+    Agency {
+        saving: 0.35,
+        change: Some((4, 0.02)),
+        ..Agency::default()
+    }
+}
+
 fn report(agency: Agency, seed: u64, change: impl FnOnce(&mut Vec<Segment>)) -> Findings {
     let mut rows = agency.draw(seed).rows;
     change(&mut rows);
@@ -73,11 +82,7 @@ fn an_engine_that_falls_is_flagged_within_two_months() {
 
 #[test]
 fn a_fall_lowers_the_discount_to_what_is_saved_now() {
-    let agency = Agency {
-        saving: 0.35,
-        change: Some((4, 0.02)),
-        ..Agency::default()
-    };
+    let agency = with_a_fall();
     let rows = agency.draw(1).rows;
     let unaware = analyze(
         &rows,
@@ -98,11 +103,7 @@ fn a_fall_lowers_the_discount_to_what_is_saved_now() {
 
 #[test]
 fn after_a_fall_an_offer_is_weighed_by_what_is_saved_now() {
-    let agency = Agency {
-        saving: 0.35,
-        change: Some((4, 0.02)),
-        ..Agency::default()
-    };
+    let agency = with_a_fall();
     let rows = agency.draw(1).rows;
     let mut options = agency.options();
     (options.terms.offer, options.terms.rate) = (Some("15%".parse().unwrap()), Some(0.1));
