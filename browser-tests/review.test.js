@@ -46,6 +46,11 @@ async function answer(page, ...names) {
   await Promise.all([page.waitForEvent("load"), keys(page, ...names)]);
 }
 
+async function changeLastAnswer(page) {
+  const link = page.getByRole("link", { name: "Change the last answer" });
+  await Promise.all([page.waitForEvent("load"), link.click()]);
+}
+
 for (const { lang, mt, select, marked } of [
   {
     lang: "ar",
@@ -88,7 +93,7 @@ for (const { lang, mt, select, marked } of [
         ["<v>The</v> old flag", mt, "Accuracy/Omission", 1],
       ],
     );
-    await page.getByRole("link", { name: "Change the last answer" }).click();
+    await changeLastAnswer(page);
     assert.equal(await page.locator("#errors mark").first().textContent(), words);
   });
 }
@@ -141,8 +146,7 @@ test("an answer on the plain scales can be changed, and all can be withdrawn", a
   const { page, json, judgements } = await startReview(t, rows, "--protocol", "scales");
   await inspect(page, "review-scales");
   await answer(page, "9", "4", "2", "Enter");
-  await page.getByRole("link", { name: "Change the last answer" }).click();
-  await page.waitForLoadState();
+  await changeLastAnswer(page);
   await answer(page, "5", "Control+Enter");
   assert.deepEqual(
     judgements().map((it) => [it.adequacy, it.fluency]),

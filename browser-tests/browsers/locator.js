@@ -13,7 +13,10 @@ function resolve(query) {
     query.exact
       ? squeezed(text) === query.text
       : squeezed(text).toLowerCase().includes(query.text.toLowerCase());
-  const label = (element) => element.ariaLabel ?? element.labels?.[0]?.textContent;
+  // Reading `element.labels` makes WebKitGTK 2.50 abort when it later collects that page's garbage.
+  const labels = all("label");
+  const label = (element) =>
+    element.ariaLabel ?? labels.find(({ control }) => control === element)?.textContent;
   const roles = { button: "button", link: "a", textbox: 'textarea, input[type="text"]' };
   const hasText = (element) => matches(element.textContent);
   const finders = {

@@ -40,8 +40,7 @@ export async function launchDriver(driver, capabilities) {
       return context;
     },
     async close() {
-      for (const context of all) await context.quit();
-      await display.stop();
+      await Promise.all(all.map((context) => context.quit())).finally(display.stop);
     },
   };
 }
@@ -59,21 +58,15 @@ class Context {
   network = new Network();
   /** The tab that commands go to. */
   current = null;
-  /** Whether no test has been to a page since it was started or closed. */
-  isUnused = true;
   #hasPage = false;
 
   async start(driver, capabilities, env) {
-    this.restart = async () => {
-      await this.driver.stop();
-      await this.start(driver, capabilities, env);
-    };
     const port = await freePort();
     this.driver = start(driver, [`--port=${port}`], env);
     this.address = `http://127.0.0.1:${port}/session`;
     await until(() => fetch(new URL("status", this.address)));
-    this.proxy ??= await this.network.listen();
-    const proxy = { proxyType: "manual", httpProxy: this.proxy, sslProxy: this.proxy };
+    const httpProxy = await this.network.listen();
+    const proxy = { proxyType: "manual", httpProxy, sslProxy: httpProxy };
     const alwaysMatch = { ...capabilities, proxy };
     const { sessionId } = await this.command("POST", "", { capabilities: { alwaysMatch } });
     this.address += `/${sessionId}`;
@@ -112,12 +105,12 @@ class Context {
     await new Page(this, first).goto("about:blank");
     this.network.isOffline = false;
     this.network.routes.clear();
-    [this.#hasPage, this.isUnused, this.isClosed] = [false, true, true];
+    [this.#hasPage, this.isClosed] = [false, true];
   }
 
   async quit() {
-    await this.command("DELETE", "").finally(() => this.driver.stop());
     this.network.close();
+    await this.command("DELETE", "").finally(this.driver.stop);
   }
 }
 
@@ -125,13 +118,21 @@ class Page extends Locator {
   #context;
   #handle;
   #url;
+  #lastCommand = Promise.resolve();
 
   constructor(context, handle) {
     super();
     [this.page, this.#context, this.#handle] = [this, context, handle];
   }
 
-  async command(...request) {
+  /** Commands reach the driver in the order of their calls, also when one is not awaited. */
+  command(...request) {
+    const send = () => this.#send(request);
+    this.#lastCommand = this.#lastCommand.then(send, send);
+    return this.#lastCommand;
+  }
+
+  async #send(request) {
     if (this.#context.current !== this.#handle)
       await this.#context.command("POST", "window", { handle: this.#handle });
     this.#context.current = this.#handle;
@@ -155,20 +156,6 @@ class Page extends Locator {
   }
 
   async goto(url, command = "url") {
-    const { isUnused } = this.#context;
-    this.#context.isUnused = false;
-    try {
-      await this.#load(url, command);
-    } catch (error) {
-      // WebKit's driver now and then loses its browser as it leaves the blank page.
-      if (!isUnused || !/invalid session id|page crash/.test(error.message)) throw error;
-      await this.#context.restart();
-      this.#handle = this.#context.current;
-      await this.#load(url, command);
-    }
-  }
-
-  async #load(url, command) {
     this.#url = url;
     await this.command("POST", command, { url });
     // WebKit's driver answers before the page's modules have run.
