@@ -21,6 +21,7 @@ mod experiment;
 mod findings;
 mod fingerprint;
 mod hold_out;
+mod moments;
 mod names;
 mod own_work;
 mod personal;

@@ -24,7 +24,7 @@ const CHANCE: usize = 4;
 /// It is no chance if this many people all come back to one segment.
 const PEOPLE_TO_TELL: usize = 3;
 
-/// The rows of one person on one segment in one condition, in the order of the input.
+/// The rows of one person on one segment in one condition.
 pub(super) type Group = Vec<usize>;
 
 pub(super) fn add_up(
@@ -97,6 +97,7 @@ pub(super) fn add_up(
     });
     mark_duplicates(segments, &unnamed, timed as usize, &mut marks)?;
     (named.iter_mut()).for_each(|group| group.retain(|&row| marks[row].is_none()));
+    clues::sort_by_time(segments, &mut named);
     clues::refuse_running_totals(segments, &named)?;
     for visits in named {
         let &[first, _, ..] = &visits[..] else {

@@ -104,6 +104,23 @@ fn a_later_visit_needs_no_condition() {
 }
 
 #[test]
+fn running_totals_are_found_with_the_newest_first() {
+    let sandbox = |table| Sandbox::new().with("a.csv", table);
+    for (column, [newer, older]) in [
+        ("Saved at", ["2026-03-02 09:00:00", "2026-03-01 17:30:00"]),
+        ("timestamp", ["1772442000", "1772386200"]),
+        ("date", ["14.03.2026", "13.03.2026"]),
+    ] {
+        let totals = in_two_rows(column, |all| [all, all - 4], [newer, older]);
+        refused(&sandbox(totals), &["running totals"]);
+        let visits = in_two_rows(column, |all| [all - 4, 4], [older, newer]);
+        saves_a_quarter(&sandbox(visits), &[]);
+    }
+    let next_morning = in_two_rows("timestamp", |all| [all - 4, 4], ["17:30", "09:00"]);
+    saves_a_quarter(&sandbox(next_morning), &[]);
+}
+
+#[test]
 fn stages_and_running_totals_are_not_added_up() {
     let sandbox = |table| Sandbox::new().with("a.csv", table);
     let stages = in_two_rows("Phase", |all| [all, 9], ["draft", "proofreading"]);

@@ -1,0 +1,76 @@
+//! Columns that say when something was done, as numbers that can be sorted.
+
+use std::collections::BTreeMap;
+
+use postedit_core::{Segment, Value};
+
+/// The place of a header among some names, by its letters alone.
+pub(crate) fn position(header: &str, names: &[&str]) -> Option<usize> {
+    let letters = || {
+        let letters = header.chars().filter(char::is_ascii_alphabetic);
+        letters.map(|letter| letter.to_ascii_lowercase())
+    };
+    names.iter().position(|name| name.chars().eq(letters()))
+}
+
+/// Each row's moment by each column that most rows have. `rank` picks the cells, and orders their columns.
+///
+/// Where dates may begin with the day or with the month, the reading that fits most cells is taken,
+/// and of two that fit, the one that spans less time.
+pub(crate) fn in_columns<'a, Rank: Fn(&Segment, &str, &Value) -> Option<usize>>(
+    rows: &[&'a Segment],
+    rank: Rank,
+) -> impl Iterator<Item = Vec<Option<f64>>> + use<'a, Rank> {
+    let mut columns = BTreeMap::<_, Vec<_>>::new();
+    for (index, row) in rows.iter().enumerate() {
+        for (header, value) in &row.other {
+            if let Some(rank) = rank(row, header, value) {
+                columns
+                    .entry(rank)
+                    .or_insert_with(|| vec![None; rows.len()])[index] = Some(value);
+            }
+        }
+    }
+    columns.into_values().filter_map(|cells| {
+        let read = |day_first| Vec::from_iter(cells.iter().map(|&it| moment(it?, day_first)));
+        let misfit = |moments: &Vec<Option<f64>>| {
+            let known = || moments.iter().flatten().copied();
+            let span = known().fold(f64::MIN, f64::max) - known().fold(f64::MAX, f64::min);
+            (moments.len() - known().count(), span as u64)
+        };
+        let best = [read(true), read(false)].into_iter().min_by_key(misfit);
+        best.filter(|it| 2 * misfit(it).0 < cells.len())
+    })
+}
+
+/// A number, or for a date and a time about the seconds since the year 0.
+fn moment(cell: &Value, day_first: bool) -> Option<f64> {
+    let text = match cell {
+        Value::Number(number) => return Some(*number),
+        Value::Text(text) => text.trim().to_lowercase(),
+    };
+    if let Ok(number) = text.parse::<f64>() {
+        return number.is_finite().then_some(number);
+    }
+    let (day, clock) = crate::dates::split_clock(&text);
+    let days = match day.contains(|sign: char| sign.is_ascii_digit()) || clock.is_empty() {
+        true => crate::dates::read(day, day_first).map(|date| {
+            (12.0 * f64::from(date.year()) + f64::from(date.month())) * 31.0 + f64::from(date.day())
+        })?,
+        false => 0.0,
+    };
+    let numbers = clock
+        .split(|sign: char| !sign.is_ascii_digit())
+        .filter_map(|run| run.parse::<f64>().ok());
+    let mut clock = numbers.chain([0.0; 3]);
+    let hours = match clock.next()? {
+        hours if text.ends_with("pm") => hours % 12.0 + 12.0,
+        hours if text.ends_with("am") => hours % 12.0,
+        hours => hours,
+    };
+    Some(
+        clock
+            .take(2)
+            .fold(24.0 * days + hours, |sum, it| 60.0 * sum + it),
+    )
+}
