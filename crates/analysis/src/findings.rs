@@ -164,6 +164,11 @@ pub struct Scope {
 }
 
 impl Scope {
+    /// Whether there is no team, so that every figure is one translator's.
+    pub fn is_one_person(&self) -> bool {
+        self.participants == 1
+    }
+
     pub(crate) fn of_untimed(segments: &[Segment]) -> Self {
         fn all<'a, T: Ord + Clone + 'a>(
             segments: &'a [Segment],

@@ -17,7 +17,7 @@ impl Findings {
         let mut shared = self.clone();
         shared.sort_by_time();
         let has_several_names = (self.caveats.iter()).any(|it| it.id == Caveat::SEVERAL_NAMES);
-        let is_one_persons = self.scope.participants == 1 || has_several_names;
+        let is_one_persons = self.scope.is_one_person() || has_several_names;
         if !with_earnings {
             shared.hide_earnings();
             // Each tool may know her by another name, but she would not do one text twice.

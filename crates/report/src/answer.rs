@@ -192,11 +192,18 @@ fn pay(findings: &Findings) -> Option<String> {
 
 /// A share of time saved, without a sign to puzzle over: `20% less` or `5% more`.
 pub(crate) fn less_or_more(saved: f64) -> String {
-    format!(
-        "{} {}",
-        percent(saved.abs()),
-        if saved < 0.0 { "more" } else { "less" }
-    )
+    match saved.abs() < 0.005 {
+        true => format!("under 1% {}", direction(saved)),
+        false => rounded(saved),
+    }
+}
+
+fn direction(saved: f64) -> &'static str {
+    if saved < 0.0 { "more" } else { "less" }
+}
+
+fn rounded(saved: f64) -> String {
+    format!("{} {}", percent(saved.abs()), direction(saved))
 }
 
 /// An interval of time saved, in the same terms.
@@ -204,12 +211,12 @@ pub(crate) fn span(range: Range) -> String {
     match range.ends().filter(|_| is_telling(range)) {
         None => "the range is too wide to say more".into(),
         Some((low, high)) if low > 0.0 => {
-            format!("between {} and {}", percent(low), less_or_more(high))
+            format!("between {} and {}", percent(low), rounded(high))
         }
         Some((low, high)) if high < 0.0 => {
-            format!("between {} and {}", percent(-high), less_or_more(low))
+            format!("between {} and {}", percent(-high), rounded(low))
         }
-        Some((low, high)) => format!("between {} and {}", less_or_more(low), less_or_more(high)),
+        Some((low, high)) => format!("between {} and {}", rounded(low), rounded(high)),
     }
 }
 

@@ -31,11 +31,20 @@ pub(crate) fn condition_legend(labels: Labels) -> impl Iterator<Item = (Style, u
 fn saving_marks(labels: Labels, comparison: &Comparison) -> Option<Vec<Series>> {
     let colour = labels.colour(&comparison.condition);
     let team = comparison.time_saved_by_these_participants;
-    Some(vec![
-        Series::span(Style::Line, colour, comparison.time_saved.ends()?),
-        Series::span(Style::Bar, colour, team.ends()?),
-        Series::point(Style::Dots, colour, comparison.time_saved.estimate),
-    ])
+    let mut marks = vec![Series::span(
+        Style::Line,
+        colour,
+        comparison.time_saved.ends()?,
+    )];
+    if !labels.0.scope.is_one_person() {
+        marks.push(Series::span(Style::Bar, colour, team.ends()?));
+    }
+    marks.push(Series::point(
+        Style::Dots,
+        colour,
+        comparison.time_saved.estimate,
+    ));
+    Some(marks)
 }
 
 /// Rows of savings, with a line at the saving that would pay for the offer.
@@ -49,10 +58,13 @@ fn against_the_offer(
     });
     let chart = Chart::of_rows(Axis::percent(title).cut_at(LOWEST_SAVING_SHOWN), rows)?;
     let chart = chart.with_guide(findings.terms.saving_for_offer());
-    Some(chart.with_legend([
-        (Style::Line, 0, "95% range for any translator"),
-        (Style::Bar, 0, "For this team"),
-    ]))
+    Some(match findings.scope.is_one_person() {
+        true => chart.with_legend([(Style::Line, 0, "95% range")]),
+        false => chart.with_legend([
+            (Style::Line, 0, "95% range for any translator"),
+            (Style::Bar, 0, "For this team"),
+        ]),
+    })
 }
 
 /// The first page's chart: a row for each language, or with one language for each engine.

@@ -56,7 +56,7 @@ impl Decision {
                 (
                     format!(
                         "{engine}, at {for_anyone}{}",
-                        if findings.scope.participants == 1 {
+                        if findings.scope.is_one_person() {
                             " for this translator"
                         } else {
                             ""

@@ -187,10 +187,6 @@ impl From<Verdict> for Tone {
     }
 }
 
-fn is_one_person(findings: &Findings) -> bool {
-    findings.scope.participants == 1
-}
-
 fn heading(name: &str, detail: &str) -> Cell {
     Cell::stacked(name, Some(detail))
 }
@@ -215,7 +211,7 @@ fn results(findings: &Findings) -> Table {
         }),
         ("Faster", "least to most saved", &faster),
     ];
-    let savings = if is_one_person(findings) {
+    let savings = if findings.scope.is_one_person() {
         &for_one[..]
     } else {
         &for_a_team
@@ -254,7 +250,8 @@ fn faster(comparison: &Comparison) -> Option<Cell> {
 }
 
 fn discount(comparison: &Comparison, findings: &Findings) -> Option<Cell> {
-    let team = (comparison.discount_for_these_participants).filter(|_| !is_one_person(findings));
+    let team =
+        (comparison.discount_for_these_participants).filter(|_| !findings.scope.is_one_person());
     let detail = match comparison.verdict {
         // Rates are agreed language by language.
         _ if comparison.langs.is_all() && Labels(findings).has_several_langs() => return None,
@@ -286,7 +283,7 @@ fn effort(findings: &Findings) -> Table {
 }
 
 fn key(findings: &Findings) -> Vec<String> {
-    let ranges = match is_one_person(findings) {
+    let ranges = match findings.scope.is_one_person() {
         true => "Small figures are 95% confidence intervals, for this translator on new text.",
         false => {
             "Small figures are 95% confidence intervals, for new text. The one for any translator \

@@ -25,6 +25,12 @@ pub(crate) fn of_comparisons(
 pub(crate) fn savings(findings: &Findings) -> Option<Table> {
     let share = |range: Range| share_cell(range, percent);
     let change = |range: Range| share_cell(range, signed_percent);
+    let has_team = !findings.scope.is_one_person();
+    let pay = if has_team {
+        "Pay an hour, any translator"
+    } else {
+        "Pay an hour"
+    };
     of_comparisons(findings, Comparison::has_range)
         .figure("Total time saved", |row| share(row.time_saved))
         .figure("Saved on the typical segment", |row| {
@@ -37,11 +43,11 @@ pub(crate) fn savings(findings: &Findings) -> Option<Table> {
         .figure("Discount that shares the gain", |row| {
             row.shared_discount.map(share)
         })
-        .figure("Pay an hour, any translator", |row| {
-            row.earnings_change.map(change)
-        })
+        .figure(pay, |row| row.earnings_change.map(change))
         .figure("Pay an hour, this team", |row| {
-            row.earnings_change_for_these_participants.map(change)
+            (row.earnings_change_for_these_participants
+                .filter(|_| has_team))
+            .map(change)
         })
         .build()
 }
