@@ -125,6 +125,13 @@ test("with no clock, a translator splits by whole files and types her hours", as
   await shows(page, /3[2-5]% less time/);
   assert.equal(await page.locator("tbody tr:has(input)").count(), 6);
   await inspect(page, "hours");
+  const shared = () =>
+    link(page, "read it first").evaluate(async ({ href }) => (await fetch(href)).text());
+  assert.doesNotMatch(await shared(), /Words an hour/);
+  await page.getByLabel("Show my speeds").check();
+  await send(page, "Get the answer");
+  await shows(page, "As you asked, it shows your speeds");
+  assert.match(await shared(), /Words an hour/);
   await page.locator("tbody input").first().fill("");
   await send(page, "Get the answer");
   await shows(page, "Files with no hours yet are left out: 1.");

@@ -24,6 +24,8 @@ pub struct Answer {
     pub has_report: bool,
     /// Whether that has a rate card.
     pub has_card: bool,
+    /// Whether its page to share shows the speeds and the pay for an hour.
+    pub shares_earnings: bool,
 }
 
 impl Answer {
@@ -35,6 +37,19 @@ impl Answer {
     pub fn tone(&self) -> &'static str {
         self.is_good
             .map_or("", |is_good| if is_good { "good" } else { "bad" })
+    }
+
+    /// What someone must know before they pass on the page to share.
+    pub fn what_is_shared(&self) -> String {
+        let earnings = match self.shares_earnings {
+            true => ". As you asked, it shows your speeds and your pay an hour. It also shows",
+            false => {
+                ", and leaves out your pay an hour and, if the work is yours alone, your speeds. It does show"
+            }
+        };
+        format!(
+            "It has none of the text or names in your files{earnings} your rate and the highest discount that you can afford, if there is one"
+        )
     }
 
     /// That of an analysis.
@@ -52,6 +67,7 @@ impl Answer {
             headline: page.headline,
             has_report: true,
             has_card: !findings.production.rate_card.is_empty(),
+            shares_earnings: analysis.context.shares_earnings,
         }
     }
 

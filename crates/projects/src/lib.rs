@@ -246,7 +246,7 @@ impl Projects {
             Step::Answer(_, unwanted) => offer::answer(project, unwanted, self.front_end),
             Step::Split(_) => splits::split(project),
             Step::Forget(number) => splits::forget(project, number),
-            Step::Hours(..) => offer::answer_from_hours(project, self.front_end),
+            Step::Hours { .. } => offer::answer_from_hours(project, self.front_end),
             Step::Refused(_, why) => Err(ProjectError::Refused(why)),
         }
     }
@@ -288,8 +288,13 @@ fn keep_inputs(project: &mut Project, step: &mut Step, uploads: &mut Uploads) ->
         }
         Step::Answer(offer, _) => project.offer = offer.clone(),
         Step::Split(choices) => project.splitting = choices.clone(),
-        Step::Hours(terms, hours) => {
+        Step::Hours {
+            terms,
+            shares_earnings,
+            hours,
+        } => {
             project.offer.terms = terms.clone();
+            project.offer.shares_earnings = *shares_earnings;
             splits::keep_hours(project, hours);
         }
         _ => {}

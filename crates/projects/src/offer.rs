@@ -158,6 +158,7 @@ pub(crate) fn answer_from_hours(
     _ = fs::remove_file(folder.join(ANSWER));
     let mut request = Request {
         inputs: splits::hours(project)?.into(),
+        shares_earnings: project.offer.shares_earnings,
         ..Request::default()
     };
     let files = project.splits.iter().flat_map(|split| &split.whole_files);

@@ -45,8 +45,15 @@ pub enum Step {
     Split(Splitting),
     /// Forgets the split with this number.
     Forget(usize),
-    /// Answers from the hours for whole files, each under its split's number and its place there.
-    Hours(Terms, BTreeMap<(usize, usize), f64>),
+    /// Answers from the hours for whole files.
+    Hours {
+        /// The discount and the rate.
+        terms: Terms,
+        /// Whether the page to share shows the speeds and the pay for an hour.
+        shares_earnings: bool,
+        /// Each file's hours, under its split's number and its place there.
+        hours: BTreeMap<(usize, usize), f64>,
+    },
     /// Keeps the files and the draft of a form that could not be read, and says why.
     Refused(Screen, Message),
 }
@@ -177,7 +184,7 @@ impl Step {
             Self::Plan(..) | Self::Preset(..) | Self::Start(..) => Screen::Study,
             Self::Answer(..) => Screen::Answer,
             Self::Split(_) | Self::Forget(_) => Screen::Split,
-            Self::Hours(..) => Screen::Hours,
+            Self::Hours { .. } => Screen::Hours,
             Self::Refused(screen, _) => *screen,
         }
     }

@@ -41,7 +41,6 @@ struct Reply {
     trouble: Option<Message>,
     notes: Vec<Message>,
     answer: Option<Answer>,
-    shares_earnings: bool,
     /// For a job that was split, whether that was by whole files.
     whole_files: Option<bool>,
     downloads: Vec<Vec<u8>>,
@@ -93,7 +92,6 @@ impl Form {
         Ok(Reply {
             notes: Answer::notes(&analysis),
             answer: Some(Answer::of(&analysis)),
-            shares_earnings: offer.shares_earnings,
             downloads: vec![shareable, report],
             ..Reply::default()
         })

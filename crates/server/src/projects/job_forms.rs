@@ -34,7 +34,11 @@ impl Form {
                 all.extend(typed.map(|hours| ((split.number, place), hours)));
             }
         }
-        Ok(Step::Hours(self.terms()?, all))
+        Ok(Step::Hours {
+            terms: self.terms()?,
+            shares_earnings: self.is_ticked("earnings"),
+            hours: all,
+        })
     }
 }
 
