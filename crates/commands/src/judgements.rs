@@ -22,9 +22,7 @@ impl Request {
     }
 
     fn assess(&self) -> Result<(Results, Reading), JudgementError> {
-        let profile = self.profile()?;
-        let (evidence, reading) = self.sheet.read(&self.inputs, &profile)?;
-        Ok((postedit_review::assess(&evidence, &profile)?, reading))
+        self.sheet.assess(&self.inputs, &self.profile()?)
     }
 
     /// The scores of errors, scales and holistic forecasts.

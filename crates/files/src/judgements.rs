@@ -170,7 +170,24 @@ impl SheetOptions {
         inputs: &[Input],
         profile: &Profile,
     ) -> Result<(Evidence, Reading), JudgementError> {
-        let mut reader = Reader::new(profile);
+        self.read_with(inputs, Reader::new(profile))
+    }
+
+    /// The scores in such tables.
+    pub fn assess(
+        &self,
+        inputs: &[Input],
+        profile: &Profile,
+    ) -> Result<(Results, Reading), JudgementError> {
+        let (evidence, reading) = self.read_with(inputs, Reader::new(profile).without_texts())?;
+        Ok((postedit_review::assess(&evidence, profile)?, reading))
+    }
+
+    fn read_with(
+        &self,
+        inputs: &[Input],
+        mut reader: Reader,
+    ) -> Result<(Evidence, Reading), JudgementError> {
         let mut reading = self.each_sheet(inputs, |it| reader.add(it))?;
         let mut evidence = reader.finish();
         // They name files, which is no matter for a report.
@@ -187,7 +204,7 @@ impl SheetOptions {
         profile: &Profile,
         level: Option<Level>,
     ) -> Result<(Vec<Agreement>, Reading), JudgementError> {
-        let (mut reader, mut found) = (Reader::new(profile), Vec::new());
+        let (mut reader, mut found) = (Reader::new(profile).without_texts(), Vec::new());
         let reading = self.each_sheet(inputs, |sheet| match sheet.agreement(level) {
             Some(agreement) => agreement.map(|it| found.extend(it)),
             None => reader.add(sheet),

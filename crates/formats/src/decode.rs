@@ -1,5 +1,6 @@
 //! A file's bytes as text.
 
+use std::borrow::Cow;
 use std::io::{BufRead, BufReader, Read};
 
 pub use encoding_rs::Encoding;
@@ -31,16 +32,23 @@ pub fn decode(
     input: impl BufRead,
     encoding: Option<&'static Encoding>,
 ) -> Result<String, ReadError> {
-    let bytes = unpack(input, MAX_FILE_BYTES)?;
-    let (text, encoding, malformed) = encoding.unwrap_or(encoding_rs::UTF_8).decode(&bytes);
-    if text.contains('\0') {
+    Ok(as_text(&unpack(input, MAX_FILE_BYTES)?, encoding)?.into_owned())
+}
+
+/// As [`decode`], for bytes that are unpacked. UTF-8 is not copied.
+pub(crate) fn as_text<'a>(
+    bytes: &'a [u8],
+    encoding: Option<&'static Encoding>,
+) -> Result<Cow<'a, str>, ReadError> {
+    let (text, encoding, malformed) = encoding.unwrap_or(encoding_rs::UTF_8).decode(bytes);
+    if memchr::memchr(0, text.as_bytes()).is_some() {
         return Err(Problem::NotText.into());
     }
     if malformed {
         let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
         return Err(Problem::WrongEncoding(encoding.name()).at(Lines::new(&text).at(offset)));
     }
-    Ok(text.into_owned())
+    Ok(text)
 }
 
 /// The stream, unpacked if it is gzip.

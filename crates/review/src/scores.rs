@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use postedit_core::group_by;
 use serde::Serialize;
 
-use crate::{Judgement, MarkedError, Mean, Measure, Profile};
+use crate::{Judgement, Mean, Measure, Profile};
 
 /// The scores of one engine or condition in one language.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -112,7 +112,8 @@ fn error_scores(judgements: &[&Judgement], profile: &Profile) -> Option<ErrorSco
     let calibrated_score = per_word.map(|it| it.map(|it| 100.0 - slope * it));
     // Exactly the acceptable points must not fail by a rounding error.
     let reaches = calibrated_score.map(|it| it.estimate >= model.pass_mark - 1e-9);
-    let by_category = group_by(errors(), |error| top_category(error)).into_iter();
+    let spellings = group_by(errors(), |error| error.category.as_deref());
+    let by_category = group_by(spellings, |(category, _)| top_category((*category)?)).into_iter();
     let by_severity = group_by(errors(), |it| &it.severity).into_iter();
     Some(ErrorScores {
         penalty_per_segment: penalty.estimate,
@@ -131,14 +132,17 @@ fn error_scores(judgements: &[&Judgement], profile: &Profile) -> Option<ErrorSco
             .map(|(name, all)| (name.clone(), all.len()))
             .collect(),
         by_category: by_category
-            .filter_map(|(name, all)| Some((name?, tidy(all.iter().map(|it| it.points).sum()))))
+            .filter_map(|(name, spellings)| {
+                let errors = spellings.iter().flat_map(|(_, errors)| errors);
+                Some((name?, tidy(errors.map(|error| error.points).sum())))
+            })
             .collect(),
     })
 }
 
 /// The first level of an error's category, with a capital.
-fn top_category(error: &MarkedError) -> Option<String> {
-    let top = error.category.as_deref()?.split('/').next()?;
+fn top_category(category: &str) -> Option<String> {
+    let top = category.split('/').next()?;
     let mut letters = top.trim().trim_end_matches('!').chars();
     Some(letters.next()?.to_uppercase().chain(letters).collect())
 }

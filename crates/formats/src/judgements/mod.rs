@@ -138,6 +138,7 @@ pub struct Reader<'a> {
     voted: HashMap<Ballot, (Origin, usize)>,
     files: Vec<Arc<str>>,
     names: Names,
+    keeps_texts: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -150,6 +151,15 @@ impl<'a> Reader<'a> {
             voted: HashMap::default(),
             files: Vec::new(),
             names: Names::default(),
+            keeps_texts: true,
+        }
+    }
+
+    /// The same for scores alone: sources and translations are counted and checked, but not kept.
+    pub fn without_texts(self) -> Self {
+        Self {
+            keeps_texts: false,
+            ..self
         }
     }
 
@@ -374,7 +384,7 @@ impl<'a> Row<'a> {
             .transpose()
             .map_err(|_| self.bad_cell(Column::TargetLang, "a language"))?;
         let (document, sample) = (self.name(Column::Document), self.name(Column::Sample));
-        let source = || Some(scores::unmarked(self.text(Column::Source)?).0);
+        let source = || Some(scores::unmarked(self.text(Column::Source)?).0.into_owned());
         let segment = self.name(Column::Segment).map(names::id).or_else(source);
         Ok(Place {
             target_lang: lang.map(|it| it.to_string()),

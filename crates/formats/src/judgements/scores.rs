@@ -1,5 +1,6 @@
 //! Tables of scores and errors: a row for each judgement, or for each error within one.
 
+use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
@@ -26,14 +27,18 @@ fn is_wmts_no_error(name: &str) -> bool {
 }
 
 /// A text without WMT's `<v>` and `</v>`, and the bytes that they enclosed.
-pub(super) fn unmarked(text: &str) -> (String, Option<(usize, usize)>) {
-    // Looking for one byte is far quicker than setting up a search for three.
-    let Some((before, rest)) = text.contains('<').then(|| text.split_once("<v>")).flatten() else {
+pub(super) fn unmarked(text: &str) -> (Cow<'_, str>, Option<(usize, usize)>) {
+    let split_at_tag = |from: usize, tag: &str| {
+        let mut brackets = memchr::memchr_iter(b'<', &text.as_bytes()[from..]).map(|at| from + at);
+        let start = brackets.find(|&at| text[at..].starts_with(tag))?;
+        Some((&text[from..start], start + tag.len()))
+    };
+    let Some((before, opened)) = split_at_tag(0, "<v>") else {
         return (text.into(), None);
     };
-    let (inside, after) = rest.split_once("</v>").unwrap_or((rest, ""));
+    let (inside, closed) = split_at_tag(opened, "</v>").unwrap_or((&text[opened..], text.len()));
     (
-        [before, inside, after].concat(),
+        [before, inside, &text[closed..]].concat().into(),
         Some((before.len(), before.len() + inside.len())),
     )
 }
@@ -75,7 +80,7 @@ impl Reader<'_> {
                 continue;
             }
             added += 1;
-            let (mut text, span) = translation(row, &mut counted)?;
+            let (mut text, span) = translation(row, &mut counted, self.keeps_texts)?;
             text.author = self.names.author(text.author);
             let error = self
                 .error(row, is_holistic)?
@@ -139,8 +144,8 @@ impl Reader<'_> {
     /// The row's error, if it has one.
     fn error(&self, row: Row, is_holistic: bool) -> Result<Option<MarkedError>, SheetError> {
         let category = match (row.text(Column::Category), row.text(Column::Subcategory)) {
-            (Some(top), Some(below)) => Some(format!("{top}/{below}")),
-            (top, _) => top.map(str::to_owned),
+            (Some(top), Some(below)) => Some(format!("{top}/{below}").into()),
+            (top, _) => top.map(Cow::from),
         };
         let severity = match row.text(Column::Severity) {
             Some(name) if is_no_error(name) => return Ok(None),
@@ -180,9 +185,10 @@ fn key(rater: &str, Translation { place, author, .. }: &Translation) -> String {
 }
 
 /// What a row is about, and the span that it marks. `counted` holds the words of each source.
-fn translation(
-    row: Row,
-    counted: &mut HashMap<String, f64>,
+fn translation<'a>(
+    row: Row<'a>,
+    counted: &mut HashMap<Cow<'a, str>, f64>,
+    keeps_texts: bool,
 ) -> Result<(Translation, Option<Span>), SheetError> {
     let mut place = row.place()?;
     if place.segment.is_none() && place.sample.is_none() {
@@ -201,7 +207,7 @@ fn translation(
             .or(span);
         Some(text)
     });
-    let count = |source: &String| match counted.get(source) {
+    let count = |source: &Cow<'a, str>| match counted.get(source) {
         Some(&words) => words,
         None => *counted
             .entry(source.clone())
@@ -240,8 +246,8 @@ fn translation(
         place,
         author,
         subject,
-        source,
-        target,
+        source: source.filter(|_| keeps_texts).map(Cow::into_owned),
+        target: target.filter(|_| keeps_texts).map(Cow::into_owned),
         words,
         ..Translation::default()
     };

@@ -13,10 +13,14 @@ pub(super) fn grid(text: &str, options: &Options) -> Result<Grid, ReadError> {
     grid_at(text, (start, separator), None, &mut Style::default())
 }
 
-/// The lines above the header.
-pub(super) fn title(text: &str, options: &Options) -> Result<Vec<Row>, ReadError> {
+/// The lines above the header, and the table.
+pub(super) fn titled_grid(text: &str, options: &Options) -> Result<(Vec<Row>, Grid), ReadError> {
     let (_, start, separator) = find_header(text, options).ok_or(Problem::Empty)?;
-    rows(&text[..start], (0, separator), true)
+    let title = rows(&text[..start], (0, separator), true)?;
+    Ok((
+        title,
+        grid_at(text, (start, separator), None, &mut Style::default())?,
+    ))
 }
 
 /// The lines from an offset on that are not blank.

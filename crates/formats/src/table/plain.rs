@@ -11,9 +11,8 @@ use super::{
     Columnar, DecimalMark, Grid, Headers, Options, Role, Row, delimited, json_lines,
     judgement_logs, numbers, workbook,
 };
-use crate::decode::{gunzip, unpack};
-use crate::read::peek;
-use crate::{Encoding, Format, MAX_FILE_BYTES, Problem, ReadError, decode};
+use crate::decode::{as_text, unpack};
+use crate::{Encoding, Format, MAX_FILE_BYTES, Problem, ReadError};
 
 /// A table whose cells are still text.
 pub struct PlainTable {
@@ -63,28 +62,23 @@ impl PlainTable {
             sheet: sheet.map(str::to_owned),
             ..Options::default()
         };
-        let (head, input) = peek(gunzip(input)?)?;
-        if head.starts_with(b"PK\x03\x04") || head.starts_with(b"\xD0\xCF\x11\xE0") {
-            let grids = workbook::grids(&unpack(input, MAX_FILE_BYTES)?, &options)?.into_iter();
+        let bytes = unpack(input, MAX_FILE_BYTES)?;
+        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0") {
+            let grids = workbook::grids(&bytes, &options)?.into_iter();
             let named = |(name, title, grid)| (name, Self::new(title, grid));
             return Ok(grids.map(named).collect());
         }
-        if super::is_columnar(&head) {
-            return Columnar::in_memory(unpack(input, MAX_FILE_BYTES)?)?
-                .grid()
-                .map(alone);
+        if super::is_columnar(&bytes) {
+            return Columnar::in_memory(bytes)?.grid().map(alone);
         }
-        let text = decode(input, encoding)?;
+        let text = as_text(&bytes, encoding)?;
         if json_lines::is_json_lines(&text, Format::of_name(name)) {
             return json_lines::grid(&text).map(alone);
         }
         if let Some(grid) = judgement_logs::headerless(&text)? {
             return Ok(alone(grid));
         }
-        let (title, grid) = (
-            delimited::title(&text, &options)?,
-            delimited::grid(&text, &options)?,
-        );
+        let (title, grid) = delimited::titled_grid(&text, &options)?;
         Ok(vec![(String::new(), Self::new(title, grid))])
     }
 
