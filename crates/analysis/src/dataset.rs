@@ -77,7 +77,7 @@ pub struct Dataset<'a> {
 impl<'a> Dataset<'a> {
     /// The data set, and the rows that no rule about breaks could save.
     pub fn new(
-        segments: &'a [Segment],
+        segments: impl IntoIterator<Item = &'a Segment>,
         options: &Options,
     ) -> Result<(Self, Vec<Exclusion>), AnalysisError> {
         let mut excluded = Vec::new();

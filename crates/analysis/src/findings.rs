@@ -169,12 +169,12 @@ impl Scope {
         self.participants == 1
     }
 
-    pub(crate) fn of_untimed(segments: &[Segment]) -> Self {
+    pub(crate) fn of_untimed(segments: &[&Segment]) -> Self {
         fn all<'a, T: Ord + Clone + 'a>(
-            segments: &'a [Segment],
+            segments: &[&'a Segment],
             field: fn(&'a Segment) -> &'a Option<T>,
         ) -> Vec<T> {
-            let values: BTreeSet<_> = segments.iter().flat_map(field).collect();
+            let values: BTreeSet<_> = segments.iter().copied().flat_map(field).collect();
             values.into_iter().cloned().collect()
         }
         Self {
@@ -185,7 +185,7 @@ impl Scope {
             segments: segments.len(),
             source_words: segments
                 .iter()
-                .filter_map(Segment::source_words)
+                .filter_map(|segment| segment.source_words())
                 .reduce(|a, b| a + b),
             seconds: 0.0,
         }

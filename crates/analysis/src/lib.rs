@@ -142,7 +142,12 @@ pub fn analyze(segments: &[Segment], options: &Options) -> Result<Findings, Anal
             let tasks = segments
                 .iter()
                 .filter_map(|segment| Some((segment, Reason::task(segment)?)));
-            analyze_study(segments, &Vec::from_iter(tasks), options)?
+            let mut findings =
+                analyze_study(&Vec::from_iter(segments), &Vec::from_iter(tasks), options)?;
+            if !options.is_brief {
+                findings.data_hash = fingerprint::hash(segments);
+            }
+            findings
         }
     };
     findings.caveats.extend(caveats::untimed_jobs(&findings));
@@ -186,11 +191,11 @@ impl Findings {
 
 /// `apart` are rows of other kinds of work, which only the rate card uses.
 fn analyze_study(
-    segments: &[Segment],
+    segments: &[&Segment],
     apart: &[(&Segment, Reason)],
     options: &Options,
 ) -> Result<Findings, AnalysisError> {
-    let (data, mut excluded) = Dataset::new(segments, options)?;
+    let (data, mut excluded) = Dataset::new(segments.iter().copied(), options)?;
     let (used, breaks) = Rule::Standard.partition(&data.rows);
     excluded.extend(
         breaks
@@ -222,7 +227,7 @@ fn analyze_study(
     let mut brief = Findings {
         design,
         rows: RowCounts {
-            read: segments.iter().map(Segment::rows).sum(),
+            read: segments.iter().map(|segment| segment.rows()).sum(),
             used: used.iter().map(|row| row.segment.rows()).sum(),
         },
         scope: Scope::of(&used),
@@ -271,7 +276,6 @@ fn analyze_study(
         experiment: (options.design.as_ref())
             .map(|design| Experiment::of(&data, &used, &edits, design))
             .transpose()?,
-        data_hash: fingerprint::hash(segments),
         ..brief
     };
     if !options.is_unpriced() {

@@ -69,6 +69,15 @@ pub enum Start {
 }
 
 impl Start {
+    /// The condition of a study that it amounts to, if any.
+    pub fn condition(self) -> Option<&'static str> {
+        match self {
+            Self::Mt => Some("pe"),
+            Self::Typed => Some("ht"),
+            _ => None,
+        }
+    }
+
     /// Each with its own name, and then other usual ones.
     const NAMES: [(Self, &[&str]); 9] = [
         (

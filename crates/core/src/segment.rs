@@ -127,11 +127,7 @@ impl Segment {
     /// Records what the translator started from, and the condition that this amounts to.
     pub fn start_from(&mut self, start: Start) {
         self.provenance.start = Some(start);
-        self.condition = match start {
-            Start::Mt => Some("pe".into()),
-            Start::Typed => Some("ht".into()),
-            _ => None,
-        };
+        self.condition = start.condition().map(Into::into);
     }
 
     /// The text in the first of the other columns that has one of these headers, in any letter case.

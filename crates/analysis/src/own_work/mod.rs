@@ -91,7 +91,8 @@ pub(crate) fn applies(segments: &[Segment], options: &Options) -> bool {
 pub(crate) fn analyze(segments: &[Segment], options: &Options) -> Result<Findings, AnalysisError> {
     let segments = &*sorting::before_review(segments);
     let kinds = sorting::kinds(segments, options);
-    let (work, apart) = sorting::separate(segments, &kinds);
+    let completed = sorting::completed(segments, &kinds);
+    let (work, apart) = sorting::separate(segments, &kinds, &completed);
     let has_times = work.iter().any(|it| it.seconds > Some(0.0));
     let mut findings = match has_times {
         // A tool's engine is whichever the client chose for that job, so the offer is for them all.
@@ -186,14 +187,15 @@ fn is_randomised(options: &Options) -> bool {
 }
 
 /// The findings of work that has no times.
-fn untimed(work: &[Segment], all: &[Segment], options: &Options) -> Findings {
+fn untimed(work: &[&Segment], all: &[Segment], options: &Options) -> Findings {
+    let all = Vec::from_iter(all);
     Findings {
         design: Design::NoBaseline,
         rows: RowCounts {
             read: 0,
             used: work.len(),
         },
-        scope: Scope::of_untimed(if work.is_empty() { all } else { work }),
+        scope: Scope::of_untimed(if work.is_empty() { &all } else { work }),
         terms: options.terms.clone(),
         caveats: crate::production::unused_options(options),
         signature: crate::findings::SIGNATURE,

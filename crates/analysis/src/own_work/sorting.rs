@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
-use postedit_core::{ParticipantId, Segment, Start, group_by};
+use itertools::Itertools;
+use postedit_core::{ConditionId, ParticipantId, Segment, Start, group_by};
 use serde::Serialize;
 
 use crate::{Options, Reason};
@@ -198,31 +199,43 @@ fn kind(segment: &Segment, file_has_text: bool, options: &Options) -> Kind {
     }
 }
 
+/// By its index, a copy of each row of work that lacks a study's participant or condition, with both.
+pub(super) fn completed(segments: &[Segment], kinds: &[Kind]) -> HashMap<usize, Box<Segment>> {
+    // Tools name the author of only some segments.
+    let mut names = segments.iter().filter_map(|row| row.participant.as_ref());
+    let unnamed: ParticipantId = names
+        .all_equal_value()
+        .map_or("translator".into(), Clone::clone);
+    let mut completed = HashMap::new();
+    for (index, (segment, kind)) in segments.iter().zip(kinds).enumerate() {
+        let stated = segment.condition.as_ref().map(ConditionId::as_str);
+        let condition = match segment.provenance.start {
+            Some(start) => start.condition(),
+            None => stated.or(Some("pe")),
+        };
+        if !matches!(kind, Kind::Apart(_)) && (segment.participant.is_none() || condition != stated)
+        {
+            let mut row = Box::new(segment.clone());
+            row.participant.get_or_insert_with(|| unnamed.clone());
+            row.condition = condition.map(Into::into);
+            completed.insert(index, row);
+        }
+    }
+    completed
+}
+
 /// The work as the rows of a study, and the rest with their reasons.
 pub(super) fn separate<'s>(
     segments: &'s [Segment],
     kinds: &[Kind],
-) -> (Vec<Segment>, Vec<(&'s Segment, Reason)>) {
-    // Tools name the author of only some segments.
-    let by_name = group_by(
-        segments.iter().filter_map(|it| it.participant.as_ref()),
-        |it| *it,
-    );
-    let only_name = by_name.keys().next().filter(|_| by_name.len() == 1);
-    let unnamed: ParticipantId = only_name.map_or("translator".into(), |&it| it.clone());
+    completed: &'s HashMap<usize, Box<Segment>>,
+) -> (Vec<&'s Segment>, Vec<(&'s Segment, Reason)>) {
     let (mut work, mut apart) = (Vec::new(), Vec::new());
-    for (segment, kind) in segments.iter().zip(kinds) {
-        if let Kind::Apart(reason) = kind {
-            apart.push((segment, *reason));
-            continue;
+    for (index, (segment, kind)) in segments.iter().zip(kinds).enumerate() {
+        match kind {
+            Kind::Apart(reason) => apart.push((segment, *reason)),
+            _ => work.push(completed.get(&index).map_or(segment, Box::as_ref)),
         }
-        let mut row = segment.clone();
-        row.participant.get_or_insert_with(|| unnamed.clone());
-        match row.provenance.start {
-            Some(start) => row.start_from(start),
-            None => _ = row.condition.get_or_insert_with(|| "pe".into()),
-        }
-        work.push(row);
     }
     (work, apart)
 }
