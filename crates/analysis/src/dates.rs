@@ -27,7 +27,27 @@ pub(crate) fn split_clock(text: &str) -> (&str, &str) {
             .trim_end_matches(|sign: char| sign.is_ascii_digit())
             .len()
     };
-    text.split_at(text.find(':').map_or(text.len(), before_hours))
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    // As TMX writes it: `20270315T235900Z`.
+    let basic = || {
+        text.find(['T', 't'])
+            .filter(|&end| end == 8 && is_number(&text[..end]))
+    };
+    // As Finns and Danes do: `15.3.2027 23.59`.
+    let dotted = || {
+        let (day, clock) = text.trim_end().rsplit_once(' ')?;
+        let is_clock = clock.contains('.')
+            && clock
+                .split('.')
+                .all(|part| part.len() <= 2 && is_number(part));
+        (is_clock && day.contains(char::is_numeric)).then_some(day.len())
+    };
+    let start = text
+        .find(':')
+        .map(before_hours)
+        .or_else(basic)
+        .or_else(dotted);
+    text.split_at(start.unwrap_or(text.len()))
 }
 
 /// The month, from 1, that a lower-case word names.
@@ -38,10 +58,10 @@ pub(crate) fn month_named(word: &str) -> Option<i8> {
 
 /// The day that a cell names. A month alone stands for its first day.
 pub(crate) fn read(cell: &str, day_first: bool) -> Option<Date> {
-    if let Ok(number) = cell.trim().parse::<f64>() {
+    let text = split_clock(cell).0.to_lowercase();
+    if let Ok(number) = text.trim().parse::<f64>() {
         return of_number(number as i64);
     }
-    let text = split_clock(cell).0.to_lowercase();
     let mut words = postedit_core::names::words(&text)
         .filter(|word| !FILLERS.iter().any(|filler| is_filler(word, filler)));
     let named = match (words.next(), words.next()) {
@@ -112,7 +132,7 @@ mod tests {
         let spellings = [
             "2027-03-15", "2027-03-15T23:59:00Z", "2027/3/15 9:00", "15.03.2027", "15/03/27", "15-Mar-27", "March 15th, 2027",
             "Monday, 15 March 2027", "15. März 2027", "15 de marzo de 2027", "2027年3月15日", "20270315", "46461", "46461.75",
-            "1805112000", "1805112000123",
+            "1805112000", "1805112000123", "20270315T235900Z", "15.3.2027 23.59.00", "Mon 15.03.27",
         ];
         for cell in spellings {
             assert_eq!(

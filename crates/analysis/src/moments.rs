@@ -13,14 +13,14 @@ pub(crate) fn position(header: &str, names: &[&str]) -> Option<usize> {
     names.iter().position(|name| name.chars().eq(letters()))
 }
 
-/// Each row's moment by each column that most rows have. `rank` picks the cells, and orders their columns.
+/// Each row's moment by each column that most rows have. `rank` picks the cells, and gives their column's key.
 ///
 /// Where dates may begin with the day or with the month, the reading that fits most cells is taken,
 /// and of two that fit, the one that spans less time.
-pub(crate) fn in_columns<'a, Rank: Fn(&Segment, &str, &Value) -> Option<usize>>(
+pub(crate) fn in_columns<'a, Key: Ord, Rank: Fn(&Segment, &'a str, &Value) -> Option<Key>>(
     rows: &[&'a Segment],
     rank: Rank,
-) -> impl Iterator<Item = Vec<Option<f64>>> + use<'a, Rank> {
+) -> impl Iterator<Item = (Key, Vec<Option<f64>>)> + use<'a, Key, Rank> {
     let mut columns = BTreeMap::<_, Vec<_>>::new();
     for (index, row) in rows.iter().enumerate() {
         for (header, value) in &row.other {
@@ -31,7 +31,7 @@ pub(crate) fn in_columns<'a, Rank: Fn(&Segment, &str, &Value) -> Option<usize>>(
             }
         }
     }
-    columns.into_values().filter_map(|cells| {
+    columns.into_iter().filter_map(|(key, cells)| {
         let read = |day_first| Vec::from_iter(cells.iter().map(|&it| moment(it?, day_first)));
         let misfit = |moments: &Vec<Option<f64>>| {
             let known = || moments.iter().flatten().copied();
@@ -39,7 +39,7 @@ pub(crate) fn in_columns<'a, Rank: Fn(&Segment, &str, &Value) -> Option<usize>>(
             (moments.len() - known().count(), span as u64)
         };
         let best = [read(true), read(false)].into_iter().min_by_key(misfit);
-        best.filter(|it| 2 * misfit(it).0 < cells.len())
+        Some((key, best.filter(|it| 2 * misfit(it).0 < cells.len())?))
     })
 }
 
@@ -59,9 +59,10 @@ fn moment(cell: &Value, day_first: bool) -> Option<f64> {
         })?,
         false => 0.0,
     };
-    let numbers = clock
-        .split(|sign: char| !sign.is_ascii_digit())
-        .filter_map(|run| run.parse::<f64>().ok());
+    // In `T044600Z` nothing parts the pairs of digits.
+    let runs = clock.as_bytes().split(|sign| !sign.is_ascii_digit());
+    let numbers = (runs.flat_map(|run| run.chunks(2)))
+        .filter_map(|pair| str::from_utf8(pair).ok()?.parse::<f64>().ok());
     let mut clock = numbers.chain([0.0; 3]);
     let hours = match clock.next()? {
         hours if text.ends_with("pm") => hours % 12.0 + 12.0,

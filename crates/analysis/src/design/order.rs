@@ -66,5 +66,7 @@ fn order_from_a_column(rows: &[Row]) -> Option<Vec<Option<f64>>> {
     let planned = |row: &Segment| row.provenance.start.is_none();
     let rank =
         |row: &Segment, header: &str, _: &Value| order_column(header).filter(|_| planned(row));
-    moments::in_columns(&Vec::from_iter(rows.iter().map(|row| row.segment)), rank).next()
+    let segments = Vec::from_iter(rows.iter().map(|row| row.segment));
+    let (_, order) = moments::in_columns(&segments, rank).next()?;
+    Some(order)
 }

@@ -7,7 +7,7 @@ use postedit_core::names::has_word;
 use postedit_core::{Segment, Start, Value};
 
 use super::visits::Group;
-use crate::{AnalysisError, dates, moments};
+use crate::AnalysisError;
 
 /// Words in a header over something that tells one visit from the next.
 #[rustfmt::skip]
@@ -15,13 +15,6 @@ const VISIT: [&str; 8] = ["visit", "pass", "session", "attempt", "round", "start
 
 /// The same over the kind of work.
 const STAGE: [&str; 5] = ["stage", "step", "phase", "activity", "role"];
-
-/// Columns that put a segment's visits in order, the most exact first.
-#[rustfmt::skip]
-const WHEN: [&str; 13] = [
-    "visit", "pass", "attempt", "round", "savedat", "modifiedat", "updatedat", "lastmodified",
-    "startedat", "finishedat", "timestamp", "datetime", "date",
-];
 
 /// By chance, visits' times rise this often, and as often again for each fall, in about one table in a thousand.
 const RISES_TO_TELL: usize = 10;
@@ -33,28 +26,6 @@ pub(super) fn visit_label(row: &Segment) -> String {
         .iter()
         .filter(|(header, _)| has_word(header, &VISIT));
     cells.map(|(_, value)| format!("{value:?}")).collect()
-}
-
-/// Puts each segment's rows in the order of time, as far as a column tells it. An export may have the newest first.
-pub(super) fn sort_by_time(segments: &[Segment], groups: &mut [Group]) {
-    let rows = Vec::from_iter(groups.iter().flatten().map(|&index| &segments[index]));
-    // A time of day does not order visits on different days.
-    let has_no_day = |cell: &Value| matches!(cell, Value::Text(text) if dates::split_clock(text).0.trim().is_empty());
-    let rank = |_: &Segment, header: &str, cell: &Value| {
-        moments::position(header, &WHEN).filter(|_| !has_no_day(cell))
-    };
-    let columns = Vec::from_iter(moments::in_columns(&rows, rank));
-    let mut end = 0;
-    for group in groups {
-        let places = end..end + group.len();
-        end = places.end;
-        let mut own = columns.iter().map(|column| &column[places.clone()]);
-        if let Some(moments) = own.find(|own| !own.contains(&None) && !own.iter().all_equal()) {
-            let timed = moments.iter().flatten().zip(&*group);
-            let sorted = timed.sorted_by(|a, b| a.0.total_cmp(b.0));
-            *group = sorted.map(|(_, &index)| index).collect();
-        }
-    }
 }
 
 /// Refuses rows that would be added up as visits, and are stages of work.

@@ -2,6 +2,7 @@
 //!
 //! They are settled before an analysis, which then has one row for each piece of work.
 
+mod chronology;
 mod clues;
 mod copies;
 mod read_twice;

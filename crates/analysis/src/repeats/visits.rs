@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 use postedit_core::{Measure, Segment, SegmentId, Start, folded_name, group_by, text_key};
 
-use super::{Repeats, SummedVisits, WORDS_OF_A_DOCUMENT, clues, extract, milliseconds};
+use super::{Repeats, SummedVisits, WORDS_OF_A_DOCUMENT, chronology, clues, extract, milliseconds};
 use crate::names::Names;
 use crate::{AnalysisError, Reason};
 
@@ -97,7 +97,7 @@ pub(super) fn add_up(
     });
     mark_duplicates(segments, &unnamed, timed as usize, &mut marks)?;
     (named.iter_mut()).for_each(|group| group.retain(|&row| marks[row].is_none()));
-    clues::sort_by_time(segments, &mut named);
+    repeats.notes.extend(chronology::sort(segments, &mut named));
     clues::refuse_running_totals(segments, &named)?;
     for visits in named {
         let &[first, _, ..] = &visits[..] else {

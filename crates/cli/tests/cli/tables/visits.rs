@@ -110,14 +110,48 @@ fn running_totals_are_found_with_the_newest_first() {
         ("Saved at", ["2026-03-02 09:00:00", "2026-03-01 17:30:00"]),
         ("timestamp", ["1772442000", "1772386200"]),
         ("date", ["14.03.2026", "13.03.2026"]),
+        (
+            "Last edited (UTC)",
+            ["3/14/2026 1:05 PM", "3/14/2026 9:05 AM"],
+        ),
+        ("Modified", ["46304.198611", "46304.190972"]),
+        (
+            "date,saved_at",
+            ["2026-03-14,10:05:00", "2026-03-14,09:59:00"],
+        ),
+        ("changedate", ["20260314T100500Z", "20260314T095900Z"]),
+        ("Muokattu", ["14.3.2026 10.05.00", "14.3.2026 9.59.00"]),
+        ("Date,Time of day", ["2026-03-14,10:05", "2026-03-14,9:59"]),
+        ("Date,Time of day", ["2026-03-14,9:00", "2026-03-13,17:30"]),
     ] {
         let totals = in_two_rows(column, |all| [all, all - 4], [newer, older]);
         refused(&sandbox(totals), &["running totals"]);
         let visits = in_two_rows(column, |all| [all - 4, 4], [older, newer]);
         saves_a_quarter(&sandbox(visits), &[]);
+        let newest_first = in_two_rows(column, |all| [4, all - 4], [newer, older]);
+        saves_a_quarter(&sandbox(newest_first), &[]);
     }
     let next_morning = in_two_rows("timestamp", |all| [all - 4, 4], ["17:30", "09:00"]);
     saves_a_quarter(&sandbox(next_morning), &[]);
+}
+
+#[test]
+fn rows_of_one_day_run_as_the_days_do() {
+    let dated = |day: fn(&Work) -> usize, times: fn(usize) -> [usize; 2]| {
+        study("seconds,date", |it| {
+            let row = |seconds| format!("{seconds},2026-03-{}", day(it));
+            times(it.seconds).map(row).into()
+        })
+    };
+    let totals = dated(|it| 10 + 4 * it.person + it.document, |all| [all - 4, all]);
+    let mut lines = Vec::from_iter(totals.lines());
+    lines[1..].reverse();
+    refused(
+        &Sandbox::new().with("a.csv", lines.join("\n")),
+        &["running totals"],
+    );
+    let newest_job_first = dated(|it| 28 - 4 * it.person - it.document, |all| [all - 4, 4]);
+    saves_a_quarter(&Sandbox::new().with("a.csv", newest_job_first), &[]);
 }
 
 #[test]
