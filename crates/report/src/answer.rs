@@ -193,7 +193,7 @@ fn pay(findings: &Findings) -> Option<String> {
 /// A share of time saved, without a sign to puzzle over: `20% less` or `5% more`.
 pub(crate) fn less_or_more(saved: f64) -> String {
     match saved.abs() < 0.005 {
-        true => format!("under 1% {}", direction(saved)),
+        true => format!("slightly {}", direction(saved)),
         false => rounded(saved),
     }
 }
