@@ -135,6 +135,18 @@ test("with no clock, a translator splits by whole files and types her hours", as
   await page.locator("tbody input").first().fill("");
   await send(page, "Get the answer");
   await shows(page, "Files with no hours yet are left out: 1.");
+
+  // A table of other work has none of the split's segments.
+  await link(page, "Rate card and months").click();
+  const work = numbers(24).map(
+    (row) =>
+      `me,other${row % 6},${row},Open valve ${row} now.,Roh,Gut,${row % 2 ? "mt" : "typed"},${20 + row}`,
+  );
+  const header = "participant,document,segment,source,mt,target,origin,seconds";
+  await drop(page, file("other.csv", [header, ...work].join("\n")));
+  await send(page, "Get the answer");
+  await shows(page, "None of these files is from a job that was split.");
+  await shows(page, "go under “Type the hours”");
 });
 
 test("a freelancer gets the arithmetic with no files, and checks a grid with them", async (t) => {

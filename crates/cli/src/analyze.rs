@@ -11,6 +11,7 @@ use postedit_core::typed::{below_all, currency, fee, rate, speed};
 use postedit_core::{ConditionId, EngineId, Share};
 use postedit_files::Input;
 use postedit_files::report_folder::{FOR_PAPER, RATE_CARD};
+use postedit_jobs::split::SplitJob;
 use postedit_recipes::RecipePage;
 use postedit_report::FirstPage;
 
@@ -126,8 +127,11 @@ pub struct Args {
 
 impl Args {
     pub fn request(&self) -> Result<Request, Failure> {
+        let inputs = self.input.inputs();
+        let is_hours = |input: &Input| SplitJob::is_hours(input.name());
+        let is_everyday_work = self.randomised && inputs.items.iter().any(is_hours);
         Ok(Request {
-            inputs: self.input.inputs(),
+            inputs,
             study: self.study.clone(),
             reviews: self.reviews.clone(),
             options: Options {
@@ -136,6 +140,7 @@ impl Args {
                 baseline: self.baseline,
                 is_unfinished: self.unfinished,
                 is_randomised: self.randomised,
+                is_everyday_work,
                 by: self.by.clone(),
                 over_time: self.over_time.clone(),
                 engine_prices: self.engine_prices.clone(),

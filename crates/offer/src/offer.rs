@@ -3,7 +3,7 @@
 use postedit_analysis::{AnalysisError, Options, Terms};
 use postedit_commands::analyze::{Analysis, AnalyzeError, FrontEnd, Request, analyze};
 use postedit_core::{Message, typed};
-use postedit_files::{Input, InputOptions, Inputs};
+use postedit_files::{FileError, Input, InputOptions, Inputs};
 use serde::{Deserialize, Serialize};
 
 use crate::{Charset, Fields, TypedGrid};
@@ -92,7 +92,10 @@ pub fn analyze_returned(
     front_end: FrontEnd,
 ) -> Result<Analysis, AnalyzeError> {
     match analyze(request.clone(), front_end) {
-        Err(AnalyzeError::Analysis(AnalysisError::NothingAssigned)) => {
+        Err(
+            AnalyzeError::Analysis(AnalysisError::NothingAssigned)
+            | AnalyzeError::File(FileError::NothingPaired),
+        ) => {
             request.splits.clear();
             request.inputs.options.pretranslated.clear();
             let mut analysis = analyze(request, front_end)?;

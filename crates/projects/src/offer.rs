@@ -114,6 +114,14 @@ pub(crate) fn answer(
         .unused
         .retain(|file| unread.iter().any(|path| path.ends_with(file)));
     project.notes.extend(Answer::notes(&analysis));
+    let has_whole_files = project
+        .splits
+        .iter()
+        .any(|split| !split.whole_files.is_empty());
+    if has_whole_files && analysis.findings.hold_out.is_none() {
+        let note = "The hours for a job that was split by whole files go under “Type the hours”.";
+        project.notes.push(note.into());
+    }
     save(&Answer::of(&analysis), &project.path(REPORT))
 }
 

@@ -259,15 +259,25 @@ fn typed_hours_for_whole_files_give_a_price() {
         );
     }
     assert_eq!(filled.matches(",ht,").count(), 4);
-    let found = sandbox
-        .with("sent/hours.csv", filled)
-        .json(&["analyze", "sent/hours.csv"]);
+    let sandbox = sandbox.with("sent/hours.csv", filled);
+    let found = sandbox.json(&["analyze", "sent/hours.csv"]);
     assert_near(
         &found["comparisons"][0]["time_saved"]["estimate"],
         0.3,
         0.01,
     );
     assert_eq!(found["comparisons"][0]["verdict"], "saves-time");
+    let answer = sandbox.stdout(&[
+        "analyze",
+        "sent/hours.csv",
+        "--randomised",
+        "--offer",
+        "45%",
+    ]);
+    assert!(
+        answer.contains("you would earn") && answer.contains("Counter-offer"),
+        "{answer}"
+    );
 }
 
 #[test]

@@ -42,16 +42,18 @@ impl Form {
     }
 }
 
-/// Reads `2:30`, `2h30`, `2.5` or `2,5`.
+/// Reads `2:30`, `2h30`, `2 h 30 min`, `2.5` or `2,5`.
 fn hours(text: &str) -> Result<f64, &'static str> {
+    let text = text.to_lowercase().replace(' ', "");
+    let text = text.trim_end_matches('h');
     if postedit_core::typed::may_be_a_clock(text) {
         return Err("that may be minutes or hundredths; write it as in 2:30 or 2.5");
     }
-    let clock = |(hours, minutes): (&str, &str)| {
-        let minutes = minutes
-            .parse::<u8>()
-            .ok()
-            .filter(|&number| number < 60 && minutes.len() == 2)?;
+    let clock = |(hours, rest): (&str, &str)| {
+        let named = rest.strip_suffix("min").or(rest.strip_suffix('m'));
+        // `1h5` may be one and a half.
+        let minutes = named.or((rest.len() == 2).then_some(rest))?;
+        let minutes = minutes.parse::<u8>().ok().filter(|&number| number < 60)?;
         Some(f64::from(hours.parse::<u16>().ok()?) + f64::from(minutes) / 60.0)
     };
     let hours = text
@@ -68,7 +70,15 @@ mod tests {
 
     #[test]
     fn hours_are_read_as_people_type_them() {
-        for text in ["1:45", "1h45", "1.75", "1,75"] {
+        for text in [
+            "1:45",
+            "1h45",
+            "1h 45m",
+            "1 H 45 min",
+            "1.75",
+            "1,75",
+            "1,75 h",
+        ] {
             assert_eq!(hours(text), Ok(1.75), "{text}");
         }
         for text in ["1.45", "1:75", "1h5", "0", "-2", "NaN", "two"] {
