@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::civil::Date;
 use postedit_core::{Segment, Value};
 
 /// The place of a header among some names, by its letters alone.
@@ -43,7 +44,7 @@ pub(crate) fn in_columns<'a, Key: Ord, Rank: Fn(&Segment, &'a str, &Value) -> Op
     })
 }
 
-/// A number, or for a date and a time about the seconds since the year 0.
+/// A number, or for a date and a time the seconds since the year 0.
 fn moment(cell: &Value, day_first: bool) -> Option<f64> {
     let text = match cell {
         Value::Number(number) => return Some(*number),
@@ -54,24 +55,26 @@ fn moment(cell: &Value, day_first: bool) -> Option<f64> {
     }
     let (day, clock) = crate::dates::split_clock(&text);
     let days = match day.contains(|sign: char| sign.is_ascii_digit()) || clock.is_empty() {
-        true => crate::dates::read(day, day_first).map(|date| {
-            (12.0 * f64::from(date.year()) + f64::from(date.month())) * 31.0 + f64::from(date.day())
-        })?,
-        false => 0.0,
+        true => (crate::dates::read(day, day_first)? - Date::ZERO).get_days(),
+        false => 0,
     };
-    // In `T044600Z` nothing parts the pairs of digits.
+    let (clock, offset) = clock.split_at(clock.find(['+', '-']).unwrap_or(clock.len()));
+    let [hours, minutes, seconds] = pairs_of_digits(clock);
+    let hours = match hours {
+        _ if clock.contains("pm") => hours % 12.0 + 12.0,
+        _ if clock.contains("am") => hours % 12.0,
+        _ => hours,
+    };
+    let [ahead_hours, ahead_minutes, _] = pairs_of_digits(offset);
+    let sign = if offset.starts_with('-') { -1.0 } else { 1.0 };
+    let hours = 24.0 * f64::from(days) + hours - sign * ahead_hours;
+    Some(3600.0 * hours + 60.0 * (minutes - sign * ahead_minutes) + seconds)
+}
+
+/// The hours, minutes and seconds of `4:46`, `04.46.00` or `044600`.
+fn pairs_of_digits(clock: &str) -> [f64; 3] {
     let runs = clock.as_bytes().split(|sign| !sign.is_ascii_digit());
-    let numbers = (runs.flat_map(|run| run.chunks(2)))
-        .filter_map(|pair| str::from_utf8(pair).ok()?.parse::<f64>().ok());
-    let mut clock = numbers.chain([0.0; 3]);
-    let hours = match clock.next()? {
-        hours if text.ends_with("pm") => hours % 12.0 + 12.0,
-        hours if text.ends_with("am") => hours % 12.0,
-        hours => hours,
-    };
-    Some(
-        clock
-            .take(2)
-            .fold(24.0 * days + hours, |sum, it| 60.0 * sum + it),
-    )
+    let mut numbers = (runs.flat_map(|run| run.chunks(2)))
+        .filter_map(|pair| str::from_utf8(pair).ok()?.parse().ok());
+    std::array::from_fn(|_| numbers.next().unwrap_or(0.0))
 }

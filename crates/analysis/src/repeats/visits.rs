@@ -97,7 +97,9 @@ pub(super) fn add_up(
     });
     mark_duplicates(segments, &unnamed, timed as usize, &mut marks)?;
     (named.iter_mut()).for_each(|group| group.retain(|&row| marks[row].is_none()));
-    repeats.notes.extend(chronology::sort(segments, &mut named));
+    repeats
+        .notes
+        .extend(chronology::sort(segments, &mut named)?);
     clues::refuse_running_totals(segments, &named)?;
     for visits in named {
         let &[first, _, ..] = &visits[..] else {

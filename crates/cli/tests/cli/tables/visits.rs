@@ -119,6 +119,14 @@ fn running_totals_are_found_with_the_newest_first() {
             "date,saved_at",
             ["2026-03-14,10:05:00", "2026-03-14,09:59:00"],
         ),
+        (
+            "saved_at",
+            ["2026-10-25T02:04:00+01:00", "2026-10-25T02:57:00+02:00"],
+        ),
+        (
+            "saved_at",
+            ["2026-02-28T20:00:00-05:00", "2026-03-01T09:00:00+09:00"],
+        ),
         ("changedate", ["20260314T100500Z", "20260314T095900Z"]),
         ("Muokattu", ["14.3.2026 10.05.00", "14.3.2026 9.59.00"]),
         ("Date,Time of day", ["2026-03-14,10:05", "2026-03-14,9:59"]),
@@ -131,8 +139,21 @@ fn running_totals_are_found_with_the_newest_first() {
         let newest_first = in_two_rows(column, |all| [4, all - 4], [newer, older]);
         saves_a_quarter(&sandbox(newest_first), &[]);
     }
-    let next_morning = in_two_rows("timestamp", |all| [all - 4, 4], ["17:30", "09:00"]);
-    saves_a_quarter(&sandbox(next_morning), &[]);
+}
+
+#[test]
+fn other_dates_leave_visits_as_they_stand() {
+    for (column, cells) in [
+        ("timestamp", ["17:30", "09:00"]),
+        ("TM match date", ["2025-06-01 10:00", "2021-06-01 10:00"]),
+        ("Deadline", ["2026-04-02", "2026-04-01"]),
+        ("Tool version", ["11.1.20", "10.2.14"]),
+        ("date,Idle time", ["2026-03-14,2:10", "2026-03-14,0:05"]),
+    ] {
+        // In reverse, they would be refused as running totals.
+        let visits = in_two_rows(column, |all| [all - 4, 4], cells);
+        saves_a_quarter(&Sandbox::new().with("a.csv", visits), &[]);
+    }
 }
 
 #[test]
