@@ -130,7 +130,7 @@ fn next_steps(job: &SplitJob, args: &Args) -> String {
     );
     match args.whole_files {
         true => format!(
-            "{wrote}\nA range needs at least {} files with MT and as many without. Type the hours for each into the table, and run:\n  postedit analyze {} --randomised",
+            "{wrote}\nA range needs at least {} files with MT and as many without. Type the hours for each into the table, and run:\n  postedit analyze {} --randomised\nTo weigh an offer, add its discount, as in --offer 35%.",
             SplitJob::FILES_FOR_A_RANGE,
             path(SplitJob::HOURS)
         ),

@@ -42,23 +42,37 @@ impl Form {
     }
 }
 
-/// Reads `2:30`, `2h30`, `2 h 30 min`, `2.5` or `2,5`.
+/// Reads `2:30`, `2h30`, `2 h 30 min`, `150 min`, `2.5` or `2,5`.
 fn hours(text: &str) -> Result<f64, &'static str> {
-    let text = text.to_lowercase().replace(' ', "");
+    let mut text = text.to_lowercase().replace(' ', "");
+    for (word, unit) in [
+        ("hours", "h"),
+        ("hour", "h"),
+        ("minutes", "m"),
+        ("min", "m"),
+    ] {
+        text = text.replace(word, unit);
+    }
     let text = text.trim_end_matches('h');
     if postedit_core::typed::may_be_a_clock(text) {
         return Err("that may be minutes or hundredths; write it as in 2:30 or 2.5");
     }
     let clock = |(hours, rest): (&str, &str)| {
-        let named = rest.strip_suffix("min").or(rest.strip_suffix('m'));
         // `1h5` may be one and a half.
-        let minutes = named.or((rest.len() == 2).then_some(rest))?;
+        let minutes = rest
+            .strip_suffix('m')
+            .or((rest.len() == 2).then_some(rest))?;
         let minutes = minutes.parse::<u8>().ok().filter(|&number| number < 60)?;
         Some(f64::from(hours.parse::<u16>().ok()?) + f64::from(minutes) / 60.0)
     };
-    let hours = text
-        .split_once([':', 'h'])
-        .map_or_else(|| text.replace(',', ".").parse().ok(), clock);
+    let hours = match (text.split_once([':', 'h']), text.strip_suffix('m')) {
+        (Some(parts), _) => clock(parts),
+        (None, Some(minutes)) => minutes
+            .parse::<u16>()
+            .ok()
+            .map(|minutes| f64::from(minutes) / 60.0),
+        (None, None) => text.replace(',', ".").parse().ok(),
+    };
     hours
         .filter(|hours| *hours > 0.0 && *hours < 10_000.0)
         .ok_or("write the hours as in 2:30 or 2.5")
@@ -74,7 +88,8 @@ mod tests {
             "1:45",
             "1h45",
             "1h 45m",
-            "1 H 45 min",
+            "1 Hour 45 min",
+            "105 minutes",
             "1.75",
             "1,75",
             "1,75 h",
