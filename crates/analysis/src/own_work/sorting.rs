@@ -200,13 +200,13 @@ fn kind(segment: &Segment, file_has_text: bool, options: &Options) -> Kind {
 }
 
 /// By its index, a copy of each row of work that lacks a study's participant or condition, with both.
-pub(super) fn completed(segments: &[Segment], kinds: &[Kind]) -> HashMap<usize, Box<Segment>> {
+pub(super) fn completed(segments: &[Segment], kinds: &[Kind]) -> Vec<(usize, Segment)> {
     // Tools name the author of only some segments.
     let mut names = segments.iter().filter_map(|row| row.participant.as_ref());
     let unnamed: ParticipantId = names
         .all_equal_value()
         .map_or("translator".into(), Clone::clone);
-    let mut completed = HashMap::new();
+    let mut completed = Vec::new();
     for (index, (segment, kind)) in segments.iter().zip(kinds).enumerate() {
         let stated = segment.condition.as_ref().map(ConditionId::as_str);
         let condition = match segment.provenance.start {
@@ -215,10 +215,10 @@ pub(super) fn completed(segments: &[Segment], kinds: &[Kind]) -> HashMap<usize, 
         };
         if !matches!(kind, Kind::Apart(_)) && (segment.participant.is_none() || condition != stated)
         {
-            let mut row = Box::new(segment.clone());
+            let mut row = segment.clone();
             row.participant.get_or_insert_with(|| unnamed.clone());
             row.condition = condition.map(Into::into);
-            completed.insert(index, row);
+            completed.push((index, row));
         }
     }
     completed
@@ -228,13 +228,17 @@ pub(super) fn completed(segments: &[Segment], kinds: &[Kind]) -> HashMap<usize, 
 pub(super) fn separate<'s>(
     segments: &'s [Segment],
     kinds: &[Kind],
-    completed: &'s HashMap<usize, Box<Segment>>,
+    completed: &'s [(usize, Segment)],
 ) -> (Vec<&'s Segment>, Vec<(&'s Segment, Reason)>) {
     let (mut work, mut apart) = (Vec::new(), Vec::new());
+    let mut completed = completed.iter().peekable();
     for (index, (segment, kind)) in segments.iter().zip(kinds).enumerate() {
         match kind {
             Kind::Apart(reason) => apart.push((segment, *reason)),
-            _ => work.push(completed.get(&index).map_or(segment, Box::as_ref)),
+            _ => {
+                let copy = completed.next_if(|(own, _)| *own == index);
+                work.push(copy.map_or(segment, |(_, row)| row));
+            }
         }
     }
     (work, apart)
