@@ -33,12 +33,12 @@ pub(crate) fn split_clock(text: &str) -> (&str, &str) {
         text.find(['T', 't'])
             .filter(|&end| end == 8 && is_number(&text[..end]))
     };
-    // As Finns and Danes do: `15.3.2027 23.59`.
+    // As Finns and Danes do, `15.3.2027 23.59`, or the French, `15/03/2027 23h59`.
     let dotted = || {
         let (day, clock) = text.trim_end().rsplit_once(' ')?;
-        let is_clock = clock.contains('.')
+        let is_clock = clock.contains(['.', 'h'])
             && clock
-                .split('.')
+                .split(['.', 'h'])
                 .all(|part| part.len() <= 2 && is_number(part));
         (is_clock && day.contains(char::is_numeric)).then_some(day.len())
     };
@@ -132,7 +132,7 @@ mod tests {
         let spellings = [
             "2027-03-15", "2027-03-15T23:59:00Z", "2027/3/15 9:00", "15.03.2027", "15/03/27", "15-Mar-27", "March 15th, 2027",
             "Monday, 15 March 2027", "15. März 2027", "15 de marzo de 2027", "2027年3月15日", "20270315", "46461", "46461.75",
-            "1805112000", "1805112000123", "20270315T235900Z", "15.3.2027 23.59.00", "Mon 15.03.27",
+            "1805112000", "1805112000123", "20270315T235900Z", "15.3.2027 23.59.00", "Mon 15.03.27", "15/03/2027 23h59",
         ];
         for cell in spellings {
             assert_eq!(

@@ -70,6 +70,16 @@ pub enum AnalysisError {
     )]
     VisitsOrRunningTotals { origin: Origin },
     #[error(
+        "{origin}: column {column:?} holds {value:?}, which cannot be read as a date, so the \
+         order of this segment's rows is unknown; write the dates as in 2027-03-15 14:05, or \
+         remove the column if the oldest rows come first"
+    )]
+    UnreadDates {
+        origin: Origin,
+        column: String,
+        value: String,
+    },
+    #[error(
         "{second}: this person has another time for this segment in another file ({first}), and \
          such segments number {count}; if the files are versions of one table, keep only one, if \
          the rows are further visits, join them in one file, and if they are other people's or in \

@@ -20,6 +20,9 @@ const STAMPS: [&str; 9] = [
     "date", "datetime", "timestamp", "at", "modified", "updated", "day", "datum", "fecha",
 ];
 
+/// Those that can stand over nothing else, unlike `Modified by`.
+const DATES: [&str; 5] = ["date", "datetime", "timestamp", "datum", "fecha"];
+
 /// Words in a header over the date of something else.
 #[rustfmt::skip]
 const OTHER_EVENTS: [&str; 8] = ["tm", "tu", "match", "memory", "deadline", "due", "delivery", "invoice"];
@@ -50,9 +53,9 @@ enum Kind {
 
 fn kind(header: &str, cell: &Value) -> Option<Kind> {
     let is_date = |text: &str| {
-        dates::read(text, true)
-            .or(dates::read(text, false))
-            .is_some()
+        // `Oct 16` may be a day as well as a month.
+        let digits = dates::day_of(text).matches(char::is_numeric).count();
+        digits > 2 && (dates::read(text, true).or(dates::read(text, false))).is_some()
     };
     let is_named = || has_word(header, &STAMPS);
     let kind = match cell {
@@ -83,6 +86,9 @@ pub(super) fn sort(
     let mut notes = Vec::new();
     for mut groups in files {
         let times = Times::of(segments, &groups);
+        if times.columns.is_empty() {
+            refuse_unread_dates(segments, &groups)?;
+        }
         let is_newest_first = times.are_newest_first(segments, &groups);
         let [falls, rises] = count(times.steps(&groups));
         if !is_newest_first && (falls == 0 || STEPS_FOR_A_FALL * falls < falls + rises) {
@@ -110,6 +116,33 @@ pub(super) fn sort(
         ));
     }
     Ok(notes.into_iter().unique().collect())
+}
+
+/// Refuses rows whose dates differ and cannot be read, since they may be in any order.
+fn refuse_unread_dates(segments: &[Segment], groups: &[&mut Group]) -> Result<(), AnalysisError> {
+    let unread = |&index: &usize| {
+        let row = &segments[index];
+        let (header, cell) = row.other.iter().find(|(header, cell)| {
+            matches!(cell, Value::Text(text) if text.contains(char::is_numeric))
+                && has_word(header, &DATES)
+                && !has_word(header, &OTHER_EVENTS)
+                && kind(header, cell).is_none()
+        })?;
+        Some((row, header, cell.to_text()))
+    };
+    let within = (groups.iter()).flat_map(|group| group.iter().filter_map(unread).tuple_windows());
+    // Between segments, `Mar-27` and `Apr-27` are the months of two jobs.
+    let between = (groups.iter().filter_map(|group| unread(&group[0])))
+        .filter(|(_, _, text)| dates::read(text, true).is_none())
+        .tuple_windows();
+    match within.chain(between).find(|(one, next)| one.2 != next.2) {
+        Some(((row, header, text), _)) => Err(AnalysisError::UnreadDates {
+            origin: row.origin.clone(),
+            column: header.to_string(),
+            value: text.to_string(),
+        }),
+        None => Ok(()),
+    }
 }
 
 /// When some rows were saved.

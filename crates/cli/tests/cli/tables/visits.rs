@@ -128,6 +128,7 @@ fn running_totals_are_found_with_the_newest_first() {
             ["2026-02-28T20:00:00-05:00", "2026-03-01T09:00:00+09:00"],
         ),
         ("changedate", ["20260314T100500Z", "20260314T095900Z"]),
+        ("Date", ["14/03/2026 10h05", "14/03/2026 9h59"]),
         ("Muokattu", ["14.3.2026 10.05.00", "14.3.2026 9.59.00"]),
         ("Date,Time of day", ["2026-03-14,10:05", "2026-03-14,9:59"]),
         ("Date,Time of day", ["2026-03-14,9:00", "2026-03-13,17:30"]),
@@ -142,11 +143,37 @@ fn running_totals_are_found_with_the_newest_first() {
 }
 
 #[test]
+fn dates_that_cannot_be_read_are_named() {
+    for cells in [
+        ["6 Oct", "5 Oct"],
+        ["Oct 01", "Sep 30"],
+        ["06.10.", "05.10."],
+        ["6 października 2026", "5 października 2026"],
+    ] {
+        let totals = in_two_rows("Date", |all| [all, all - 4], cells);
+        let sandbox = Sandbox::new().with("a.csv", totals);
+        refused(&sandbox, &["\"Date\"", cells[0], "as a date"]);
+    }
+    let by_job = |dates: [&str; 2]| {
+        let table = study("seconds,date", |it| {
+            let row = |seconds| format!("{seconds},{}", dates[it.document % 2]);
+            [it.seconds - 4, 4].map(row).into()
+        });
+        Sandbox::new().with("a.csv", table)
+    };
+    refused(&by_job(["6 Oct", "5 Oct"]), &["as a date"]);
+    saves_a_quarter(&by_job(["Mar-27", "Apr-27"]), &[]);
+}
+
+#[test]
 fn other_dates_leave_visits_as_they_stand() {
     for (column, cells) in [
         ("timestamp", ["17:30", "09:00"]),
         ("TM match date", ["2025-06-01 10:00", "2021-06-01 10:00"]),
         ("Deadline", ["2026-04-02", "2026-04-01"]),
+        ("Due date", ["2 Apr", "1 Apr"]),
+        ("Modified by", ["user2", "user1"]),
+        ("Date", ["6 Oct", "6 Oct"]),
         ("Tool version", ["11.1.20", "10.2.14"]),
         ("date,Idle time", ["2026-03-14,2:10", "2026-03-14,0:05"]),
     ] {
