@@ -162,7 +162,8 @@ pub enum Problem {
     UnreadMinutes { column: String, minutes: String },
     #[error(
         "no time in column {column:?} has a fraction of .60 or more, so {value:?} may be a clock's \
-         reading ({unit}) and no decimal; write the times with a colon, or put the word decimal into the header"
+         reading ({unit}) and no decimal; if it is a decimal, put the word decimal into the header, and \
+         if it is a reading, write the times with a colon"
     )]
     Sixtieths {
         column: String,
@@ -291,11 +292,7 @@ impl Explain for Problem {
                 };
                 units.iter().map(remedy).fold(text, Message::with)
             }
-            Self::Sixtieths { unit, .. } => text
-                .or(Setting::TimeUnit.set(unit).when("if they are readings"))
-                .or(Setting::Decimal
-                    .fix(Change::Give)
-                    .when("if they are decimals")),
+            Self::Sixtieths { unit, .. } => text.or(Setting::TimeUnit.set(unit)),
             Self::NoSuchSheet { .. } => text.with(Setting::Sheet.fix(Change::Check)),
             Self::NoSuchLanguage { .. } => text.with(Setting::Langs.fix(Change::Check)),
             Self::NoTargetLanguage => text.with(Setting::Langs.set("en,de").when("to name it")),

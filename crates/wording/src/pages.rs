@@ -51,8 +51,7 @@ fn control(setting: Setting, change: &Change) -> Option<&'static str> {
     Some(match (setting, change) {
         (Setting::Baseline, _) => "type that speed on this page",
         (Setting::By, _) => "check “Figures for each”",
-        (Setting::Decimal, Change::Set(_)) => "save the table as xlsx",
-        (Setting::Decimal, _) => "write them in seconds",
+        (Setting::Decimal, _) => "save the table as xlsx",
         (Setting::DraftsAreMt, _) => "tick “Drafts of unknown origin are raw MT”",
         (Setting::Encoding, _) => "use the list on this page",
         (Setting::Langs, Change::Check) => "check the languages",

@@ -45,6 +45,11 @@ impl TimeUnit {
         }
     }
 
+    /// The seconds in a time that is written as in a table's column of this unit.
+    pub fn read(self, text: &str) -> Option<f64> {
+        seconds(text, self, None).ok()
+    }
+
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Milliseconds => "milliseconds",
@@ -208,6 +213,13 @@ fn with_units(mut rest: &str, mark: Option<DecimalMark>) -> Result<f64, NotRead>
         let unit = TimeUnit::named(unit).ok_or(NotRead::Text)?;
         total += unit.to_seconds(number(amount.trim(), mark)?);
         rest = after;
+        // `2h35` and `1m23`. With one digit, `1h5` may be one and a half.
+        if matches!(unit, TimeUnit::Hours | TimeUnit::Minutes)
+            && rest.trim().len() == 2
+            && let Ok(sixtieths @ ..60) = rest.trim().parse::<u8>()
+        {
+            return Ok(total + unit.to_seconds(sixtieths.into()) / 60.0);
+        }
     }
     Ok(total)
 }
@@ -254,6 +266,8 @@ mod tests {
             );
         }
         assert_eq!(seconds("1.5", TimeUnit::Minutes, None), Ok(90.0));
+        assert_eq!(seconds("2h35", TimeUnit::Hours, None), Ok(9300.0));
+        assert_eq!(seconds("1m23", TimeUnit::Seconds, None), Ok(83.0));
         assert_eq!(seconds("3:30", TimeUnit::Hours, None), Ok(12_600.0));
         assert_eq!(seconds("2:14:00", TimeUnit::Minutes, None), Ok(134.0));
         assert_eq!(seconds("0:49:00", TimeUnit::Minutes, None), Ok(49.0));
@@ -269,6 +283,8 @@ mod tests {
             ",",
             "12 apples",
             "1:75",
+            "1h75",
+            "1h5",
             "1:2:3:4",
             "1,2,3",
             "s",

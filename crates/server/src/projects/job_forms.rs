@@ -3,11 +3,15 @@
 use std::collections::BTreeMap;
 
 use postedit_core::Message;
+use postedit_formats::table::TimeUnit;
 use postedit_offer::{Fields, Offer};
 use postedit_projects::{Project, Question, Step};
 
 use super::fields::hours_field;
 use super::form::Form;
+
+/// Below this many words an hour, a bare number is more likely to be minutes.
+const LEAST_SPEED: f64 = 20.0;
 
 impl Form {
     pub fn answer_step(&self, project: &Project) -> Result<Step, Message> {
@@ -30,7 +34,8 @@ impl Form {
         let mut all = BTreeMap::new();
         for split in &project.splits {
             for (place, file) in split.whole_files.iter().enumerate() {
-                let typed = self.read(&hours_field(split, place), &file.document, hours)?;
+                let read = |text: &str| hours(text, file.source_words);
+                let typed = self.read(&hours_field(split, place), &file.document, read)?;
                 all.extend(typed.map(|hours| ((split.number, place), hours)));
             }
         }
@@ -42,40 +47,20 @@ impl Form {
     }
 }
 
-/// Reads `2:30`, `2h30`, `2 h 30 min`, `150 min`, `2.5` or `2,5`.
-fn hours(text: &str) -> Result<f64, &'static str> {
-    let mut text = text.to_lowercase().replace(' ', "");
-    for (word, unit) in [
-        ("hours", "h"),
-        ("hour", "h"),
-        ("minutes", "m"),
-        ("min", "m"),
-    ] {
-        text = text.replace(word, unit);
-    }
-    let text = text.trim_end_matches('h');
-    if postedit_core::typed::may_be_a_clock(text) {
+/// Reads the hours for a file of so many words, in any spelling that `hours.csv` may have.
+fn hours(text: &str, words: f64) -> Result<f64, &'static str> {
+    let text = text.trim();
+    let bare = text.trim_end_matches(['h', 'H', ' ']);
+    if postedit_core::typed::may_be_a_clock(bare) {
         return Err("that may be minutes or hundredths; write it as in 2:30 or 2.5");
     }
-    let clock = |(hours, rest): (&str, &str)| {
-        // `1h5` may be one and a half.
-        let minutes = rest
-            .strip_suffix('m')
-            .or((rest.len() == 2).then_some(rest))?;
-        let minutes = minutes.parse::<u8>().ok().filter(|&number| number < 60)?;
-        Some(f64::from(hours.parse::<u16>().ok()?) + f64::from(minutes) / 60.0)
-    };
-    let hours = match (text.split_once([':', 'h']), text.strip_suffix('m')) {
-        (Some(parts), _) => clock(parts),
-        (None, Some(minutes)) => minutes
-            .parse::<u16>()
-            .ok()
-            .map(|minutes| f64::from(minutes) / 60.0),
-        (None, None) => text.replace(',', ".").parse().ok(),
-    };
-    hours
-        .filter(|hours| *hours > 0.0 && *hours < 10_000.0)
-        .ok_or("write the hours as in 2:30 or 2.5")
+    let hours = TimeUnit::Hours.read(bare).map(|seconds| seconds / 3600.0);
+    match hours.filter(|hours| *hours > 0.0 && *hours < 10_000.0) {
+        Some(hours) if text.parse::<u16>().is_ok() && words / hours < LEAST_SPEED => {
+            Err("that is very long for this file; write min or h after it")
+        }
+        hours => hours.ok_or("write the hours as in 2:30 or 2.5"),
+    }
 }
 
 #[cfg(test)]
@@ -86,6 +71,7 @@ mod tests {
     fn hours_are_read_as_people_type_them() {
         for text in [
             "1:45",
+            "1:45:00",
             "1h45",
             "1h 45m",
             "1 Hour 45 min",
@@ -94,10 +80,14 @@ mod tests {
             "1,75",
             "1,75 h",
         ] {
-            assert_eq!(hours(text), Ok(1.75), "{text}");
+            assert_eq!(hours(text, 900.0), Ok(1.75), "{text}");
         }
-        for text in ["1.45", "1:75", "1h5", "0", "-2", "NaN", "two"] {
-            assert!(hours(text).is_err(), "{text}");
+        assert_eq!(hours("150", 50_000.0), Ok(150.0));
+        assert_eq!(hours("150 h", 900.0), Ok(150.0));
+        for text in [
+            "1.45", "1:75", "1h5", "2,500", "150", "0", "-2", "NaN", "two",
+        ] {
+            assert!(hours(text, 900.0).is_err(), "{text}");
         }
     }
 }
