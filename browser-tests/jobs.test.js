@@ -132,9 +132,13 @@ test("with no clock, a translator splits by whole files and types her hours", as
   await send(page, "Get the answer");
   await shows(page, "As you asked, it shows your speeds");
   assert.match(await shared(), /Words an hour/);
+  await page.getByLabel("Show my speeds").uncheck();
+  assert.equal(await link(page, "Download the page to share").isVisible(), false);
+  await shows(page, "to make a page to share without your speeds");
   await page.locator("tbody input").first().fill("");
   await send(page, "Get the answer");
   await shows(page, "Files with no hours yet are left out: 1.");
+  assert.doesNotMatch(await shared(), /Words an hour/);
 
   // A table of other work has none of the split's segments.
   await link(page, "Rate card and months").click();
