@@ -151,7 +151,7 @@ pub(crate) fn find(
             "instant-rows",
             instant as f64 > MANY_INSTANT * count(rows) as f64,
             format!(
-                "{instant} rows have a time of zero, or one too short to believe. They are left out, and \
+                "Rows with a time of zero, or one too short to believe, are left out ({instant}), and \
                  the ranges also cover the result with them."
             ),
         ),

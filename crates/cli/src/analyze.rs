@@ -128,8 +128,7 @@ pub struct Args {
 impl Args {
     pub fn request(&self) -> Result<Request, Failure> {
         let inputs = self.input.inputs();
-        let is_hours = |input: &Input| SplitJob::is_hours(input.name());
-        let is_everyday_work = self.randomised && inputs.items.iter().any(is_hours);
+        let is_everyday_work = self.randomised && inputs.items.iter().any(SplitJob::is_hours);
         Ok(Request {
             inputs,
             study: self.study.clone(),

@@ -41,6 +41,8 @@ impl<'a> Answer<'a> {
     fn subject(self) -> &'static str {
         if self.findings.scope.participants > 1 {
             "translators"
+        } else if self.findings.is_shareable {
+            "the translator"
         } else {
             "you"
         }

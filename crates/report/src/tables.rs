@@ -1,6 +1,6 @@
 //! The report's tables of figures. Each is `None` where the data has nothing to show in it.
 
-use postedit_analysis::{Comparison, EffortSummary, Exclusion, Findings, Range};
+use postedit_analysis::{Comparison, EffortSummary, Exclusion, Findings, Range, Rule};
 
 use crate::charts::PARTICIPANT_ROWS;
 use crate::table::{Table, TableBuilder};
@@ -75,6 +75,20 @@ pub(crate) fn sensitivity(findings: &Findings) -> Option<Table> {
             })
         })
         .build()
+}
+
+/// The rules that have a column in that table.
+pub(crate) fn rules_shown(findings: &Findings) -> impl Iterator<Item = Rule> {
+    let rows = findings.comparisons.iter().filter(|row| row.has_range());
+    let cells = rows.flat_map(|row| &row.sensitivity);
+    let shown = Vec::from_iter(cells.filter_map(|cell| cell.estimate.and(Some(cell.rule))));
+    let all = findings
+        .comparisons
+        .first()
+        .into_iter()
+        .flat_map(|row| &row.sensitivity);
+    all.map(|cell| cell.rule)
+        .filter(move |rule| shown.contains(rule))
 }
 
 fn with_effort<'a, T: Clone>(

@@ -64,9 +64,8 @@ impl Form {
         let (mut splits, mut jobs): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|file| is_a_split(file.name()));
         // A job that was split by whole files has all its times, and its conditions, in that one table.
-        let has_hours = |file: &Input| SplitJob::is_hours(file.name());
-        if !splits.is_empty() && jobs.iter().any(has_hours) {
-            jobs.retain(has_hours);
+        if !splits.is_empty() && jobs.iter().any(SplitJob::is_hours) {
+            jobs.retain(SplitJob::is_hours);
             splits.clear();
             offer.is_randomised = true;
         }

@@ -259,7 +259,9 @@ fn typed_hours_for_whole_files_give_a_price() {
         );
     }
     assert_eq!(filled.matches(",ht,").count(), 4);
-    let sandbox = sandbox.with("sent/hours.csv", filled);
+    let sandbox = sandbox
+        .with("March.csv", filled.replace(',', ";"))
+        .with("sent/hours.csv", filled);
     let found = sandbox.json(&["analyze", "sent/hours.csv"]);
     assert_near(
         &found["comparisons"][0]["time_saved"]["estimate"],
@@ -267,17 +269,17 @@ fn typed_hours_for_whole_files_give_a_price() {
         0.01,
     );
     assert_eq!(found["comparisons"][0]["verdict"], "saves-time");
-    let answer = sandbox.stdout(&[
-        "analyze",
-        "sent/hours.csv",
-        "--randomised",
-        "--offer",
-        "45%",
-    ]);
-    assert!(
-        answer.contains("you would earn") && answer.contains("Counter-offer"),
-        "{answer}"
-    );
+    for name in ["sent/hours.csv", "March.csv"] {
+        let answer = sandbox.stdout(&["analyze", name, "--randomised", "--offer", "45%"]);
+        assert!(
+            answer.contains("you would earn") && answer.contains("Counter-offer"),
+            "{answer}"
+        );
+    }
+    let for_the_client = sandbox.read("postedit-report/shareable.html");
+    assert!(for_the_client.contains("the translator would earn"));
+    // It explains no figure that it lacks.
+    assert!(!for_the_client.contains("Likeness") && !for_the_client.contains("<dt>45 minutes"));
 }
 
 #[test]

@@ -1,11 +1,13 @@
 //! The files of a split job, and writing them all or none.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::path::Path;
 
 use postedit_core::Message;
 use postedit_core::hold_out::{Passage, Split};
-use postedit_files::{Reading, output};
+use postedit_files::{Input, Reading, output};
+use postedit_formats::Format;
 use postedit_formats::bilingual::{Bilingual, Change};
 
 use super::{Arm, Assignment, LeftAlone, WholeFile};
@@ -157,12 +159,26 @@ impl SplitJob {
     /// The table in which the hours for whole files are typed.
     pub const HOURS: &str = "hours.csv";
 
-    /// Whether a file is named as that table. It may have been saved as a workbook, or with a number after its name.
-    pub fn is_hours(path: &std::path::Path) -> bool {
-        let name = postedit_files::file_name(path).to_lowercase();
-        name.starts_with(Self::HOURS.trim_end_matches(".csv"))
-            && postedit_formats::Format::of_name(&name)
-                .is_some_and(postedit_formats::Format::is_table)
+    /// Whether a file has that table's header, or its name, as a workbook or a second copy would.
+    pub fn is_hours(input: &Input) -> bool {
+        let name = postedit_files::file_name(input.name()).to_lowercase();
+        let has_its_header = || {
+            let mut start = Vec::new();
+            input.open().ok()?.take(200).read_to_end(&mut start).ok()?;
+            let header = String::from_utf8_lossy(&start);
+            let mut headers = header.lines().next()?.rsplit([',', ';', '\t']);
+            let mut is_next = |wanted| {
+                headers
+                    .next()
+                    .is_some_and(|cell| cell.trim_matches('"') == wanted)
+            };
+            Some(is_next("hours") && is_next("source_words") && is_next("condition"))
+        };
+        // A pipe can be read only once.
+        let is_a_file = input.path().is_none_or(Path::is_file);
+        Format::of_name(&name).is_some_and(Format::is_table)
+            && (name.starts_with(Self::HOURS.trim_end_matches(".csv"))
+                || is_a_file && has_its_header() == Some(true))
     }
 
     /// How many whole files each arm needs before a saving has a range.
