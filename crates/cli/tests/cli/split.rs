@@ -260,7 +260,13 @@ fn typed_hours_for_whole_files_give_a_price() {
     }
     assert_eq!(filled.matches(",ht,").count(), 4);
     let sandbox = sandbox
-        .with("March.csv", filled.replace(',', ";"))
+        .with(
+            "March.csv",
+            format!(
+                "My hours\n\n{}",
+                filled.replace(',', ";").replace("hours", "Hours")
+            ),
+        )
         .with("sent/hours.csv", filled);
     let found = sandbox.json(&["analyze", "sent/hours.csv"]);
     assert_near(

@@ -4,14 +4,18 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 
-use postedit_core::Message;
 use postedit_core::hold_out::{Passage, Split};
+use postedit_core::{Message, names};
 use postedit_files::{Input, Reading, output};
-use postedit_formats::Format;
 use postedit_formats::bilingual::{Bilingual, Change};
+use postedit_formats::{Format, decode};
 
 use super::{Arm, Assignment, LeftAlone, WholeFile};
 use crate::JobError;
+
+/// How far to look for the header of a table of hours.
+const MOST_HOURS_BYTES: u64 = 1 << 20;
+const MOST_TITLE_LINES: usize = 20;
 
 /// A job that has been split.
 #[derive(Debug)]
@@ -163,16 +167,12 @@ impl SplitJob {
     pub fn is_hours(input: &Input) -> bool {
         let name = postedit_files::file_name(input.name()).to_lowercase();
         let has_its_header = || {
-            let mut start = Vec::new();
-            input.open().ok()?.take(200).read_to_end(&mut start).ok()?;
-            let header = String::from_utf8_lossy(&start);
-            let mut headers = header.lines().next()?.rsplit([',', ';', '\t']);
-            let mut is_next = |wanted| {
-                headers
-                    .next()
-                    .is_some_and(|cell| cell.trim_matches('"') == wanted)
+            let start = decode(input.open().ok()?.take(MOST_HOURS_BYTES), None).ok()?;
+            let is_the_header = |line: &str| {
+                let words = Vec::from_iter(names::words(line));
+                words.join(" ").contains("condition source words hours")
             };
-            Some(is_next("hours") && is_next("source_words") && is_next("condition"))
+            Some(start.lines().take(MOST_TITLE_LINES).any(is_the_header))
         };
         // A pipe can be read only once.
         let is_a_file = input.path().is_none_or(Path::is_file);

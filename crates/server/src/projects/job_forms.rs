@@ -10,8 +10,8 @@ use postedit_projects::{Project, Question, Step};
 use super::fields::hours_field;
 use super::form::Form;
 
-/// Below this many words an hour, a bare number is more likely to be minutes.
-const LEAST_SPEED: f64 = 20.0;
+/// Below this many words an hour, a bare number of two digits or more is likely to be minutes.
+const LEAST_SPEED: f64 = 100.0;
 
 impl Form {
     pub fn answer_step(&self, project: &Project) -> Result<Step, Message> {
@@ -56,7 +56,7 @@ fn hours(text: &str, words: f64) -> Result<f64, &'static str> {
     }
     let hours = TimeUnit::Hours.read(bare).map(|seconds| seconds / 3600.0);
     match hours.filter(|hours| *hours > 0.0 && *hours < 10_000.0) {
-        Some(hours) if text.parse::<u16>().is_ok() && words / hours < LEAST_SPEED => {
+        Some(hours) if matches!(text.parse::<u16>(), Ok(10..)) && words / hours < LEAST_SPEED => {
             Err("that is very long for this file; write min or h after it")
         }
         hours => hours.ok_or("write the hours as in 2:30 or 2.5"),
@@ -83,9 +83,10 @@ mod tests {
             assert_eq!(hours(text, 900.0), Ok(1.75), "{text}");
         }
         assert_eq!(hours("150", 50_000.0), Ok(150.0));
+        assert_eq!(hours("2", 100.0), Ok(2.0));
         assert_eq!(hours("150 h", 900.0), Ok(150.0));
         for text in [
-            "1.45", "1:75", "1h5", "2,500", "150", "0", "-2", "NaN", "two",
+            "1.45", "1:75", "1h5", "2,500", "150", "20", "0", "-2", "NaN", "two",
         ] {
             assert!(hours(text, 900.0).is_err(), "{text}");
         }
