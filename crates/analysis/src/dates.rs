@@ -12,8 +12,8 @@ const MONTHS: [&[&str]; 12] = [
 ];
 /// What else may stand in a date: ISO's separator, ordinals, weekdays, and the words of other languages.
 #[rustfmt::skip]
-const FILLERS: [&str; 20] = [
-    "t", "st", "nd", "rd", "th", "de", "mon", "tue", "wed", "thu", "fri", "sat", "sun", "年", "月", "日", "년", "월", "일", "г",
+const FILLERS: [&str; 23] = [
+    "t", "st", "nd", "rd", "th", "at", "à", "um", "de", "mon", "tue", "wed", "thu", "fri", "sat", "sun", "年", "月", "日", "년", "월", "일", "г",
 ];
 const EPOCH: Date = Date::constant(1970, 1, 1);
 /// The day from which spreadsheets count, for any date after February 1900.
@@ -33,17 +33,25 @@ pub(crate) fn split_clock(text: &str) -> (&str, &str) {
         text.find(['T', 't'])
             .filter(|&end| end == 8 && is_number(&text[..end]))
     };
-    // As Finns and Danes do, `15.3.2027 23.59`, or the French, `15/03/2027 23h59`.
+    // As Finns and Danes do: `15.3.2027 23.59`.
     let dotted = || {
         let (day, clock) = text.trim_end().rsplit_once(' ')?;
-        let is_clock = clock.contains(['.', 'h'])
+        let is_clock = clock.contains('.')
             && clock
-                .split(['.', 'h'])
+                .split('.')
                 .all(|part| part.len() <= 2 && is_number(part));
         (is_clock && day.contains(char::is_numeric)).then_some(day.len())
     };
+    // As the French do: `23h59` or `23 h 59`.
+    let french = || {
+        let (before, minutes) = text.trim_end().rsplit_once('h')?;
+        let before = before.trim_end();
+        (is_number(minutes.trim_start()) && before.ends_with(char::is_numeric))
+            .then_some(before.len())
+    };
     let start = text
         .find(':')
+        .or_else(french)
         .map(before_hours)
         .or_else(basic)
         .or_else(dotted);
@@ -133,6 +141,7 @@ mod tests {
             "2027-03-15", "2027-03-15T23:59:00Z", "2027/3/15 9:00", "15.03.2027", "15/03/27", "15-Mar-27", "March 15th, 2027",
             "Monday, 15 March 2027", "15. März 2027", "15 de marzo de 2027", "2027年3月15日", "20270315", "46461", "46461.75",
             "1805112000", "1805112000123", "20270315T235900Z", "15.3.2027 23.59.00", "Mon 15.03.27", "15/03/2027 23h59",
+            "15/03/2027 à 23 h 59", "March 15, 2027 at 11:59 PM",
         ];
         for cell in spellings {
             assert_eq!(

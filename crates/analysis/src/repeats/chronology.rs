@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use itertools::Itertools;
-use postedit_core::names::has_word;
+use postedit_core::names::{has_word, words};
 use postedit_core::{Segment, Value, group_in_order, natural_order};
 
 use super::clues;
@@ -16,12 +16,9 @@ const NUMBERS: [&str; 6] = ["visit", "visitnumber", "visitno", "pass", "attempt"
 
 /// Words in a header over the date or the time of day of the work.
 #[rustfmt::skip]
-const STAMPS: [&str; 9] = [
-    "date", "datetime", "timestamp", "at", "modified", "updated", "day", "datum", "fecha",
+const STAMPS: [&str; 12] = [
+    "date", "datetime", "timestamp", "at", "modified", "updated", "started", "when", "day", "datum", "fecha", "data",
 ];
-
-/// Those that can stand over nothing else, unlike `Modified by`.
-const DATES: [&str; 5] = ["date", "datetime", "timestamp", "datum", "fecha"];
 
 /// Words in a header over the date of something else.
 #[rustfmt::skip]
@@ -77,6 +74,29 @@ fn kind(header: &str, cell: &Value) -> Option<Kind> {
     (!has_word(header, &OTHER_EVENTS)).then_some(kind)
 }
 
+/// Whether a cell is written as a date, and has a date's header or a time of day, but cannot be read.
+fn is_an_unread_date(header: &str, cell: &Value) -> bool {
+    let Value::Text(text) = cell else {
+        return false;
+    };
+    let (day, clock) = dates::split_clock(text.trim());
+    let has_a_clock = clock.starts_with(char::is_numeric);
+    let numbers = day.split(|sign: char| !sign.is_ascii_digit());
+    let digits = Vec::from_iter(numbers.map(str::len).filter(|&digits| digits > 0));
+    let is_written_as_one = match digits[..] {
+        [1 | 2] => has_a_clock || words(day).any(|word| dates::month_named(&word).is_some()),
+        // `7,5` is an amount.
+        [1 | 2, 1 | 2] => !day.contains(','),
+        [1 | 2, 4] | [1 | 2 | 4, 1 | 2, 1 | 2 | 4] => true,
+        _ => false,
+    };
+    is_written_as_one
+        && (has_a_clock || has_word(header, &STAMPS))
+        && !has_word(header, &OTHER_EVENTS)
+        && !has_word(header, &["by"])
+        && kind(header, cell).is_none()
+}
+
 /// Sorts the groups of each file that is out of order, and gives a note on each.
 pub(super) fn sort(
     segments: &[Segment],
@@ -122,12 +142,8 @@ pub(super) fn sort(
 fn refuse_unread_dates(segments: &[Segment], groups: &[&mut Group]) -> Result<(), AnalysisError> {
     let unread = |&index: &usize| {
         let row = &segments[index];
-        let (header, cell) = row.other.iter().find(|(header, cell)| {
-            matches!(cell, Value::Text(text) if text.contains(char::is_numeric))
-                && has_word(header, &DATES)
-                && !has_word(header, &OTHER_EVENTS)
-                && kind(header, cell).is_none()
-        })?;
+        let mut cells = row.other.iter();
+        let (header, cell) = cells.find(|(header, cell)| is_an_unread_date(header, cell))?;
         Some((row, header, cell.to_text()))
     };
     let within = (groups.iter()).flat_map(|group| group.iter().filter_map(unread).tuple_windows());

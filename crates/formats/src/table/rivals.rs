@@ -126,7 +126,8 @@ pub(super) fn has_other_times(table: &Table, column: usize) -> bool {
 fn is_time_of_day(table: &Table, column: usize) -> bool {
     const ROWS_TO_TELL: usize = 10;
     let reading = |cell: &str| {
-        let seconds = numbers::clock(cell, TimeUnit::Hours)?;
+        let cell = cell.replace(" h ", ":").replace('h', ":");
+        let seconds = numbers::clock(&cell, TimeUnit::Hours)?;
         (cell.contains(':') && seconds < 24.0 * 3600.0).then_some(seconds)
     };
     let readings: Option<Vec<_>> = table.filled(column).map(reading).collect();

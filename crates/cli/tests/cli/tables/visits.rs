@@ -129,6 +129,7 @@ fn running_totals_are_found_with_the_newest_first() {
         ),
         ("changedate", ["20260314T100500Z", "20260314T095900Z"]),
         ("Date", ["14/03/2026 10h05", "14/03/2026 9h59"]),
+        ("Date,Time", ["14/03/2026,10 h 05", "14/03/2026,9h59"]),
         ("Muokattu", ["14.3.2026 10.05.00", "14.3.2026 9.59.00"]),
         ("Date,Time of day", ["2026-03-14,10:05", "2026-03-14,9:59"]),
         ("Date,Time of day", ["2026-03-14,9:00", "2026-03-13,17:30"]),
@@ -154,6 +155,16 @@ fn dates_that_cannot_be_read_are_named() {
         let sandbox = Sandbox::new().with("a.csv", totals);
         refused(&sandbox, &["\"Date\"", cells[0], "as a date"]);
     }
+    for (column, cells) in [
+        ("Last modified", ["6 Oct", "5 Oct"]),
+        ("Zapisano", ["6 paź 9:00", "5 paź 17:30"]),
+    ] {
+        let visits = in_two_rows(column, |all| [4, all - 4], cells);
+        refused(
+            &Sandbox::new().with("a.csv", visits),
+            &[column, "as a date"],
+        );
+    }
     let by_job = |dates: [&str; 2]| {
         let table = study("seconds,date", |it| {
             let row = |seconds| format!("{seconds},{}", dates[it.document % 2]);
@@ -171,8 +182,9 @@ fn other_dates_leave_visits_as_they_stand() {
         ("timestamp", ["17:30", "09:00"]),
         ("TM match date", ["2025-06-01 10:00", "2021-06-01 10:00"]),
         ("Deadline", ["2026-04-02", "2026-04-01"]),
+        ("Data", ["14 kB", "12 kB"]),
         ("Due date", ["2 Apr", "1 Apr"]),
-        ("Modified by", ["user2", "user1"]),
+        ("Modified by", ["maria2", "maria1"]),
         ("Date", ["6 Oct", "6 Oct"]),
         ("Tool version", ["11.1.20", "10.2.14"]),
         ("date,Idle time", ["2026-03-14,2:10", "2026-03-14,0:05"]),
