@@ -54,7 +54,8 @@ fn hours(text: &str, words: f64) -> Result<f64, &'static str> {
     if postedit_core::typed::may_be_a_clock(bare) {
         return Err("that may be minutes or hundredths; write it as in 2:30 or 2.5");
     }
-    let hours = TimeUnit::Hours.read(bare).map(|seconds| seconds / 3600.0);
+    // The form itself writes `2.125`, which in a table might be thousands.
+    let hours = (bare.parse().ok()).or_else(|| Some(TimeUnit::Hours.read(bare)? / 3600.0));
     match hours.filter(|hours| *hours > 0.0 && *hours < 10_000.0) {
         Some(hours) if matches!(text.parse::<u16>(), Ok(10..)) && words / hours < LEAST_SPEED => {
             Err("that is very long for this file; write min or h after it")
@@ -83,6 +84,7 @@ mod tests {
             assert_eq!(hours(text, 900.0), Ok(1.75), "{text}");
         }
         assert_eq!(hours("150", 50_000.0), Ok(150.0));
+        assert_eq!(hours("2.125", 900.0), Ok(2.125));
         assert_eq!(hours("2", 100.0), Ok(2.0));
         assert_eq!(hours("150 h", 900.0), Ok(150.0));
         for text in [
