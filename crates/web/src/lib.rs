@@ -64,8 +64,11 @@ impl Form {
         let (mut splits, mut jobs): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|file| is_a_split(file.name()));
         // A job that was split by whole files has all its times, and its conditions, in that one table.
-        if !splits.is_empty() && jobs.iter().any(SplitJob::is_hours) {
-            jobs.retain(SplitJob::is_hours);
+        let hours = Vec::from_iter(
+            jobs.extract_if(.., |file| !splits.is_empty() && SplitJob::is_hours(file)),
+        );
+        if !hours.is_empty() {
+            jobs = hours;
             splits.clear();
             offer.is_randomised = true;
         }
